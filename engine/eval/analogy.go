@@ -117,11 +117,11 @@ var analogyHeader = regexp.MustCompile(`(?i)^(a b c (d|answer|expected|target)|(
 // ReadAnalogies reads questions of four words a line, as Mikolov and others
 // published them. A line ": name" opens a section.
 func ReadAnalogies(path string) ([]AnalogyQuestion, error) {
-	s, err := readSheet(path, 4)
+	s, err := readTable(path, 4)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.skipTitles(4, func(row sheetRow) bool { return len(row.cells) == 4 || opensSection(row) }); err != nil {
+	if err := s.skipTitles(4, func(row tableRow) bool { return len(row.cells) == 4 || opensSection(row) }); err != nil {
 		return nil, err
 	}
 	if analogyHeader.MatchString(strings.Join(s.rows[0].cells, " ")) {
@@ -149,6 +149,6 @@ func ReadAnalogies(path string) ([]AnalogyQuestion, error) {
 }
 
 // opensSection lets a question begin with a word such as ":)".
-func opensSection(row sheetRow) bool {
+func opensSection(row tableRow) bool {
 	return row.cells[0] == ":" || strings.HasPrefix(row.cells[0], ":") && len(row.cells) != 4
 }

@@ -59,14 +59,14 @@ func ReadRun(path string) (Run, error) {
 	return run, nil
 }
 
-// readRecords reads a sheet whose rows all have one width. numberAt gives, for
+// readRecords reads a table whose rows all have one width. numberAt gives, for
 // each allowed width, the cell that holds a number; titles and a header have none there.
-func readRecords(path, columns string, numberAt map[int]int) (*sheet, error) {
-	s, err := readSheet(path, 3)
+func readRecords(path, columns string, numberAt map[int]int) (*table, error) {
+	s, err := readTable(path, 3)
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(s.rows, func(row sheetRow) bool {
+	first := slices.IndexFunc(s.rows, func(row tableRow) bool {
 		at, ok := numberAt[len(row.cells)]
 		if ok {
 			_, ok = finite(row.cells[at])

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
 
 // A SenseAnswer gives the senses of one instance of a word. In a key, any of
@@ -25,7 +27,7 @@ func (a SenseAnswer) name() instanceName { return instanceName{a.Word, a.ID} }
 // ReadSenseAnswers reads a key, or a system's answers, in Senseval's format: a
 // word, an instance's id and its senses on each line. "!!" starts a comment.
 func ReadSenseAnswers(path string) ([]SenseAnswer, error) {
-	s, err := readKeySheet(path)
+	s, err := readKeyTable(path)
 	if err != nil {
 		return nil, err
 	}
@@ -53,26 +55,26 @@ func ReadSenseAnswers(path string) ([]SenseAnswer, error) {
 	return answers, nil
 }
 
-// readKeySheet cuts each line at its tabs, if it has any, because tagging prints
+// readKeyTable cuts each line at its tabs, if it has any, because tagging prints
 // tabs in the rows whose fields hold spaces. If most have neither, it is a spreadsheet's.
-func readKeySheet(path string) (*sheet, error) {
-	lines, err := readContentLines(path)
+func readKeyTable(path string) (*table, error) {
+	lines, err := sheet.Lines(path)
 	if err != nil {
 		return nil, err
 	}
-	s, fit := &sheet{path: path}, 0
+	s, fit := &table{path: path}, 0
 	for _, line := range lines {
-		cells := splitCells(line.text, '\t')
+		cells := sheet.Cells(line.Text, '\t')
 		if len(cells) < 3 {
-			cells = splitCells(line.text, ' ')
+			cells = sheet.Cells(line.Text, ' ')
 		}
 		if len(cells) >= 3 && !strings.ContainsAny(cells[0], ",;|") {
 			fit++
 		}
-		s.rows = append(s.rows, sheetRow{line.number, cells})
+		s.rows = append(s.rows, tableRow{line.Number, cells})
 	}
 	if 2*fit < len(lines) {
-		return readSheet(path, 3)
+		return readTable(path, 3)
 	}
 	return s, nil
 }

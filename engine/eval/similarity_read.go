@@ -29,7 +29,7 @@ var (
 // number from 1; if it is empty they are found, unless that would be a guess.
 // If every word ends in -n, -v or -j, those parts of speech are dropped.
 func ReadRatings(path, column string) ([]RatedPair, error) {
-	s, err := readSheet(path, 3)
+	s, err := readTable(path, 3)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +75,8 @@ func isRating(cell string) bool {
 
 // takeRatingsHeader drops the rows above the data, and returns a heading for
 // each column: an empty one if the file has none.
-func (s *sheet) takeRatingsHeader() ([]string, error) {
-	first := slices.IndexFunc(s.rows, func(row sheetRow) bool {
+func (s *table) takeRatingsHeader() ([]string, error) {
+	first := slices.IndexFunc(s.rows, func(row tableRow) bool {
 		if len(row.cells) > 3 && wordHeadings.MatchString(strings.Join(row.cells, " ")) {
 			return false // WordSim-353 heads its raters' columns with numbers
 		}
@@ -103,13 +103,13 @@ func (s *sheet) takeRatingsHeader() ([]string, error) {
 }
 
 // hasBrokenRating reports whether a row of three cells was meant as data rather than a header.
-func hasBrokenRating(row sheetRow) bool {
+func hasBrokenRating(row tableRow) bool {
 	return brokenNumber.MatchString(row.cells[2]) && !ratingWord.MatchString(row.cells[2]) &&
 		!wordHeadings.MatchString(strings.Join(row.cells, " "))
 }
 
 // classifyColumns returns the columns of the two words, and those of numbers.
-func (s *sheet) classifyColumns(width int) (words, numbers []int) {
+func (s *table) classifyColumns(width int) (words, numbers []int) {
 	lead := make([]int, width) // numbers less words
 	filled := make([]bool, width)
 	for _, row := range s.rows {
@@ -138,7 +138,7 @@ func (s *sheet) classifyColumns(width int) (words, numbers []int) {
 	return words[:2], numbers
 }
 
-func (s *sheet) ratingColumn(headings []string, numbers []int, name string) (int, error) {
+func (s *table) ratingColumn(headings []string, numbers []int, name string) (int, error) {
 	keep := func(match func(c int) bool) []int {
 		return slices.DeleteFunc(slices.Clone(numbers), func(c int) bool { return !match(c) })
 	}
@@ -167,7 +167,7 @@ func (s *sheet) ratingColumn(headings []string, numbers []int, name string) (int
 }
 
 // countsRows reports whether the column numbers the rows, from 0 or 1.
-func (s *sheet) countsRows(c int) bool {
+func (s *table) countsRows(c int) bool {
 	start := 1
 	if s.rows[0].cells[c] == "0" {
 		start = 0
@@ -182,8 +182,8 @@ func (s *sheet) countsRows(c int) bool {
 
 // checkDecimalCommas refuses a column whose commas may separate thousands,
 // where that would change the order of the ratings.
-func (s *sheet) checkDecimalCommas(c int) error {
-	var doubtful *sheetRow
+func (s *table) checkDecimalCommas(c int) error {
+	var doubtful *tableRow
 	var plain bool
 	for i, row := range s.rows {
 		switch cell := row.cells[c]; {

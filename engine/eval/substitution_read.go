@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -72,13 +73,13 @@ func joinTokens(tokens []string) string {
 
 // readTabbed reads the sentences. They are not a spreadsheet's file: quotes are
 // tokens, and the published test set has a few bytes that are not UTF-8.
-func readTabbed(path string) (*sheet, error) {
+func readTabbed(path string) (*table, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	s := &sheet{path: path}
+	s := &table{path: path}
 	return s, text.ReadLines(f, path, "", func(number int, line string) error {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			return nil
@@ -90,17 +91,17 @@ func readTabbed(path string) (*sheet, error) {
 		for i, cell := range cells {
 			cells[i] = strings.TrimSpace(cell)
 		}
-		s.rows = append(s.rows, sheetRow{number, cells})
+		s.rows = append(s.rows, tableRow{number, cells})
 		return nil
 	})
 }
 
 // readKeyed reads lines of a key, two colons, and a list with semicolons.
 func readKeyed[T any](path, layout string, parse func(list []string) (T, bool)) (map[string]T, error) {
-	lines, err := readContentLines(path)
+	lines, err := sheet.Lines(path)
 	values := map[string]T{}
 	for _, line := range lines {
-		key, rest, found := strings.Cut(line.text, "::")
+		key, rest, found := strings.Cut(line.Text, "::")
 		var list []string
 		for element := range strings.SplitSeq(rest, ";") {
 			if element = strings.TrimSpace(element); element != "" {
@@ -109,11 +110,11 @@ func readKeyed[T any](path, layout string, parse func(list []string) (T, bool)) 
 		}
 		value, ok := parse(list)
 		if !found || !ok {
-			return nil, fmt.Errorf("%s:%d: expected %q; begin a title with #", path, line.number, layout)
+			return nil, fmt.Errorf("%s:%d: expected %q; begin a title with #", path, line.Number, layout)
 		}
 		key = strings.Join(strings.Fields(key), " ")
 		if _, again := values[key]; again {
-			return nil, fmt.Errorf("%s:%d: %s is listed twice", path, line.number, key)
+			return nil, fmt.Errorf("%s:%d: %s is listed twice", path, line.Number, key)
 		}
 		values[key] = value
 	}

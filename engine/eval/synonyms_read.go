@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
 
 var (
@@ -26,15 +28,15 @@ var (
 // answers starts with an item's number and ends with the right letter. If
 // answersPath is empty, they are in the .ans file beside the questions.
 func ReadSynonyms(questionsPath, answersPath string) ([]SynonymItem, error) {
-	lines, err := readContentLines(questionsPath)
+	lines, err := sheet.Lines(questionsPath)
 	if err != nil {
 		return nil, err
 	}
 	for i := 1; i < len(lines); i++ {
-		prompt, choice := labelledWord.FindStringSubmatch(lines[i-1].text), labelledWord.FindStringSubmatch(lines[i].text)
+		prompt, choice := labelledWord.FindStringSubmatch(lines[i-1].Text), labelledWord.FindStringSubmatch(lines[i].Text)
 		if prompt != nil && prompt[1] != "" && choice != nil && choice[2] != "" {
-			if slices.ContainsFunc(lines[:i-1], func(l numberedLine) bool { return labelledWord.MatchString(l.text) }) {
-				return nil, fmt.Errorf("%s:%d: an item above this line lacks its prompt or its choices", questionsPath, lines[i-1].number)
+			if slices.ContainsFunc(lines[:i-1], func(l sheet.Line) bool { return labelledWord.MatchString(l.Text) }) {
+				return nil, fmt.Errorf("%s:%d: an item above this line lacks its prompt or its choices", questionsPath, lines[i-1].Number)
 			}
 			return readLetteredItems(questionsPath, answersPath, lines[i-1:])
 		}
@@ -47,13 +49,13 @@ func ReadSynonyms(questionsPath, answersPath string) ([]SynonymItem, error) {
 
 func readOneLineItems(path string) ([]SynonymItem, error) {
 	const minCells = 3
-	s, err := readSheet(path, minCells)
+	s, err := readTable(path, minCells)
 	if err != nil {
 		return nil, err
 	}
 	width := usualWidth(s.rows, minCells)
 	// Only real separators tell a further choice from the rest of a phrase.
-	fits := func(row sheetRow) bool { return len(row.cells) == width || !s.spaced && len(row.cells) >= minCells }
+	fits := func(row tableRow) bool { return len(row.cells) == width || !s.spaced && len(row.cells) >= minCells }
 	if err := s.skipTitles(width, fits); err != nil {
 		return nil, err
 	}
@@ -71,7 +73,7 @@ func readOneLineItems(path string) ([]SynonymItem, error) {
 }
 
 // skipSynonymHeader drops a header, unless it shows that the columns mean something else.
-func (s *sheet) skipSynonymHeader() error {
+func (s *table) skipSynonymHeader() error {
 	header := s.rows[0]
 	others := slices.DeleteFunc(slices.Clone(header.cells), synonymHeading.MatchString)
 	switch {
@@ -87,7 +89,7 @@ func (s *sheet) skipSynonymHeader() error {
 }
 
 // usualWidth is the commonest number of cells in the rows that have enough.
-func usualWidth(rows []sheetRow, minCells int) (width int) {
+func usualWidth(rows []tableRow, minCells int) (width int) {
 	counts := map[int]int{}
 	for _, row := range rows {
 		if n := len(row.cells); n >= minCells {
@@ -104,26 +106,26 @@ func allMatch(pattern *regexp.Regexp, cells []string) bool {
 }
 
 // readLetteredItems parses lines that begin with a numbered prompt.
-func readLetteredItems(path, answersPath string, lines []numberedLine) ([]SynonymItem, error) {
+func readLetteredItems(path, answersPath string, lines []sheet.Line) ([]SynonymItem, error) {
 	var items []SynonymItem
 	var starts []int
 	byNumber := map[string]int{}
 	for _, line := range lines {
-		m := labelledWord.FindStringSubmatch(line.text)
+		m := labelledWord.FindStringSubmatch(line.Text)
 		switch {
-		case m == nil && strings.Trim(line.text, " \t,;|\"") == "":
+		case m == nil && strings.Trim(line.Text, " \t,;|\"") == "":
 		case m == nil:
-			return nil, fmt.Errorf(`%s:%d: expected "1. prompt" or "a. choice", found %.60q`, path, line.number, line.text)
+			return nil, fmt.Errorf(`%s:%d: expected "1. prompt" or "a. choice", found %.60q`, path, line.Number, line.Text)
 		case m[1] != "":
 			if i, seen := byNumber[m[1]]; seen {
-				return nil, fmt.Errorf("%s:%d: item %s was already on line %d", path, line.number, m[1], starts[i])
+				return nil, fmt.Errorf("%s:%d: item %s was already on line %d", path, line.Number, m[1], starts[i])
 			}
 			byNumber[m[1]] = len(items)
-			items, starts = append(items, SynonymItem{Prompt: m[3], Answer: -1}), append(starts, line.number)
+			items, starts = append(items, SynonymItem{Prompt: m[3], Answer: -1}), append(starts, line.Number)
 		default:
 			item := &items[len(items)-1]
 			if letterIndex(m[2]) != len(item.Choices) {
-				return nil, fmt.Errorf("%s:%d: expected choice %c, found %s", path, line.number, 'a'+len(item.Choices), m[2])
+				return nil, fmt.Errorf("%s:%d: expected choice %c, found %s", path, line.Number, 'a'+len(item.Choices), m[2])
 			}
 			item.Choices = append(item.Choices, m[3])
 		}
@@ -163,26 +165,26 @@ var answerLine = regexp.MustCompile(`^\s*"?0*(\d+)\b(?:.*[\s,;|])?"?([A-Za-z])[.
 
 // readAnswers sets the answers of the items. Lines with no leading number are titles.
 func readAnswers(path string, items []SynonymItem, byNumber map[string]int) error {
-	lines, err := readContentLines(path)
+	lines, err := sheet.Lines(path)
 	if err != nil {
 		return err
 	}
 	for _, line := range lines {
-		m := answerLine.FindStringSubmatch(line.text)
+		m := answerLine.FindStringSubmatch(line.Text)
 		if m == nil {
-			if startsWithDigit(line.text) {
-				return fmt.Errorf("%s:%d: expected an item's number and a letter, found %.60q", path, line.number, line.text)
+			if startsWithDigit(line.Text) {
+				return fmt.Errorf("%s:%d: expected an item's number and a letter, found %.60q", path, line.Number, line.Text)
 			}
 			continue
 		}
 		i, ok := byNumber[m[1]]
 		switch answer := letterIndex(m[2]); {
 		case !ok:
-			return fmt.Errorf("%s:%d: the questions have no item %s", path, line.number, m[1])
+			return fmt.Errorf("%s:%d: the questions have no item %s", path, line.Number, m[1])
 		case items[i].Answer >= 0:
-			return fmt.Errorf("%s:%d: item %s is answered twice", path, line.number, m[1])
+			return fmt.Errorf("%s:%d: item %s is answered twice", path, line.Number, m[1])
 		case answer >= len(items[i].Choices):
-			return fmt.Errorf("%s:%d: item %s has no choice %s", path, line.number, m[1], m[2])
+			return fmt.Errorf("%s:%d: item %s has no choice %s", path, line.Number, m[1], m[2])
 		default:
 			items[i].Answer = answer
 		}

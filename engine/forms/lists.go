@@ -1,16 +1,12 @@
 package forms
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
 
 // A Lemma is a row of a form-to-lemma table.
@@ -18,34 +14,26 @@ type Lemma struct{ Form, Lemma string }
 
 // A line is a line of a user's list, with its cells.
 type line struct {
-	number int
-	text   string
-	cells  []string // the last is not empty
+	sheet.Line
+	cells []string // the last is not empty
 }
 
-// readList reads the lines that are neither blank nor comments, which begin with #.
+// readList reads the lines in which split finds cells.
 func readList(path string, split func(line string) []string) ([]line, error) {
-	f, err := os.Open(path)
+	all, err := sheet.Lines(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
 	var lines []line
-	err = text.ReadLines(f, path, "", func(number int, s string) error {
-		if !utf8.ValidString(s) || strings.Contains(s, "\x00") {
-			return errors.New("this is not UTF-8 text: save the file as UTF-8")
+	for _, l := range all {
+		if cells := split(l.Text); len(cells) > 0 {
+			lines = append(lines, line{l, cells})
 		}
-		if !strings.HasPrefix(strings.TrimSpace(s), "#") {
-			if cells := split(s); len(cells) > 0 {
-				lines = append(lines, line{number, s, cells})
-			}
-		}
-		return nil
-	})
-	if err == nil && len(lines) == 0 {
-		err = fmt.Errorf("%s: the file is empty, or holds only comments", path)
 	}
-	return lines, err
+	if len(lines) == 0 {
+		return nil, sheet.Empty(path)
+	}
+	return lines, nil
 }
 
 // ReadStopWords reads a stop list: a word a line, or words parted by spaces,
@@ -71,7 +59,7 @@ func ReadStopWords(path string) ([]string, error) {
 		}
 	}
 	if len(several) > 0 && 2*len(several) < len(lines) { // a title or a phrase would lose each of its words
-		return nil, fmt.Errorf("%s:%d: %d words, in a list of one word a line; if this is a title, begin it with #", path, several[0].number, len(several[0].cells))
+		return nil, fmt.Errorf("%s:%d: %d words, in a list of one word a line; if this is a title, begin it with #", path, several[0].Number, len(several[0].cells))
 	}
 	return words, nil
 }
@@ -97,11 +85,11 @@ func ReadLemmas(path string) ([]Lemma, error) {
 	}
 	table := make([]Lemma, len(lines))
 	for i, l := range lines {
-		title := i == 0 && !named && len(lines) > 1 && !strings.ContainsAny(l.text, separators) && strings.ContainsAny(lines[1].text, separators)
+		title := i == 0 && !named && len(lines) > 1 && !strings.ContainsAny(l.Text, sheet.Separators) && strings.ContainsAny(lines[1].Text, sheet.Separators)
 		if title || len(l.cells) <= max(form, lemma) || l.cells[form] == "" || l.cells[lemma] == "" {
-			return nil, fmt.Errorf("%s:%d: expected a form and its lemma; if this is a title, begin it with #", path, l.number)
+			return nil, fmt.Errorf("%s:%d: expected a form and its lemma; if this is a title, begin it with #", path, l.Number)
 		} else if !named && len(l.cells) > 2 {
-			return nil, fmt.Errorf("%s:%d: %d cells, where a form and its lemma are expected; name the columns in a header, or begin a title with #", path, l.number, len(l.cells))
+			return nil, fmt.Errorf("%s:%d: %d cells, where a form and its lemma are expected; name the columns in a header, or begin a title with #", path, l.Number, len(l.cells))
 		}
 		table[i] = Lemma{l.cells[form], l.cells[lemma]}
 	}
@@ -115,37 +103,18 @@ func (l line) column(names ...string) int {
 	return slices.IndexFunc(l.cells, func(cell string) bool { return slices.Contains(names, strings.ToLower(cell)) })
 }
 
-// separators may part a table's cells. Those that words are least likely to hold come first.
-const separators = "\t|;,"
-
 // lemmaCells cuts a line at the first separator that parts it, or else at spaces.
 func lemmaCells(s string) []string {
-	var cells []string
-	for _, separator := range separators + " " {
-		if separator != ' ' && !strings.ContainsRune(s, separator) {
+	for _, separator := range sheet.Separators {
+		if !strings.ContainsRune(s, separator) {
 			continue
 		}
-		cells = strings.Split(s, string(separator))
-		if strings.Contains(s, `"`) {
-			r := csv.NewReader(strings.NewReader(strings.Trim(s, " ")))
-			r.Comma, r.TrimLeadingSpace = separator, separator != '\t'
-			if quoted, err := r.Read(); err == nil { // otherwise the quotes are part of a word
-				cells = quoted
-			}
-		} else if separator == ' ' {
-			cells = strings.Fields(s)
-		}
-		if len(cells) > 1 {
-			break
+		// One cell that still holds the separator was quoted.
+		if cells := sheet.Cells(s, separator); len(cells) != 1 || !strings.ContainsRune(cells[0], separator) {
+			return cells
 		}
 	}
-	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
-	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
+	return sheet.Cells(s, ' ')
 }
 
 // looksReversed reports whether a table has far fewer forms than lemmas.
