@@ -6,9 +6,9 @@ package drift
 
 import (
 	"context"
-	"math"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -46,7 +46,7 @@ func newCompany(shared *space.Space) (*company, error) {
 		share := float64(count) / float64(shared.Info().CorpusWords)
 		weight := damping / (damping + share)
 		weights[row], mass = float32(weight), mass+share*weight
-		normalise(c.vector(row))
+		vec.Normalise(c.vector(row)[:])
 		asm.Mix(mean[:], 1, c.vector(row)[:], float32(share*weight))
 	}
 	for row, weight := range weights {
@@ -56,15 +56,6 @@ func newCompany(shared *space.Space) (*company, error) {
 }
 
 func (c *company) vector(row int) *[dims]float32 { return (*[dims]float32)(c.vectors[row*dims:]) }
-
-// normalise scales a vector to length 1, and reports false if it is zero.
-func normalise(v *[dims]float32) bool {
-	square := asm.Dot(v[:], v[:])
-	if square > 0 {
-		asm.Mix(v[:], float32(1/math.Sqrt(float64(square))), v[:], 0)
-	}
-	return square > 0
-}
 
 // observe returns each row's use in a corpus. If cut is set, short passages stand in for documents.
 func (c *company) observe(ctx context.Context, corpus *index.Corpus, cut bool, opts job.Options) ([]use, error) {
@@ -167,7 +158,7 @@ func (o *observer) visit(c *company, uses []use, document []uint32, share, share
 		}
 		o.first[row], o.vector = 0, [dims]float32{}
 		asm.AddRows(o.vector[:], c.vectors, dims, o.contexts, o.weights)
-		if normalise(&o.vector) {
+		if vec.Normalise(o.vector[:]) {
 			uses[row].add(&o.vector)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
@@ -131,7 +132,7 @@ func TestAgreementIsTheMeanOverPairs(t *testing.T) {
 		for j := range v {
 			v[j] = random.Float32() - 0.3
 		}
-		normalise(&v)
+		vec.Normalise(v[:])
 		all.add(&v)
 		each[i].add(&v)
 	}
@@ -153,7 +154,7 @@ func TestCommonShiftIsNoDifference(t *testing.T) {
 		for row := range uses[side] {
 			var v [dims]float32
 			v[row], v[dims-1] = 1, float32(side)
-			normalise(&v)
+			vec.Normalise(v[:])
 			for range 100 {
 				uses[side][row].add(&v)
 			}

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -106,17 +107,9 @@ func (s *Substituter) unitVector(dst []float32, word string) (known bool, err er
 	row, known, err := s.space.Row(word)
 	if clear(dst); known {
 		err = s.space.RowVector(dst, row)
-		toUnitLength(dst)
+		vec.Normalise(dst)
 	}
 	return known, err
-}
-
-func toUnitLength(v []float32) {
-	if length := float32(math.Sqrt(float64(asm.Dot(v, v)))); length > 0 {
-		for i := range v {
-			v[i] /= length
-		}
-	}
 }
 
 // Suggest returns the best substitutes among the word's nearest neighbours in
@@ -248,7 +241,7 @@ func (s *Substituter) contextVector(lexicon *index.Lexicon, gap Gap) ([]float32,
 			}
 		}
 	}
-	toUnitLength(sum)
+	vec.Normalise(sum)
 	return sum, nil
 }
 

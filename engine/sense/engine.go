@@ -15,6 +15,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/expect"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -119,7 +120,7 @@ func (e *Engine) newEntry(token string) *entry {
 	if err == nil && known {
 		t.vector = make([]float32, e.dims)
 		err = e.space.RowVector(t.vector[:e.space.Dims()], row)
-		normalise(t.vector, 0)
+		vec.Normalise(t.vector)
 	}
 	if err != nil {
 		job.Fail(err)

@@ -12,6 +12,7 @@ import (
 	"context"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 )
 
 // A blend weights the views.
@@ -101,7 +102,7 @@ func (b *basis) centre(rows []float32, n int) {
 		row := rows[i*b.width():][:b.width()]
 		asm.AddRows(row, b.mean, len(b.mean), []uint32{0}, []float32{-1})
 		for view := range denseViews {
-			normalise(b.view(row, view), 0.01)
+			vec.NormaliseAbove(b.view(row, view), 0.01)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -39,7 +40,7 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 			}
 			r.addContext(topics[c], p)
 		}
-		normalise(topics[c], 0)
+		vec.Normalise(topics[c])
 		return nil
 	})
 	if err != nil {

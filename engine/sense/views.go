@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 )
 
 const (
@@ -78,7 +79,7 @@ func (r *reading) newTarget(examples []Instance) target {
 		head.addTo(t.vector, 1)
 		t.stems[head.stem] = true
 	}
-	normalise(t.vector, 0)
+	vec.Normalise(t.vector)
 	return t
 }
 
@@ -158,7 +159,7 @@ func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseVi
 	}
 	for i := range instances {
 		for view := range denseViews {
-			normalise(c.view(dense[i*width:], view), 0)
+			vec.Normalise(c.view(dense[i*width:], view))
 		}
 	}
 	return nil
@@ -246,13 +247,3 @@ func logRatios(dst, p, unigram []float32) {
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
-
-// normalise divides a vector by its length, or by floor if that is more.
-func normalise(vector []float32, floor float32) {
-	if length := max(floor, sqrt(asm.Dot(vector, vector))); length > 0 {
-		scale := 1 / length
-		for i := range vector {
-			vector[i] *= scale
-		}
-	}
-}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/lexspace/lexspace/engine/internal/vec"
 )
 
 // Analogy returns the words that are to c as b is to a: those nearest to
@@ -34,7 +36,7 @@ func (g *goal) offset(a, b, c []float32) {
 	for dim := range a {
 		g.unit = append(g.unit, b[dim]-a[dim]+c[dim])
 	}
-	if !normalise(g.unit) {
+	if !vec.Normalise(g.unit) {
 		g.unit = g.unit[:0]
 	}
 }

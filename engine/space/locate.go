@@ -3,10 +3,10 @@ package space
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -97,7 +97,7 @@ func (s *Space) locate(g *goal, text string, guess Guess) (source Source, err er
 	}
 	switch {
 	case len(guess.Examples) > 0:
-		if source, err = FromExamples, s.fromExamples(g.unit, text, guess.Examples); err == nil && !normalise(g.unit) {
+		if source, err = FromExamples, s.fromExamples(g.unit, text, guess.Examples); err == nil && !vec.Normalise(g.unit) {
 			err = fmt.Errorf("%q %w", text, ErrNoVector)
 		}
 	case found && s.norms.At(int(id)) > 0:
@@ -130,7 +130,7 @@ func (s *Space) addWords(g *goal, text string, spell bool) (Source, error) {
 		clear(unit)
 		if id, known := s.findVector(word); known {
 			g.excluded, unit = append(g.excluded, id), s.unit(unit, id)
-		} else if spell && s.spell(unit, s.form(word)) && normalise(unit) {
+		} else if spell && s.spell(unit, s.form(word)) && vec.Normalise(unit) {
 			source = FromSpelling
 		} else if _, err := s.mustFind(word); spell {
 			return "", fmt.Errorf("%w (and its spelling gives no vector in this space)", err)
@@ -141,7 +141,7 @@ func (s *Space) addWords(g *goal, text string, spell bool) (Source, error) {
 			g.unit[dim] += x
 		}
 	}
-	if !normalise(g.unit) {
+	if !vec.Normalise(g.unit) {
 		return "", fmt.Errorf("the vectors of the words in %q cancel out", text)
 	}
 	return source, nil
@@ -161,20 +161,4 @@ func (s *Space) unit(buffer []float32, row int) []float32 {
 		vector[dim] /= norm
 	}
 	return vector
-}
-
-// normalise scales a vector to length 1. It reports false if the vector is zero or not finite.
-func normalise(vector []float32) bool {
-	var squares float64
-	for _, x := range vector {
-		squares += float64(x) * float64(x)
-	}
-	if !(squares > 0 && squares <= math.MaxFloat64) {
-		return false
-	}
-	scale := 1 / math.Sqrt(squares)
-	for dim, x := range vector {
-		vector[dim] = float32(float64(x) * scale)
-	}
-	return true
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -47,7 +48,7 @@ func (s *Space) Nearest(ctx context.Context, vector []float32, q Query) ([]Neigh
 	return s.appendNearest(ctx, nil, q, func(g *goal) error {
 		if len(vector) != s.Dims() {
 			return fmt.Errorf("%w: a vector needs %d values, not %d", ErrQuery, s.Dims(), len(vector))
-		} else if g.unit = append(g.unit, vector...); !normalise(g.unit) {
+		} else if g.unit = append(g.unit, vector...); !vec.Normalise(g.unit) {
 			return fmt.Errorf("%w: the vector is zero or not finite", ErrQuery)
 		}
 		return nil
