@@ -1,12 +1,16 @@
 // How far a position is from the nearest copy of a word takes a scalar loop a
-// branch for every neighbour. Here eight adjacent positions share a vector, so
-// their neighbours at one distance are one unaligned load. Going outwards, a
-// lane stays set once it has met the word, and the number of steps for which it
-// is set is the word's closeness.
+// branch for every neighbour. Here eight adjacent positions share a vector. On
+// x86, comparing the word with the 16 tokens that they span gives two bytes, and
+// a table has all eight closenesses for each. On NEON, their neighbours at one
+// distance are one unaligned load: going outwards, a lane stays set once it has
+// met the word, and the number of steps for which it is set is the closeness.
 
 package asm
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 const (
 	// NearestRun is how many adjacent positions a start stands for in [Nearest],
@@ -19,6 +23,28 @@ const (
 	nearestBatch = 4096 // keeps a call short
 	nearestAhead = 24   // starts between a prefetch and its use; asm/gen and NEON repeat it
 )
+
+// nearestRows has the closeness of a word to each position of a run: for step -1
+// and 1, for copies in the run and in the 8 tokens beside it, and for each set of those.
+//
+//lint:ignore U1000 only assembly reads it
+var nearestRows = func() (table [2][2][256][NearestRun]uint8) {
+	for side, step := range []int{-1, 1} {
+		for half := range table[side] {
+			rows := &table[side][half]
+			for set := 1; set < len(rows); set++ {
+				rows[set] = rows[set&(set-1)]
+				place := step*half*NearestRun + bits.TrailingZeros(uint(set))
+				for i, known := range rows[set] {
+					if d := step * (place - i); 1 <= d && d <= NearestRun {
+						rows[set][i] = max(known, uint8(NearestBase-d))
+					}
+				}
+			}
+		}
+	}
+	return table
+}()
 
 // Nearest describes the 8 positions from each of starts on. For each it writes
 // its token to heads, and to states a number in base 9 with a digit for each of
@@ -40,8 +66,9 @@ func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 		}
 	}
 	before := int64(NearestRun * (1 - step) / 2)
+	choices := uint64(max(0, len(tokens)-2*NearestRun+1))
 	for _, start := range starts {
-		if lo := int64(start) - before; lo < 0 || lo+2*NearestRun > int64(len(tokens)) {
+		if uint64(int64(start)-before) >= choices {
 			panic("asm.Nearest: a run is too near an end")
 		}
 	}

@@ -16,101 +16,59 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-128
 	MOVQ   words_len+104(FP), R8
 	MOVQ   step+120(FP), R9
 	SHLQ   $0x02, R9
-	LEAQ   14(DX)(R9*4), R10
+	LEAQ   (DX)(R9*8), R10
+	LEAQ   ·nearestRows+4096(SB), R11
+	SARQ   $0x3f, R9
+	ANDQ   $-4096, R9
+	ADDQ   R9, R11
 	VXORPS Y0, Y0, Y0
-	XORQ   R11, R11
+	XORQ   R9, R9
 
 run:
-	LEAQ       24(R11), R12
+	LEAQ       24(R9), R12
 	LEAQ       -1(SI), R13
 	CMPQ       R12, R13
 	CMOVQGT    R13, R12
 	MOVL       (BX)(R12*4), R12
-	PREFETCHT0 -30(R10)(R12*4)
-	PREFETCHT0 30(R10)(R12*4)
-	MOVL       (BX)(R11*4), R12
-	LEAQ       (DX)(R12*4), R12
-	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DX)(R12*4)
+	PREFETCHT0 31(DX)(R12*4)
+	PREFETCHT0 (R10)(R12*4)
+	PREFETCHT0 31(R10)(R12*4)
+	MOVL       (BX)(R9*4), R12
+	VMOVUPS    (DX)(R12*4), Y1
+	VMOVUPS    (R10)(R12*4), Y2
 	VMOVDQU    Y1, (AX)
-	VXORPS     Y1, Y1, Y1
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y3
-	VPCMPEQD   Y0, Y3, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y3, Y3
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y4
-	VPCMPEQD   Y0, Y4, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y4, Y4
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y5
-	VPCMPEQD   Y0, Y5, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y5, Y5
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y6
-	VPCMPEQD   Y0, Y6, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y6, Y6
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y7
-	VPCMPEQD   Y0, Y7, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y7, Y7
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y8
-	VPCMPEQD   Y0, Y8, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y8, Y8
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y9
-	VPCMPEQD   Y0, Y9, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y9, Y9
-	ADDQ       R9, R12
-	VMOVUPS    (R12), Y10
-	VPCMPEQD   Y0, Y10, Y2
-	VPOR       Y2, Y1, Y1
-	VPOR       Y1, Y10, Y10
-	VXORPS     Y1, Y1, Y1
+	VPCMPEQD   Y0, Y2, Y3
+	VMOVMSKPS  Y3, R12
+	VMOVQ      2048(R11)(R12*8), X4
+	VPCMPEQD   Y0, Y1, Y3
+	VMOVMSKPS  Y3, R12
+	VPMAXUB    (R11)(R12*8), X4, X4
+	VXORPS     Y3, Y3, Y3
 	XORQ       R12, R12
 
 word:
-	VBROADCASTSS (DI)(R12*4), Y11
-	VPSLLD       $0x03, Y1, Y2
-	VPADDD       Y2, Y1, Y1
-	VPCMPEQD     Y11, Y3, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y4, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y5, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y6, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y7, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y8, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y9, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
-	VPCMPEQD     Y11, Y10, Y2
-	VPOR         Y2, Y12, Y12
-	VPSUBD       Y12, Y1, Y1
+	VBROADCASTSS (DI)(R12*4), Y5
+	VPCMPEQD     Y5, Y2, Y6
+	VMOVMSKPS    Y6, R13
+	VMOVQ        2048(R11)(R13*8), X7
+	VPCMPEQD     Y5, Y1, Y6
+	VMOVMSKPS    Y6, R13
+	VPMAXUB      (R11)(R13*8), X7, X7
+	VPCMPGTB     X4, X7, X5
+	VPAND        X5, X7, X7
+	VPMOVZXBD    X7, Y5
+	VPSLLD       $0x03, Y3, Y6
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y6, Y3, Y3
 	ADDQ         $+1, R12
 	CMPQ         R12, R8
 	JLT          word
-	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y3, (CX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
-	ADDQ         $+1, R11
-	CMPQ         R11, SI
+	ADDQ         $+1, R9
+	CMPQ         R9, SI
 	JLT          run
 	VZEROUPPER
 	RET

@@ -1,47 +1,56 @@
 package main
 
+import "github.com/mmcloughlin/avo/operand"
+
 func init() {
 	define("nearest", kernel{"nearest", "(heads, states, tokens, starts, words []uint32, step int)", []set{avx2, neon}, nearest})
 }
 
-// A run is one 256-bit vector, so AVX-512 runs the same code. The neighbours at
-// each distance stay in registers, with all bits set from a token 0 outwards.
+// A run is one 256-bit vector, so AVX-512 runs the same code. Where a word stands
+// in the run and in the 8 tokens beside it makes two bytes, which choose rows of
+// the table nearestRows.
 func nearest(e *emitter) {
-	const run, ahead = 8, 24
+	const run, ahead, half = 8, 24, 256 * 8
 	heads, states, tokens := e.base("heads"), e.base("states"), e.base("tokens")
 	starts, n, words, wordCount := e.base("starts"), e.length("starts"), e.base("words"), e.length("words")
 	step := e.stride("step")
-	middle := e.address(element(tokens, step, 4).Offset(14)) // of the 64 bytes that a run at 0 reads
+	beside := e.address(element(tokens, step, run))
+	rows := e.address(operand.NewDataAddr(operand.Symbol{Name: "·nearestRows"}, 2*half))
+	e.SARQ(shift(63), step)
+	e.ANDQ(imm(-2*half), step)
+	e.ADDQ(step, rows)
 	zero, i := e.zeros(1)[0], e.counter()
 
 	e.repeat("run", i, n, 1, func() {
-		coming := element(middle, e.word(element(starts, e.ahead(i, n, ahead), 4)), 4)
-		e.PREFETCHT0(coming.Offset(-30))
-		e.PREFETCHT0(coming.Offset(30))
-
-		place := e.address(element(tokens, e.word(element(starts, i, 4)), 4))
-		e.VMOVDQU(e.load(at(place, 0)), at(heads, 0))
-		neighbours, stopped, hit := make([]vector, run), e.zeros(1)[0], e.vector()
-		for d := range neighbours {
-			e.ADDQ(step, place)
-			neighbours[d] = e.load(at(place, 0))
-			e.VPCMPEQD(zero, neighbours[d], hit)
-			e.VPOR(hit, stopped, stopped)
-			e.VPOR(stopped, neighbours[d], neighbours[d])
+		coming := e.word(element(starts, e.ahead(i, n, ahead), 4))
+		for _, base := range []register{tokens, beside} {
+			e.PREFETCHT0(element(base, coming, 4))
+			e.PREFETCHT0(element(base, coming, 4).Offset(4*run - 1))
 		}
 
-		state, k := e.zeros(1)[0], e.counter()
+		start := e.word(element(starts, i, 4))
+		own, others := e.load(element(tokens, start, 4)), e.load(element(beside, start, 4))
+		e.VMOVDQU(own, at(heads, 0))
+		closeness := func(word vector) register {
+			hit, mask, row := e.vector(), e.GP64(), e.XMM()
+			e.VPCMPEQD(word, others, hit)
+			e.VMOVMSKPS(hit, mask.As32())
+			e.VMOVQ(element(rows, mask, 8).Offset(half), row)
+			e.VPCMPEQD(word, own, hit)
+			e.VMOVMSKPS(hit, mask.As32())
+			e.VPMAXUB(element(rows, mask, 8), row, row) // the upper half is not used
+			return row
+		}
+
+		stop, state, k := closeness(zero), e.zeros(1)[0], e.counter()
 		e.repeat("word", k, wordCount, 1, func() {
-			word, met := e.broadcast(element(words, k, 4)), e.vector()
-			e.VPSLLD(shift(3), state, hit)
-			e.VPADDD(hit, state, state)
-			e.VPCMPEQD(word, neighbours[0], met)
-			e.VPSUBD(met, state, state)
-			for _, v := range neighbours[1:] {
-				e.VPCMPEQD(word, v, hit)
-				e.VPOR(hit, met, met)
-				e.VPSUBD(met, state, state)
-			}
+			row, nearer, digit, eight := closeness(e.broadcast(element(words, k, 4))), e.XMM(), e.vector(), e.vector()
+			e.VPCMPGTB(stop, row, nearer)
+			e.VPAND(nearer, row, row)
+			e.VPMOVZXBD(row, digit)
+			e.VPSLLD(shift(3), state, eight)
+			e.VPADDD(digit, state, state)
+			e.VPADDD(eight, state, state)
 		})
 		e.VMOVDQU(state, at(states, 0))
 		e.ADDQ(imm(4*run), heads)
