@@ -23,6 +23,7 @@ type File struct {
 	body     []byte // header and sections
 	sums     []uint64
 	verified []atomic.Uint64 // a bit for each block
+	claimed  []atomic.Bool   // for each 64 blocks: a thread has begun on them
 	sections []Section
 	id       ID
 	gate     Gate
@@ -120,6 +121,7 @@ func (f *File) readContents() error {
 	}
 	f.body, f.sums = f.data[:bodySize], job.Cast[uint64](f.data[bodySize:contents])
 	f.verified = make([]atomic.Uint64, (blocks+63)/64)
+	f.claimed = make([]atomic.Bool, len(f.verified))
 	f.id = ID(trailer[16:32])
 	return nil
 }
@@ -199,6 +201,17 @@ func (f *File) verifyAnew(lo, hi int) {
 
 // verify makes sure of the bytes [lo, hi).
 func (f *File) verify(lo, hi int) {
+	// Threads that want one long stretch take turns at its groups of blocks, or each would hash them all.
+	const group = 64 * blockSize
+	for i := (lo + group - 1) / group; i < hi/group; i++ {
+		if !f.claimed[i].Load() && !f.claimed[i].Swap(true) {
+			f.verifyEach(i*group, (i+1)*group)
+		}
+	}
+	f.verifyEach(lo, hi)
+}
+
+func (f *File) verifyEach(lo, hi int) {
 	for block := uint(lo) / blockSize; block*blockSize < uint(hi); block++ {
 		switch bits := f.verified[block/64].Load(); {
 		case bits == 1<<64-1:
