@@ -18,9 +18,12 @@ const (
 	batchBytes = 8 << 20
 )
 
+// spareWorkers wait their turn with a later gap, so that one slow gap leaves no thread idle.
+const spareWorkers = 8
+
 // Each calls answer for every gap in parallel, with a model that is prepared
 // for it, and passes the answers to use in order, one at a time. Only two
-// answers for each thread are held at once.
+// answers for each thread, and 16 more, are held at once.
 func Each[T any](ctx context.Context, m Model, gaps []Gap, opts job.Options,
 	answer func(prepared Model, i int) (T, error), use func(i int, answer T) error) error {
 	for first := 0; first < len(gaps); first += batchGaps {
@@ -29,8 +32,11 @@ func Each[T any](ctx context.Context, m Model, gaps []Gap, opts job.Options,
 		if err != nil {
 			return err
 		}
-		err = job.Ordered(ctx, opts.Workers(), len(batch),
+		turns := make(chan struct{}, opts.Workers())
+		err = job.Ordered(ctx, cap(turns)+min(spareWorkers, (cap(turns)-1)*spareWorkers), len(batch),
 			func(_, i int, slot *T) (err error) {
+				turns <- struct{}{}
+				defer func() { <-turns }()
 				*slot, err = answer(prepared, first+i)
 				return err
 			},
