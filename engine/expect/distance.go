@@ -52,7 +52,7 @@ type Distance struct {
 	ix          *index.Index
 	options     DistanceOptions
 	commonShare uint64 // a word is common if it is at least one token in so many
-	probeShare  uint64 // see flankProbe
+	cheapStage  uint64 // see rankScans
 	kept        *workCache
 	scanners    sync.Pool
 	calls       atomic.Int64 // in flight
@@ -68,7 +68,7 @@ func NewDistance(ix *index.Index, options DistanceOptions) (*Distance, error) {
 	if options.Cache <= 0 {
 		options.Cache = min(1<<30, job.DefaultMemory()/4)
 	}
-	return &Distance{ix: ix, options: options, commonShare: commonShare, probeShare: probeShare, kept: newWorkCache(options.Cache)}, nil
+	return &Distance{ix: ix, options: options, commonShare: commonShare, cheapStage: cheapStage, kept: newWorkCache(options.Cache)}, nil
 }
 
 // Index returns the model's index.

@@ -13,8 +13,13 @@ import (
 	"github.com/lexspace/lexspace/asm"
 )
 
-// slotCloseness returns the closeness of the kth word in a slot of [flankScanner.sightings].
-func slotCloseness(slot, k int) int { return 1 + slot>>(3*k)&7 }
+// sightings are the distinct pairs of a word and the state that it was seen in.
+type sightings struct {
+	ids    []uint32
+	states []uint8 // of one word or two
+}
+
+const pairStates = asm.NearestBase * asm.NearestBase
 
 // A sightingsKey names one common word, if first is last, or two, on one side.
 type sightingsKey struct {
@@ -24,114 +29,99 @@ type sightingsKey struct {
 
 func (k sightingsKey) words() []uint32 { return slices.Compact([]uint32{k.first, k.last}) }
 
-func (s *flankScanner) sightingsKeys() (keys []sightingsKey) {
+// sightingsKeys names the sightings of each one or each two of the flank's common words.
+func (s *flankScanner) sightingsKeys(size int) (keys []sightingsKey) {
 	for i, a := range s.common {
-		for _, b := range s.common[:i+1] {
+		others := s.common[:i]
+		if size == 1 {
+			others = s.common[i : i+1]
+		}
+		for _, b := range others {
 			keys = append(keys, sightingsKey{min(a, b), max(a, b), s.flank.step})
 		}
 	}
 	return keys
 }
 
-// applySightings makes every score exact.
-func (s *flankScanner) applySightings(ctx context.Context) {
-	for _, key := range s.sightingsKeys() {
-		words := key.words()
-		for slot, ids := range s.sightings(ctx, key) {
-			state := 0
-			for _, id := range s.flank.words {
-				state *= asm.NearestBase
-				if k := slices.Index(words, id); k >= 0 {
-					state += slotCloseness(slot, k)
-				}
+// applySightings raises the score of every word that was seen near the key's.
+func (s *flankScanner) applySightings(ctx context.Context, key sightingsKey) {
+	var scores [1 << 8]uint16
+	for pair := range pairStates {
+		state := 0
+		for _, id := range s.flank.words {
+			switch state *= asm.NearestBase; id {
+			case key.last:
+				state += pair % asm.NearestBase
+			case key.first:
+				state += pair / asm.NearestBase
 			}
-			raiseTo(s.best, ids, s.table[state])
 		}
+		scores[pair] = s.table[state]
 	}
-	s.ceiling = 0
-}
-
-func raiseTo(best []uint16, ids []uint32, score uint16) {
-	for _, id := range ids {
-		best[id] = max(best[id], score)
+	found, best := cached(s.kept, key, func() (sightings, int) { return s.gather(ctx, key) }), s.best
+	for i, id := range found.ids[:len(found.states)] {
+		best[id] = max(best[id], scores[found.states[i]])
 	}
 }
 
-// sightings lists, for each slot, the ids that were seen with the key's words at that slot's closenesses.
-func (s *flankScanner) sightings(ctx context.Context, key sightingsKey) [][]uint32 {
-	return cached(s.kept, key, func() ([][]uint32, int) {
-		words := key.words()
-		slots := 1 << (3 * len(words))
-		var bitOf [128]uint64 // by state
-		for slot := range slots {
-			state := 0
-			for k := range words {
-				state = state*asm.NearestBase + slotCloseness(slot, k)
-			}
-			bitOf[state] = 1 << slot
+// gather returns a key's sightings, and their size in bytes.
+func (s *flankScanner) gather(ctx context.Context, key sightingsKey) (sightings, int) {
+	if s.seen == nil {
+		s.seen = make([]uint64, len(s.best))
+	}
+	clear(s.seen)
+	s.found.ids, s.found.states = s.found.ids[:0], s.found.states[:0]
+	words := key.words()
+	var bitOf [1 << 8]uint64 // of each state that has all the words
+	for slot := range 1 << (3 * len(words)) {
+		state := 0
+		for k := range words {
+			state = state*asm.NearestBase + 1 + slot>>(3*k)&7
 		}
-		if s.seen == nil {
-			s.seen = make([]uint64, len(s.best))
+		bitOf[state] = 1 << slot
+	}
+	for segment := range s.ix.Segments() {
+		var places anchors
+		if len(words) == 1 {
+			places = s.occurrences(segment, words[0])
+		} else {
+			places = s.crowds(segment, words, 2)
 		}
-		clear(s.seen)
-		for segment := range s.ix.Segments() {
-			var places anchors
-			if len(words) == 1 {
-				places = s.occurrences(segment, words[0])
-			} else {
-				places = s.crowds(segment, words, 2)
-			}
-			s.visit(ctx, segment, places, words, runAfter(key.step), func(heads, states []uint32) { markSeen(s.seen, &bitOf, heads, states) })
-		}
-		return listBySlot(s.seen, slots)
-	})
+		s.visit(ctx, segment, places, words, runAfter(key.step), func(heads, states []uint32) { s.found.add(s.seen, &bitOf, heads, states) })
+	}
+	return sightings{slices.Clone(s.found.ids), slices.Clone(s.found.states)}, 5 * len(s.found.ids)
 }
 
-func markSeen(seen []uint64, bitOf *[128]uint64, heads, states []uint32) {
+// add appends those of heads whose state's bit is not yet in seen, without a branch.
+func (f *sightings) add(seen []uint64, bitOf *[1 << 8]uint64, heads, states []uint32) {
+	n, most := len(f.ids), len(f.ids)+len(states)
+	ids, kept := slices.Grow(f.ids, len(states))[:most], slices.Grow(f.states, len(states))[:most]
 	for i, id := range heads[:len(states)] {
-		seen[id] |= bitOf[states[i]%128]
+		state := uint8(states[i])
+		fresh := bitOf[state] &^ seen[id]
+		seen[id] |= fresh
+		ids[n], kept[n] = id, state
+		n += int(-fresh >> 63)
 	}
+	f.ids, f.states = ids[:n], kept[:n]
 }
 
-// listBySlot returns the ids that have each bit of seen, and the lists' size in bytes.
-func listBySlot(seen []uint64, slots int) (lists [][]uint32, size int) {
-	var next [64]int
-	for _, mask := range seen {
-		for ; mask != 0; mask &= mask - 1 {
-			next[bits.TrailingZeros64(mask)%64]++
-		}
-	}
-	total := 0
-	for slot, count := range next {
-		next[slot], total = total, total+count
-	}
-	all, first := make([]uint32, total), next
-	for id, mask := range seen {
-		for ; mask != 0; mask &= mask - 1 {
-			at := &next[bits.TrailingZeros64(mask)%64]
-			all[*at] = uint32(id)
-			*at++
-		}
-	}
-	for slot := range slots {
-		lists = append(lists, all[first[slot]:next[slot]])
-	}
-	return lists, 4*total + 24*slots
-}
-
-// positionBits returns a bit for each position of a segment, set where a word stands.
+// positionBits returns a bit for each position of a segment, set where a word
+// stands. They start at element 1, and are padded to whole blocks.
 func (s *flankScanner) positionBits(segment int, id uint32) []uint64 {
 	type key struct {
 		segment int
 		id      uint32
 	}
 	return cached(s.kept, key{segment, id}, func() ([]uint64, int) {
-		set, postings := make([]uint64, (s.ix.Segments()[segment].Tokens.Len()+63)/64), s.postings(segment, id)
+		blocks := s.ix.Segments()[segment].Tokens.Len()/(64*crowdBlock) + 1
+		set, postings := make([]uint64, 1+blocks*crowdBlock), s.postings(segment, id)
+		clear(set) // a new page that is read before it is written faults twice, and stops the other cores
 		if postings.Bitmap != nil {
-			postings.Bitmap.WriteDenseTo(set)
+			postings.Bitmap.WriteDenseTo(set[1:])
 		}
 		for _, position := range postings.List {
-			set[position/64] |= 1 << (position % 64)
+			set[1+position/64] |= 1 << (position % 64)
 		}
 		return set, 8 * len(set)
 	})
@@ -146,14 +136,13 @@ func (s *flankScanner) crowds(segment int, words []uint32, least int) anchors {
 		sets[k] = s.positionBits(segment, id)
 	}
 	return func(yield func([]uint32) bool) {
+		var block [crowdBlock]uint64
 		n := 0
-		for lo := 0; lo < len(sets[0]); lo += crowdBlock {
-			var block crowdCounts
-			for _, set := range sets {
-				block.add(set, lo)
-			}
-			for i := range block {
-				for found := block[i][0] & block[i][least]; found != 0; found &= found - 1 {
+		for lo := 0; 1+lo < len(sets[0]); lo += crowdBlock {
+			asm.Crowds(block[:], sets, 1+lo, least)
+			for held := nonZero(&block); held != 0; held &= held - 1 {
+				i := bits.TrailingZeros64(held) % crowdBlock
+				for found := block[i]; found != 0; found &= found - 1 {
 					s.anchors[n] = uint32(64*(lo+i) + bits.TrailingZeros64(found))
 					if n++; n == scanBatch {
 						if n = 0; !yield(s.anchors[:]) {
@@ -167,27 +156,12 @@ func (s *flankScanner) crowds(segment int, words []uint32, least int) anchors {
 	}
 }
 
-const crowdBlock = 256
+const crowdBlock = 64
 
-// crowdCounts has four bits for each position: it holds one of the words, and
-// the last 8 tokens hold at least one, two and three of them.
-type crowdCounts [crowdBlock][4]uint64
-
-// add counts the word whose bits for this block start at set[lo].
-func (c *crowdCounts) add(set []uint64, lo int) {
-	var previous uint64
-	if lo > 0 {
-		previous = set[lo-1]
+// nonZero has a bit for each element that is not 0. It saves a branch that cannot be predicted.
+func nonZero(block *[crowdBlock]uint64) (held uint64) {
+	for _, element := range block {
+		held = held>>1 | (element|-element)&(1<<63)
 	}
-	for i, here := range set[lo:min(len(set), lo+crowdBlock)] {
-		near := here | here<<1
-		near |= near << 2
-		near |= near<<4 | (1<<bits.Len64(previous>>57) - 1)
-		counts := &c[i]
-		counts[3] |= counts[2] & near
-		counts[2] |= counts[1] & near
-		counts[1] |= near
-		counts[0] |= here
-		previous = here
-	}
+	return held
 }

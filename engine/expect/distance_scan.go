@@ -6,12 +6,17 @@ package expect
 // one more word never lowers a score. So a word's best is the best of:
 //
 //  1. the floor, for sharing the head alone;
-//  2. its sightings near one or two common words, which other gaps share;
-//  3. the positions near three or more common words;
-//  4. the positions near a word that is not common, which are few;
-//  5. the positions at the ends of segments, which the others cannot see across.
+//  2. the positions near three or more common words;
+//  3. the positions near a word that is not common, which are few;
+//  4. the positions at the ends of segments, which the others cannot see across;
+//  5. its sightings near one or two common words, which other gaps share.
 //
 // The postings give the places for each. A place may be scored twice.
+//
+// A scan goes in stages, since the best few words seldom need them all. It starts
+// with every position that shares three words or more, for which it needs neither
+// sightings nor the flank's two most frequent words. Two more stages add the
+// positions that share two words, and one.
 
 import (
 	"context"
@@ -40,22 +45,21 @@ func (m *Distance) canScan(f *flank) bool {
 // A flankScanner scores one flank at a time. It serves one goroutine, inside Use.
 type flankScanner struct {
 	*Distance
-	flank  *flank
-	common []uint32 // those of its words that are common
-	table  []uint16 // the score of each state of its words
-	best   []uint16 // by lexicon id
+	flank   *flank
+	byCount []uint32 // its words, the most frequent first
+	common  []uint32 // those of them that are common
+	table   []uint16 // the score of each state of its words
+	best    []uint16 // by lexicon id
+	stage   int      // positions that share up to so many words may not have been scored
 
-	// ceiling is the most that step 2 can give, or 0 once it has been taken. A
-	// best that is no lower is exact.
-	ceiling uint16
-
-	seen          []uint64 // by lexicon id, while sightings are gathered
+	seen          []uint64  // by lexicon id, while sightings are gathered
+	found         sightings // meanwhile
 	anchors       [scanBatch]uint32
 	starts        [scanBatch]uint32
 	heads, states [scanBatch * asm.NearestRun]uint32
 }
 
-// scan lends use the scanners of both flanks. Unless whole is set, they may have left out step 2.
+// scan lends use the scanners of both flanks. Unless whole is set, they have stages left.
 func (m *Distance) scan(ctx context.Context, flanks [2]*flank, threads int, whole bool, use func(left, right *flankScanner)) error {
 	var scanners [2]*flankScanner
 	for i := range scanners {
@@ -67,8 +71,8 @@ func (m *Distance) scan(ctx context.Context, flanks [2]*flank, threads int, whol
 		scanners[i] = s
 	}
 	err := job.For(ctx, threads, 2, func(_, i int) error {
-		if scanners[i].start(ctx, flanks[i]); whole {
-			scanners[i].applySightings(ctx)
+		for scanners[i].start(ctx, flanks[i]); whole && scanners[i].stage > 0; {
+			scanners[i].advance(ctx)
 		}
 		return nil
 	})
@@ -83,9 +87,9 @@ func (s *flankScanner) scores() flankScores[uint16] {
 	return flankScores[uint16]{s.best, 1 / float64(scanUnit*s.flank.size*s.flank.size)}
 }
 
-// start takes every step but 2. Like every method that reads the corpus, it fails its guard if ctx ends.
+// start takes the first stage. Like every method that reads the corpus, it fails its guard if ctx ends.
 func (s *flankScanner) start(ctx context.Context, f *flank) {
-	s.flank, s.common, s.ceiling, s.best[0] = f, nil, 0, scanUnit
+	s.flank, s.stage, s.best[0] = f, min(2, len(f.words)), scanUnit
 	for n := 1; n < len(s.best); n *= 2 {
 		copy(s.best[n:], s.best[:n])
 	}
@@ -93,27 +97,43 @@ func (s *flankScanner) start(ctx context.Context, f *flank) {
 		return
 	}
 
-	var others []uint32
-	for _, id := range f.words {
+	s.byCount, s.common, s.table = append(s.byCount[:0], f.words...), nil, s.scoreTable(f)
+	slices.Sort(s.byCount) // ids go by falling count
+	for i, id := range s.byCount {
 		if s.ix.Lexicon().Count(id)*s.commonShare >= s.ix.Len() {
-			s.common = append(s.common, id)
-			shared := uint16(1 + min(2, len(s.common)))
-			s.ceiling = scanUnit * shared * shared
-		} else {
-			others = append(others, id)
+			s.common = s.byCount[:i+1]
+		} else if i >= s.stage {
+			s.visitAround(ctx, id)
 		}
 	}
-	s.table = s.scoreTable(f)
 	for number, segment := range s.ix.Segments() {
 		if len(s.common) >= 3 {
 			s.visit(ctx, number, s.crowds(number, s.common, 3), f.words, runAfter(f.step), s.raise)
 		}
-		for _, id := range others {
-			s.visit(ctx, number, s.occurrences(number, id), f.words, runAfter(f.step), s.raise)
-		}
 		s.visitCut(segment.Start)
 	}
 	s.visitCut(s.ix.Len())
+}
+
+// advance takes the next stage.
+func (s *flankScanner) advance(ctx context.Context) {
+	if len(s.common) < s.stage {
+		s.visitAround(ctx, s.byCount[s.stage-1])
+	}
+	for _, key := range s.sightingsKeys(s.stage) {
+		s.applySightings(ctx, key)
+	}
+	s.stage--
+}
+
+// ceiling is the most that the remaining stages can give. A best that is no lower is exact.
+func (s *flankScanner) ceiling() uint16 { return uint16(scanUnit * (1 + s.stage) * (1 + s.stage)) }
+
+// visitAround scores the positions that have a word within reach.
+func (s *flankScanner) visitAround(ctx context.Context, id uint32) {
+	for segment := range s.ix.Segments() {
+		s.visit(ctx, segment, s.occurrences(segment, id), s.flank.words, runAfter(s.flank.step), s.raise)
+	}
 }
 
 func (s *flankScanner) raise(heads, states []uint32) {
@@ -173,6 +193,9 @@ func (m *Distance) postings(segment int, id uint32) index.Postings {
 
 // localID returns a segment's own id for a lexicon id, or Boundary, which matches nothing.
 func (m *Distance) localID(segment int, id uint32) uint32 {
+	if len(m.ix.Segments()) == 1 {
+		return id
+	}
 	local, _ := m.ix.Segments()[segment].Words.Find(m.ix.Lexicon().Word(id))
 	return local
 }

@@ -158,7 +158,7 @@ func TestDistanceMatchesDefinition(t *testing.T) {
 			QueryReach: pick("query", 0, 0, 1, 3, 5, 8, Unlimited), CorpusReach: pick("corpus", 0, 0, 0, 1, 6, 9, 20, Unlimited),
 			PaperDivisor: pick("divisor", 0, 0, 0, 1) == 1, Threads: pick("threads", 1, 3), Cache: int64(pick("cache", 0, 4000)),
 		})
-		m.commonShare, m.probeShare = uint64(pick("common", 20, 0, 1000)), uint64(pick("probe", 0, 1, 64))
+		m.commonShare, m.cheapStage = uint64(pick("common", 20, 0, 1000)), uint64(pick("cheap", 0, 0, 20, cheapStage))
 		for range 3 {
 			checkDistance(t, m, documents, Gap{skewedWords(rng, rng.IntN(10), types+3), skewedWords(rng, rng.IntN(10), types+3)})
 		}
@@ -175,6 +175,7 @@ func TestDistanceScanMatchesWalk(t *testing.T) {
 		ix := distanceOver(t, documents, segmentTokens, DistanceOptions{}).ix
 		asmtest.EachISA(t, func(t *testing.T) {
 			m, _ := NewDistance(ix, DistanceOptions{QueryReach: 5})
+			m.cheapStage = 10
 			err := job.For(t.Context(), 3, 12, func(_, i int) error {
 				rng := rand.New(rand.NewPCG(uint64(i), 1))
 				gap := Gap{skewedWords(rng, 5, 10), skewedWords(rng, 4, 2000)}

@@ -1,79 +1,153 @@
 package expect
 
-// Gathering sightings is most of a new gap's work, and the best few words seldom
+// The later stages of a scan are most of its work, and the best few words seldom
 // need them. Without them a word's score on a side is either exact or at most a
 // ceiling, which bounds the product. The few words whose bound reaches the podium
-// are probed at their own positions. If that proves costly, or the sightings are
-// ready anyway, the side takes them after all.
+// are probed at their own positions. Once that would cost more than the side's
+// next stage, the side takes the stage after all.
 
 import (
 	"context"
-	"slices"
+	"math"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/job"
 )
 
+// Costs are in runs of [asm.Nearest].
 const (
-	// A side may probe one position in so many. For 300 gaps on 10M words, 8, 24,
-	// 64 and 256 gave 35, 29, 24 and 23 million runs in all; 64 gathers fewer lists.
-	probeShare    = 64
-	probeOverhead = 64   // what starting on a word costs, in positions
-	seedWords     = 2048 // the commonest words, whose lower bounds give a first floor
+	probeOverhead = 64   // what starting on a word costs
+	cheapStage    = 4096 // such a stage is taken at once, for the sake of the floor
 )
 
-// rankScans returns the best words of two scans that may have left out the sightings.
-func rankScans(ctx context.Context, left, right *flankScanner, q Query) []Filler {
-	unit, seed, best := left.scores().unit*right.scores().unit, newPodium(left.ix, q), newPodium(left.ix, q)
-	for id := range min(seedWords, len(left.best)) {
-		seed.offer(uint32(id), flankProduct(left.best[id], right.best[id], unit))
-	}
-	seed.settle()
+// seedWords is how many of the commonest words give a first floor.
+const seedWords = 1024
 
+// rankScans returns the best words of two scans that may have stages left.
+func rankScans(ctx context.Context, left, right *flankScanner, q Query) []Filler {
 	probes := [2]flankProbe{{flankScanner: left}, {flankScanner: right}}
-	for id := 1; ; id++ {
-		floor := max(seed.floor, best.floor)
+	for i := range probes {
+		for p := &probes[i]; p.stage > 0 && p.stageCost() <= p.cheapStage; {
+			p.advance(ctx)
+		}
+	}
+	unit, best := left.scores().unit*right.scores().unit, newPodium(left.ix, q)
+	var floor float32
+	for id, stages := 1, -1; ; id++ {
+		if stages != left.stage+right.stage {
+			floor, stages = seedFloor(left, right, q, unit), left.stage+right.stage
+		}
+		floor = max(floor, best.floor)
 		if id = nextContender(left, right, id, floor, unit); id == len(left.best) {
 			return best.fillers()
 		}
 		probes[0].settle(ctx, uint32(id))
-		if flankProduct(left.best[id], max(right.best[id], right.ceiling), unit) >= floor {
+		if flankProduct(left.best[id], max(right.best[id], right.ceiling()), unit) >= floor {
 			probes[1].settle(ctx, uint32(id))
 			best.offer(uint32(id), flankProduct(left.best[id], right.best[id], unit))
 		}
 	}
 }
 
+// seedFloor returns a score that enough of the commonest words are known to reach.
+func seedFloor(left, right *flankScanner, q Query, unit float64) float32 {
+	seed := newPodium(left.ix, q)
+	for id := range min(seedWords, len(left.best)) {
+		seed.offer(uint32(id), flankProduct(left.best[id], right.best[id], unit))
+	}
+	seed.settle()
+	return seed.floor
+}
+
 // nextContender returns the first id, from the given one on, whose bound may
 // reach floor, or else the number of ids.
 func nextContender(left, right *flankScanner, id int, floor float32, unit float64) int {
 	least := uint32(max(0, float64(floor)/unit*(1-1e-6))) // with room for rounding
-	l, r, leftCeiling, rightCeiling := left.best, right.best[:len(left.best)], left.ceiling, right.ceiling
-	for id < len(l) && uint32(max(l[id], leftCeiling))*uint32(max(r[id], rightCeiling)) < least {
-		id++
+	l, r, leftCeiling, rightCeiling := left.best, right.best[:len(left.best)], left.ceiling(), right.ceiling()
+	if uint32(leftCeiling)*uint32(rightCeiling) >= least {
+		return id
+	}
+	// Raise both ceilings as far as their product stays too low. A contender is above one of them.
+	low := min(math.MaxInt16, max(uint32(leftCeiling), min(uint32(math.Sqrt(float64(least))), (least-1)/uint32(rightCeiling))))
+	leftLow, rightLow := uint16(low), uint16(min(math.MaxInt16, (least-1)/low))
+	for ; id < len(l); id++ {
+		if id%skipWords == 0 {
+			if id += countLow(l[id:], r[id:], leftLow, rightLow); id == len(l) {
+				break
+			}
+		}
+		if uint32(max(l[id], leftCeiling))*uint32(max(r[id], rightCeiling)) >= least {
+			break
+		}
 	}
 	return id
+}
+
+const skipWords = 16
+
+// countLow returns how many ids, in whole groups, are at most both limits. All
+// numbers have 15 bits, so adding to four at once sets the top bits of those above.
+func countLow(left, right []uint16, leftLimit, rightLimit uint16) int {
+	const lanes = 0x0001_0001_0001_0001
+	l, r := job.Cast[[skipWords / 4]uint64](left), job.Cast[[skipWords / 4]uint64](right)
+	a, b := lanes*uint64(math.MaxInt16-leftLimit), lanes*uint64(math.MaxInt16-rightLimit)
+	for i := range r[:len(l)] {
+		x, y := &l[i], &r[i]
+		if ((x[0]+a)|(x[1]+a)|(x[2]+a)|(x[3]+a)|(y[0]+b)|(y[1]+b)|(y[2]+b)|(y[3]+b))&(lanes<<15) != 0 {
+			return skipWords * i
+		}
+	}
+	return skipWords * len(l)
+}
+
+// stageCost estimates what the next stage costs. Applying sightings is far cheaper
+// than gathering them, which also passes over the bit sets and the lexicon.
+func (s *flankScanner) stageCost() (cost uint64) {
+	lexicon := s.ix.Lexicon()
+	if len(s.common) < s.stage {
+		return lexicon.Count(s.byCount[s.stage-1])
+	}
+	for _, key := range s.sightingsKeys(s.stage) {
+		runs := lexicon.Count(key.first)
+		if s.stage == 2 {
+			runs = uint64(2 * scanReach * float64(runs) * float64(lexicon.Count(key.last)) / float64(s.ix.Len()))
+		}
+		if cost += runs / 32; !s.kept.has(key) {
+			cost += runs + s.ix.Len()/512 + uint64(len(s.best))/8
+		}
+	}
+	return cost
 }
 
 // A flankProbe makes single scores of a scan exact.
 type flankProbe struct {
 	*flankScanner
-	spent uint64 // positions
+	spent, budget uint64 // in this stage
 }
 
 func (p *flankProbe) settle(ctx context.Context, id uint32) {
-	if p.best[id] >= p.ceiling {
-		return
+	for p.stage > 0 && p.best[id] < p.ceiling() && !p.probe(ctx, id) {
+		p.advance(ctx)
+		p.spent = 0
 	}
-	affordable := func() bool { return p.spent*p.probeShare < p.ix.Len() }
-	if p.spent == 0 && !slices.ContainsFunc(p.sightingsKeys(), func(key sightingsKey) bool { return !p.kept.has(key) }) {
-		p.applySightings(ctx)
-		return
+}
+
+// probe reads a word's positions until its score is exact. It gives up, and
+// reports false, if a first batch does not do and the rest is over the budget.
+func (p *flankProbe) probe(ctx context.Context, id uint32) bool {
+	if p.spent == 0 {
+		p.budget = p.stageCost()
 	}
-	for segment := range p.ix.Segments() {
+	if p.spent > p.budget {
+		return false
+	}
+	affordable, open := p.spent+p.ix.Lexicon().Count(id) <= p.budget, true
+	for segment := 0; open && segment < len(p.ix.Segments()); segment++ {
 		p.spent += probeOverhead
 		places := func(yield func([]uint32) bool) {
 			for batch := range p.occurrences(segment, id) {
-				if p.spent += uint64(len(batch)); p.best[id] >= p.ceiling || !affordable() || !yield(batch) {
+				p.spent += uint64(len(batch))
+				if open = yield(batch) && affordable && p.best[id] < p.ceiling(); !open {
 					return
 				}
 			}
@@ -86,7 +160,5 @@ func (p *flankProbe) settle(ctx context.Context, id uint32) {
 			p.best[id] = score
 		})
 	}
-	if !affordable() {
-		p.applySightings(ctx)
-	}
+	return affordable || p.best[id] >= p.ceiling()
 }
