@@ -9,18 +9,19 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/index/indextest/zipf"
 )
 
@@ -33,6 +34,7 @@ func main() {
 	words := flag.Int("words", 10_000_000, "the size of that Zipf corpus")
 	keep := flag.String("write-corpus", "", "only write the Zipf corpus, to this file")
 	runs := flag.Int("runs", 5, "how often to run each command")
+	program := timing.ProgramFlag()
 	baseline := flag.String("baseline", "", "the command that the others are compared with")
 	flag.Func("run", "a command to time; may be repeated (default: "+paperBuild+")", func(c string) error {
 		commands = append(commands, c)
@@ -49,7 +51,9 @@ func main() {
 	if *keep != "" {
 		err = writeCorpus(*keep, *words)
 	} else {
-		err = race(os.Stdout, commands, *corpus, *words, *runs)
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+		defer stop()
+		err = race(ctx, os.Stdout, commands, *program, *corpus, *words, *runs)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -65,7 +69,7 @@ func writeCorpus(path string, words int) error {
 }
 
 // race prints each command's times and peak memory, and its speed beside the first.
-func race(w io.Writer, commands []string, corpus string, words, runs int) error {
+func race(ctx context.Context, w io.Writer, commands []string, program, corpus string, words, runs int) error {
 	if runs < 1 {
 		return errors.New("-runs must be 1 or more")
 	}
@@ -74,9 +78,8 @@ func race(w io.Writer, commands []string, corpus string, words, runs int) error 
 		return err
 	}
 	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "lexspace.exe")
 	if slices.ContainsFunc(commands, func(c string) bool { return strings.Contains(c, "{lexspace}") }) {
-		if _, _, err := timeCommand([]string{"CGO_ENABLED=0", "go", "build", "-o", binary, "github.com/lexspace/lexspace/cmd/lexspace"}); err != nil {
+		if program, err = timing.Lexspace(ctx, program, dir); err != nil {
 			return err
 		}
 	}
@@ -87,18 +90,14 @@ func race(w io.Writer, commands []string, corpus string, words, runs int) error 
 		}
 	}
 	out := filepath.Join(dir, "out")
-	fill := strings.NewReplacer("{lexspace}", binary, "{corpus}", corpus, "{out}", out)
+	fill := strings.NewReplacer("{lexspace}", program, "{corpus}", corpus, "{out}", out)
 	seconds, peaks := make([][]float64, len(commands)), make([]int64, len(commands))
 	for range runs {
 		for i, command := range commands {
-			args := strings.Fields(command)
-			for j := range args {
-				args[j] = fill.Replace(args[j])
-			}
 			if err := os.RemoveAll(out); err != nil {
 				return err
 			}
-			took, peak, err := timeCommand(args)
+			took, peak, err := timing.Command(ctx, nil, timing.Split(command, fill)...)
 			if err != nil {
 				return err
 			}
@@ -107,29 +106,8 @@ func race(w io.Writer, commands []string, corpus string, words, runs int) error 
 	}
 	fmt.Fprintln(w, "median s\tfastest\tslowest\tpeak MiB\tspeed\tcommand")
 	for i, command := range commands {
-		fmt.Fprintf(w, "%.4f\t%.4f\t%.4f\t%d\t%.2f×\t%s\n", median(seconds[i]), slices.Min(seconds[i]), slices.Max(seconds[i]),
-			peaks[i]>>20, median(seconds[0])/median(seconds[i]), command)
+		fmt.Fprintf(w, "%.4f\t%.4f\t%.4f\t%d\t%.2f×\t%s\n", timing.Median(seconds[i]), slices.Min(seconds[i]), slices.Max(seconds[i]),
+			peaks[i]>>20, timing.Median(seconds[0])/timing.Median(seconds[i]), command)
 	}
 	return nil
-}
-
-// timeCommand returns a command's wall time and its peak resident bytes.
-func timeCommand(args []string) (time.Duration, int64, error) {
-	program := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
-	if program < 0 {
-		return 0, 0, fmt.Errorf("no program in %q", args)
-	}
-	cmd := exec.Command(args[program], args[program+1:]...)
-	var messages strings.Builder
-	cmd.Env, cmd.Stderr = append(os.Environ(), args[:program]...), &messages
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
-		return 0, 0, fmt.Errorf("%s: %w\n%s", cmd, err, &messages)
-	}
-	return time.Since(start), peakMemory(cmd.ProcessState), nil
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

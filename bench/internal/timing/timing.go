@@ -1,0 +1,63 @@
+// Package timing runs and times whole commands for the benchmarks.
+package timing
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ProgramFlag declares the -lexspace flag, whose value [Lexspace] takes.
+func ProgramFlag() *string {
+	return flag.String("lexspace", "", "the `program` to time (default: one built from this checkout)")
+}
+
+// Lexspace returns the given program or, if there is none, builds one in dir.
+func Lexspace(ctx context.Context, given, dir string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	program := filepath.Join(dir, "lexspace.exe")
+	_, _, err := Command(ctx, nil, "CGO_ENABLED=0", "go", "build", "-o", program, "github.com/lexspace/lexspace/cmd/lexspace")
+	return program, err
+}
+
+// Split cuts a command at its spaces, and then fills in each argument, so that
+// what is filled in may hold spaces.
+func Split(command string, fill *strings.Replacer) []string {
+	args := strings.Fields(command)
+	for i := range args {
+		args[i] = fill.Replace(args[i])
+	}
+	return args
+}
+
+// Command runs a command, which may start with NAME=value settings, and returns
+// its wall time and its peak resident bytes. If stdout is nil, its output is dropped.
+func Command(ctx context.Context, stdout io.Writer, args ...string) (took time.Duration, peak int64, err error) {
+	program := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
+	if program < 0 {
+		return 0, 0, fmt.Errorf("no program in %q", args)
+	}
+	cmd := exec.CommandContext(ctx, args[program], args[program+1:]...)
+	var messages strings.Builder
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), args[:program]...), stdout, &messages
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return 0, 0, fmt.Errorf("%s: %w\n%s", cmd, err, &messages)
+	}
+	return time.Since(start), peakMemory(cmd.ProcessState), nil
+}
+
+// Median returns the median of one or more values.
+func Median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
