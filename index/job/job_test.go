@@ -56,6 +56,16 @@ func TestLoopsStopWhenCancelled(t *testing.T) {
 	}
 }
 
+func TestRunWaitsForEveryWorker(t *testing.T) {
+	for range 100 {
+		var ran [5]bool
+		Run(t.Context(), len(ran), func(_ context.Context, worker int) error { ran[worker] = true; return nil })
+		if slices.Contains(ran[:], false) {
+			t.Fatalf("ran %v", ran)
+		}
+	}
+}
+
 func TestSlurmLimit(t *testing.T) {
 	t.Setenv("SLURM_MEM_PER_NODE", "")
 	t.Setenv("SLURM_MEM_PER_CPU", "500")

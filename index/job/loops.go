@@ -4,46 +4,108 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
-// Run calls f once on each of threads guarded goroutines and waits for them.
-// The first error cancels the context that the others were given, and is
-// returned. A worker's panic is raised again in the caller.
+// Run calls f once for each of threads guarded workers and waits for them. The
+// caller is worker 0. The first error cancels the context that the others were
+// given, and is returned. A worker's panic is raised again in the caller.
 func Run(ctx context.Context, threads int, f func(ctx context.Context, worker int) error) error {
+	return run(ctx, threads, true, f)
+}
+
+// run is [Run]. Unless all are needed, the workers share one list of tasks, so
+// those that have not begun when the caller runs out are left out.
+func run(ctx context.Context, threads int, all bool, f func(ctx context.Context, worker int) error) error {
 	if threads <= 1 {
 		return Guard(func() error { return f(ctx, 0) })
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var (
-		workers  sync.WaitGroup
-		once     sync.Once
-		first    error
-		panicked any
-	)
-	for worker := range threads {
-		workers.Go(func() {
-			var err error
-			defer func() {
-				if p := recover(); p != nil || err != nil {
-					once.Do(func() { first, panicked = err, withStack(p); cancel() })
-				}
-			}()
-			err = Guard(func() error { return f(ctx, worker) })
-		})
+	c := &crew{f: f, gone: make(chan struct{})}
+	c.ctx, c.cancel = context.WithCancel(ctx)
+	defer c.cancel()
+	for worker := 1; worker < threads; worker++ {
+		if all {
+			c.join()
+		}
+		go func() {
+			if all || c.join() {
+				defer c.leave()
+				c.work(worker)
+			}
+		}()
 	}
-	workers.Wait()
-	if panicked != nil {
-		panic(panicked)
+	// Go keeps the newest goroutine for this thread, and others take it only after a sleep.
+	go func() {}()
+	func() {
+		defer c.wait()
+		c.work(0)
+	}()
+	if c.panicked != nil {
+		panic(c.panicked)
 	}
-	return first
+	return c.first
+}
+
+// A crew is the workers of one loop.
+type crew struct {
+	f      func(ctx context.Context, worker int) error
+	ctx    context.Context
+	cancel func()
+
+	helpers atomic.Int64  // at work, plus callerDone
+	gone    chan struct{} // closed by the last helper, if the caller was done first
+
+	failing  sync.Once
+	first    error
+	panicked any
+}
+
+const callerDone = 1 << 62
+
+// spinTime is how long the caller waits before it sleeps. A call from C is locked
+// to its thread, and then a sleep costs two hand-overs between threads.
+const spinTime = 100 * time.Microsecond
+
+func (c *crew) work(worker int) {
+	var err error
+	defer func() {
+		if p := recover(); p != nil || err != nil {
+			c.failing.Do(func() { c.first, c.panicked = err, withStack(p); c.cancel() })
+		}
+	}()
+	err = Guard(func() error { return c.f(c.ctx, worker) })
+}
+
+// join counts a helper in, unless it is too late.
+func (c *crew) join() bool {
+	for n := c.helpers.Load(); n < callerDone; n = c.helpers.Load() {
+		if c.helpers.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *crew) leave() {
+	if c.helpers.Add(-1) == callerDone {
+		close(c.gone)
+	}
+}
+
+func (c *crew) wait() {
+	c.helpers.Add(callerDone)
+	for start := time.Now(); c.helpers.Load() != callerDone; {
+		if time.Since(start) > spinTime {
+			<-c.gone
+		}
+	}
 }
 
 // For calls f for each i in [0, n), handing them out in rising order.
 // worker is below threads, and no two calls with one worker overlap.
 func For(ctx context.Context, threads, n int, f func(worker, i int) error) error {
 	var next atomic.Int64
-	return Run(ctx, min(threads, n), func(ctx context.Context, worker int) error {
+	return run(ctx, min(threads, n), false, func(ctx context.Context, worker int) error {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -79,7 +141,7 @@ func Ordered[T any](ctx context.Context, threads, n int, produce func(worker, i 
 	for range cap(free) {
 		free <- new(T)
 	}
-	return Run(ctx, threads, func(ctx context.Context, worker int) error {
+	return run(ctx, threads, false, func(ctx context.Context, worker int) error {
 		for ctx.Err() == nil {
 			var slot *T
 			select {
