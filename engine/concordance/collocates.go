@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -70,30 +71,53 @@ func (s *Search) Collocates(ctx context.Context, o CollocateOptions, opts job.Op
 		if err != nil {
 			return err
 		}
-		lexicon := s.ix.Lexicon()
-		near, outside := float64(sum(c.near)), float64(s.ix.Info().Tokens-sum(c.matched))
-		for id, count := range c.near {
-			if count == 0 || count < o.MinCount {
-				continue
-			}
-			seen, total := float64(count), float64(lexicon.Count(uint32(id))-c.matched[id])
-			found := Collocate{lexicon.Word(uint32(id)), count, near * total / outside, 0}
-			if seen <= found.Expected || !o.Punctuation && !s.ix.Rules().IsWord(found.Word) {
-				continue
-			}
-			if o.Measure == MutualInformation {
-				found.Score = math.Log2(seen * outside / (near * total))
-			} else {
-				found.Score = logLikelihood(seen, near, total, outside)
-			}
-			ranked = append(ranked, found)
-		}
+		defer c.release()
+		ranked = s.rank(c, o)
 		return nil
 	})
-	slices.SortFunc(ranked, func(a, b Collocate) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.Word, b.Word))
-	})
-	return leading(ranked, o.Top), err
+	return ranked, err
+}
+
+// rank scores the tokens that were met, and spells only those that can be listed.
+func (s *Search) rank(c *company, o CollocateOptions) (ranked []Collocate) {
+	lexicon := s.ix.Lexicon()
+	counts, near, outside := lexicon.Counts(), float64(c.near.total), float64(s.ix.Len()-s.ix.Documents()-c.matched.total)
+	settle := func() {
+		slices.SortFunc(ranked, func(a, b Collocate) int {
+			if a.Score != b.Score {
+				return cmp.Compare(b.Score, a.Score)
+			}
+			return strings.Compare(a.Word, b.Word)
+		})
+		ranked = leading(ranked, o.Top)
+	}
+	floor := math.Inf(-1)
+	for _, id := range c.near.met {
+		count := c.near.counts[id]
+		if count < o.MinCount {
+			continue
+		}
+		seen, total := float64(count), float64(counts[id]-c.matched.counts[id])
+		found := Collocate{Count: count, Expected: near * total / outside}
+		if seen <= found.Expected {
+			continue
+		} else if o.Measure == MutualInformation {
+			found.Score = math.Log2(seen * outside / (near * total))
+		} else {
+			found.Score = logLikelihood(seen, near, total, outside)
+		}
+		if found.Score < floor {
+			continue
+		} else if found.Word = lexicon.Word(id); !o.Punctuation && !s.ix.Rules().IsWord(found.Word) {
+			continue
+		}
+		if ranked = append(ranked, found); len(ranked)/2 == o.Top && o.Top > 0 {
+			settle()
+			floor = ranked[o.Top-1].Score
+		}
+	}
+	settle()
+	return ranked
 }
 
 // logLikelihood returns G² for a 2×2 table, from one cell, its row's and its column's sums, and the total.
@@ -108,26 +132,64 @@ func logLikelihood(cell, row, column, total float64) float64 {
 		part(column-cell, total-row, column) + part(total-row-column+cell, total-row, total-column))
 }
 
-func sum(counts []uint64) (total uint64) {
-	for _, count := range counts {
-		total += count
-	}
-	return total
+// A tally counts by lexicon id. It lists the ids that it has met, so that
+// reading and emptying it cost nothing for the rest of the vocabulary.
+type tally struct {
+	counts []uint64
+	met    []uint32
+	total  uint64
 }
 
-// company counts, by lexicon id, the tokens in matches and the others in their windows.
+func (t *tally) add(id uint32, n uint64) {
+	if t.counts[id] == 0 {
+		t.met = append(t.met, id)
+	}
+	t.counts[id] += n
+	t.total += n
+}
+
+func (t *tally) addAll(other *tally) {
+	for _, id := range other.met {
+		t.add(id, other.counts[id])
+	}
+}
+
+// reset empties the tally, and makes room for so many ids.
+func (t *tally) reset(ids int) {
+	for _, id := range t.met {
+		t.counts[id] = 0
+	}
+	if t.met, t.total = t.met[:0], 0; len(t.counts) < ids {
+		t.counts = make([]uint64, ids)
+	}
+}
+
+// company counts the tokens in matches and the others in their windows.
 type company struct {
-	matched, near []uint64
+	matched, near tally
 	left, right   uint64
 }
 
+var companies = sync.Pool{New: func() any { return new(company) }}
+
+func (c *company) release() { companies.Put(c) }
+
 func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads int) (*company, error) {
 	newCompany := func() *company {
-		size := s.ix.Lexicon().Len()
-		return &company{make([]uint64, size), make([]uint64, size), uint64(o.Left), uint64(o.Right)}
+		c, ids := companies.Get().(*company), s.ix.Lexicon().Len()
+		c.matched.reset(ids)
+		c.near.reset(ids)
+		c.left, c.right = uint64(o.Left), uint64(o.Right)
+		return c
+	}
+	if s.Visits()*denseShare <= s.task { // there is one task
+		threads = 1
 	}
 	// Workers count within a stretch's matches. What lies between stretches waits for their order.
 	all, parts, joiner := newCompany(), make([]*company, threads), newReader(s.ix, 0)
+	if threads == 1 {
+		parts[0] = all
+	}
 	var end uint64 // of the last match, or 0
 	err := s.each(ctx, threads,
 		func(r *reader, starts []uint64) {
@@ -135,6 +197,7 @@ func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads i
 				if parts[r.worker] == nil {
 					parts[r.worker] = newCompany()
 				}
+				r.expect(starts, i)
 				parts[r.worker].add(r, starts[i-1]+s.length(), starts[i], starts[i]+s.length())
 			}
 		},
@@ -150,9 +213,10 @@ func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads i
 	}
 	all.addRight(joiner, end, s.ix.Len())
 	for _, part := range parts {
-		for id := 0; part != nil && id < len(all.near); id++ {
-			all.near[id] += part.near[id]
-			all.matched[id] += part.matched[id]
+		if part != nil && part != all {
+			all.near.addAll(&part.near)
+			all.matched.addAll(&part.matched)
+			part.release()
 		}
 	}
 	return all, nil
@@ -164,10 +228,10 @@ func (c *company) add(r *reader, previous, start, end uint64) {
 	lo := max(c.addRight(r, previous, start), start-min(start, c.left))
 	tokens := r.read(lo, end)
 	for _, id := range tokens[start-lo:] {
-		c.matched[id]++
+		c.matched.add(id, 1)
 	}
 	for i := int(start-lo) - 1; i >= 0 && tokens[i] != index.Boundary; i-- {
-		c.near[tokens[i]]++
+		c.near.add(tokens[i], 1)
 	}
 }
 
@@ -180,7 +244,7 @@ func (c *company) addRight(r *reader, end, limit uint64) uint64 {
 		if id == index.Boundary {
 			break
 		}
-		c.near[id]++
+		c.near.add(id, 1)
 		end++
 	}
 	return end

@@ -82,7 +82,7 @@ func TestSearchMatchesNaive(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			s.task = uint64(pick("task", 1, 16, taskPositions))
+			s.task = uint64(pick("task", 1, 16, 100, taskPositions))
 			o := CollocateOptions{Left: pick("left", 0, 1, 5), Right: pick("right", 1, 4), Measure: MutualInformation}
 			checkSearch(t, s, o, opts, naive(documents, pattern, 3, o.Left, o.Right))
 		}
@@ -97,8 +97,13 @@ func checkSearch(t *rapid.T, s *Search, o CollocateOptions, opts job.Options, wa
 	forms, err3 := s.Forms(ctx, 0, opts)
 	top, err4 := s.Forms(ctx, 2, opts)
 	collocates, err5 := s.Collocates(ctx, o, opts)
-	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+	o.Top = 2
+	best, err6 := s.Collocates(ctx, o, opts)
+	if err := errors.Join(err1, err2, err3, err4, err5, err6); err != nil {
 		t.Fatal(err)
+	}
+	if !slices.Equal(best, collocates[:min(2, len(collocates))]) {
+		t.Fatalf("the best collocates are %v, of %v", best, collocates)
 	}
 	if !slices.Equal(lines, want.lines) || count != uint64(len(lines)) {
 		t.Fatalf("count %d, lines %v, want %v", count, lines, want.lines)

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -36,19 +37,23 @@ func (s *Search) Lines(ctx context.Context, width int, opts job.Options, yield f
 		return fmt.Errorf("a line's width cannot be %d", width)
 	}
 	enough := errors.New("enough")
-	err := s.ix.Use(func() error {
-		return s.each(ctx, opts.Workers(), nil, func(starts []uint64) error {
-			for _, start := range starts {
-				line, err := s.ix.Excerpt(start, len(s.terms), width)
-				if err = cmp.Or(err, ctx.Err()); err != nil {
-					return err
-				}
-				if !yield(line) {
-					return enough
-				}
+	show := func(starts iter.Seq[uint64]) error {
+		for start := range starts {
+			line, err := s.ix.Excerpt(start, len(s.terms), width)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
 			}
-			return nil
-		})
+			if !yield(line) {
+				return enough
+			}
+		}
+		return nil
+	}
+	err := s.ix.Use(func() error {
+		if t := s.terms[0]; len(s.terms) == 1 && t.set == nil && t.count > 0 { // read only as many postings as are shown
+			return show(Positions(s.ix, t.only))
+		}
+		return s.each(ctx, opts.Workers(), nil, func(starts []uint64) error { return show(slices.Values(starts)) })
 	})
 	if err == enough {
 		return nil

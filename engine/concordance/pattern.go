@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 
@@ -35,7 +36,10 @@ func parse(rules text.Rules, pattern string) ([]glob, error) {
 			return nil, fmt.Errorf("%w: it is too long", ErrPattern)
 		}
 	}
-	tokens := rules.Tokens(strings.NewReplacer(`\*`, "*", "*", string(letter)).Replace(pattern))
+	if strings.Contains(pattern, "*") {
+		pattern = strings.NewReplacer(`\*`, "*", "*", string(letter)).Replace(pattern)
+	}
+	tokens := rules.Tokens(pattern)
 	if len(tokens) == 0 || len(tokens) > MaxTerms {
 		return nil, fmt.Errorf("%w: it has %d tokens, and needs from 1 to %d", ErrPattern, len(tokens), MaxTerms)
 	}
@@ -59,34 +63,43 @@ func (g glob) matches(word []byte) bool {
 
 // A term is the lexicon ids that may stand at one place of a pattern.
 type term struct {
-	set   []uint64 // a bit for each id
+	set   []uint64 // a bit for each id; nil if there is no wildcard
+	only  uint32   // the id, if there is no wildcard
 	count uint64   // of their tokens
 }
 
+// absent is no token's id.
+const absent = math.MaxUint32
+
 func newTerm(lexicon *index.Lexicon, g glob) term {
-	t := term{set: make([]uint64, (lexicon.Len()+63)/64)}
-	add := func(id uint32) {
-		t.set[id/64] |= 1 << (id % 64)
-		t.count += lexicon.Count(id)
-	}
 	if len(g) == 1 {
 		if id, ok := lexicon.Find(string(g[0])); ok && id != index.Boundary {
-			add(id)
+			return term{only: id, count: lexicon.Count(id)}
 		}
-		return t
+		return term{only: absent}
 	}
+	t, counts := term{set: make([]uint64, (lexicon.Len()+63)/64)}, lexicon.Counts()
 	anything := len(bytes.Join(g, nil)) == 0
-	for id := uint32(index.Boundary + 1); int(id) < lexicon.Len(); id++ {
+	for id := uint32(index.Boundary + 1); int(id) < len(counts); id++ {
 		if anything || g.matches(lexicon.Bytes(id)) {
-			add(id)
+			t.set[id/64] |= 1 << (id % 64)
+			t.count += counts[id]
 		}
 	}
 	return t
 }
 
-func (t term) has(id uint32) bool { return t.set[id/64]>>(id%64)&1 != 0 }
+func (t *term) has(id uint32) bool {
+	if t.set == nil {
+		return id == t.only
+	}
+	return t.set[id/64]>>(id%64)&1 != 0
+}
 
-func (t term) ids() (ids []uint32) {
+func (t *term) ids() (ids []uint32) {
+	if t.set == nil && t.only != absent {
+		return []uint32{t.only}
+	}
 	for i, word := range t.set {
 		for ; word != 0; word &= word - 1 {
 			ids = append(ids, uint32(64*i+bits.TrailingZeros64(word)))

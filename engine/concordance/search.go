@@ -8,13 +8,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
 const (
 	denseShare    = 32      // a term that is one token in so many is found without postings
-	taskPositions = 1 << 17 // of the stream, in one task
+	taskPositions = 1 << 17 // of the stream in one task, or denseShare times the places
 )
 
 // A Search is a pattern, made ready for one index. Goroutines may share it.
@@ -50,39 +51,42 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 
 func (s *Search) length() uint64 { return uint64(len(s.terms)) }
 
+// Visits returns the count of the pattern's rarest term, which bounds the number
+// of matches, and with which the work of finding them all grows.
+func (s *Search) Visits() uint64 { return s.terms[s.rarest].count }
+
 // each finds the matches' first positions, a stretch of the corpus at a time,
 // inside Use. It gives each stretch's to work on any thread, and then to commit
 // in corpus order. Either may be nil. A reader belongs to one worker.
 func (s *Search) each(ctx context.Context, threads int, work func(r *reader, starts []uint64), commit func(starts []uint64) error) error {
-	rarest, offset := s.terms[s.rarest], uint64(s.rarest)
+	rarest := &s.terms[s.rarest]
 	dense := rarest.count*denseShare >= s.ix.Len()
 	var places []uint64
+	size := s.ix.Len() // of what tasks share out: the stream, or the places
 	if !dense {
-		places = make([]uint64, 0, rarest.count)
-		for _, id := range rarest.ids() {
+		places, size = make([]uint64, 0, rarest.count), rarest.count*denseShare
+		ids := rarest.ids()
+		for _, id := range ids {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			places = slices.AppendSeq(places, Positions(s.ix, id))
 		}
-		slices.Sort(places)
+		if len(ids) > 1 {
+			slices.Sort(places)
+		}
 	}
 	readers := make([]*reader, threads)
 	for worker := range readers {
 		readers[worker] = newReader(s.ix, worker)
 	}
-	return job.Ordered(ctx, threads, int((s.ix.Len()+s.task-1)/s.task),
+	return job.Ordered(ctx, threads, int((size+s.task-1)/s.task),
 		func(worker, i int, starts *[]uint64) error {
 			r, lo := readers[worker], uint64(i)*s.task
-			if *starts = (*starts)[:0]; dense {
-				*starts = s.scan(*starts, r.read(lo, lo+s.task+s.length()-1), lo)
-			}
-			first, _ := slices.BinarySearch(places, lo+offset)
-			last, _ := slices.BinarySearch(places, lo+offset+s.task)
-			for _, place := range places[first:last] {
-				if start := place - offset; len(s.terms) == 1 || s.fits(r.read(start, start+s.length())) {
-					*starts = append(*starts, start)
-				}
+			if dense {
+				*starts = s.scan((*starts)[:0], r.read(lo, lo+s.task+s.length()-1), lo)
+			} else {
+				*starts = s.sift((*starts)[:0], r, places[lo/denseShare:min(size, lo+s.task)/denseShare])
 			}
 			if work != nil {
 				work(r, *starts)
@@ -97,9 +101,23 @@ func (s *Search) each(ctx context.Context, threads int, work func(r *reader, sta
 		})
 }
 
+// sift appends the start of each match whose rarest term is at one of places.
+func (s *Search) sift(starts []uint64, r *reader, places []uint64) []uint64 {
+	starts = slices.Grow(starts, len(places))
+	for i, place := range places {
+		start := place - uint64(s.rarest)
+		if len(s.terms) == 1 {
+			starts = append(starts, start)
+		} else if r.expect(places, i); start <= place && s.fits(r.read(start, start+s.length())) {
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
+
 // scan appends the start of each match that lies within tokens, whose first position is lo.
 func (s *Search) scan(starts []uint64, tokens []uint32, lo uint64) []uint64 {
-	rarest := s.terms[s.rarest]
+	rarest := &s.terms[s.rarest]
 	for i := range len(tokens) - len(s.terms) + 1 {
 		if rarest.has(tokens[i+s.rarest]) && s.fits(tokens[i:]) {
 			starts = append(starts, lo+uint64(i))
@@ -141,4 +159,14 @@ func (r *reader) read(lo, hi uint64) []uint32 {
 	}
 	r.buffer = r.ix.AppendTokens(r.buffer[:0], lo, hi)
 	return r.buffer
+}
+
+var firstOnly = []uint32{0}
+
+// expect fetches the tokens that a loop over positions will soon need, when it is at the ith.
+func (r *reader) expect(positions []uint64, i int) {
+	const ahead = 8
+	if i += ahead; r.only != nil && i < len(positions) {
+		asm.Prefetch(r.read(positions[i], positions[i]+1), firstOnly)
+	}
 }
