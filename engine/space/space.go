@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
@@ -31,6 +32,9 @@ type Space struct {
 	ends   store.Array[uint64]
 	norms  store.Array[float32]
 	narrow store.Array[uint32] // empty if the space has no narrow copy
+
+	witnessing sync.Mutex
+	witness    *witness // of the last index that Why was given
 }
 
 // Open opens the space at path. It takes the same time at any size.

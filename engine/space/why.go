@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -34,11 +35,9 @@ type Reason struct {
 }
 
 // CheckIndex returns an error unless the index's text was cut into tokens as
-// the space's was. Imported vectors go with any index.
-func (s *Space) CheckIndex(ix *index.Index) error { return s.checkRules(ix, ix.Rules()) }
-
-func (s *Space) checkRules(ix *index.Index, rules text.Rules) error {
-	if s.header.Settings != nil && s.Rules() != rules {
+// the space's was. Tags make no difference, and imported vectors go with any index.
+func (s *Space) CheckIndex(ix *index.Index) error {
+	if s.header.Settings != nil && s.Rules() != untagged(ix.Rules()) {
 		return fmt.Errorf("%s and %s were tokenised differently (%v, and %v): build both with the same options", s.file.Path(), ix.Path(), s.Rules(), ix.Rules())
 	}
 	return nil
@@ -47,26 +46,28 @@ func (s *Space) checkRules(ix *index.Index, rules text.Rules) error {
 // Why returns, for each of others, the top contexts in the index that it
 // shares with word, strongest first. A space without a window of its own is
 // explained by five words on each side. The index's tags, if any, are ignored.
+// The first call with an index reads its vocabulary, which the space then keeps.
 func (s *Space) Why(ctx context.Context, ix *index.Index, word string, others []string, top int) (reasons [][]Reason, err error) {
 	if top < 1 {
 		return nil, fmt.Errorf("%w: the number of contexts must be 1 or more, not %d", ErrQuery, top)
 	}
-	if err := s.checkRules(ix, untagged(ix.Rules())); err != nil {
+	if err := s.CheckIndex(ix); err != nil {
 		return nil, err
 	}
 	err = s.file.Use(func() error {
 		return ix.Use(func() error {
-			w, err := s.newWitness(ctx, ix)
+			w, err := s.witnessOf(ctx, ix)
 			if err != nil {
 				return err
 			}
-			mine, err := w.companyOf(ctx, word)
-			if err != nil {
+			pair := companyPairs.Get().(*[2]company)
+			defer companyPairs.Put(pair)
+			mine, theirs := &pair[0], &pair[1]
+			if err := w.meet(ctx, mine, word); err != nil {
 				return err
 			}
 			for _, other := range others {
-				theirs, err := w.companyOf(ctx, other)
-				if err != nil {
+				if err := w.meet(ctx, theirs, other); err != nil {
 					return err
 				}
 				shared, err := w.shared(mine, theirs, top)
@@ -89,7 +90,7 @@ func untagged(rules text.Rules) text.Rules {
 	return rules
 }
 
-// A witness is an index as a space sees it, while both are in use.
+// A witness is an index as a space sees it. Goroutines may share it, while both are in use.
 type witness struct {
 	space       *Space
 	ix          *index.Index
@@ -99,6 +100,15 @@ type witness struct {
 	total       uint64
 	least, most uint64       // the counts of a context
 	window      [2][]float64 // left and right
+}
+
+func (s *Space) witnessOf(ctx context.Context, ix *index.Index) (_ *witness, err error) {
+	s.witnessing.Lock()
+	defer s.witnessing.Unlock()
+	if s.witness == nil || s.witness.ix != ix {
+		s.witness, err = s.newWitness(ctx, ix)
+	}
+	return s.witness, err
 }
 
 func (s *Space) newWitness(ctx context.Context, ix *index.Index) (*witness, error) {
@@ -132,63 +142,107 @@ func (s *Space) newWitness(ctx context.Context, ix *index.Index) (*witness, erro
 
 // A meeting is how a word stands to one context.
 type meeting struct {
+	form        uint32
 	count       float64
-	association float64
 	first, last uint64 // the positions of the two where they are nearest
 }
 
-// companyOf returns the contexts of a word, by form. It is not its own context.
-func (w *witness) companyOf(ctx context.Context, word string) (map[uint32]*meeting, error) {
+// A company is the contexts of a word.
+type company struct {
+	meetings []meeting
+	places   []uint32 // of each form among the meetings, from 1, or 0
+	total    float64  // the weight of all the words in its windows
+}
+
+var companyPairs = sync.Pool{New: func() any { return new([2]company) }}
+
+func (c *company) reset(forms int) {
+	for _, m := range c.meetings {
+		c.places[m.form] = 0
+	}
+	if c.meetings, c.total = c.meetings[:0], 0; len(c.places) < forms {
+		c.places = make([]uint32, forms)
+	}
+}
+
+// add counts a form at the positions first and last, one of which is the word's.
+func (c *company) add(form uint32, weight float64, first, last uint64) {
+	if c.places[form] == 0 {
+		c.meetings = append(c.meetings, meeting{form: form, last: math.MaxUint64})
+		c.places[form] = uint32(len(c.meetings))
+	}
+	m := &c.meetings[c.places[form]-1]
+	if m.count += weight; last-first < m.last-m.first {
+		m.first, m.last = first, last
+	}
+}
+
+// meet makes c the company of a word, which is not its own context.
+func (w *witness) meet(ctx context.Context, c *company, word string) error {
 	own, err := w.formOfWord(word)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	company, total := map[uint32]*meeting{}, 0.0
+	c.reset(len(w.forms))
+	reader := formReader{witness: w}
 	for _, position := range w.occurrences(own) {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		for side, step := range [2]int64{-1, 1} {
 			at := position
 			for _, weight := range w.window[side] {
-				form, ok := w.nextWord(&at, step)
+				form, ok := reader.nextWord(&at, step)
 				if !ok {
 					break
 				}
-				if total += weight; weight == 0 || int(form) == own || w.counts[form] < w.least || w.counts[form] > w.most {
-					continue
-				}
-				m, first, last := company[form], min(at, position), max(at, position)
-				if m == nil {
-					m = &meeting{last: math.MaxUint64}
-					company[form] = m
-				}
-				if m.count += weight; last-first < m.last-m.first {
-					m.first, m.last = first, last
+				if c.total += weight; weight != 0 && int(form) != own && w.least <= w.counts[form] && w.counts[form] <= w.most {
+					c.add(form, weight, min(at, position), max(at, position))
 				}
 			}
 		}
 	}
-	for form, m := range company {
-		m.association = math.Log1p(m.count) * math.Log(m.count/total*float64(w.total)/float64(w.counts[form]))
-	}
-	return company, nil
+	return nil
+}
+
+func (w *witness) association(c *company, m *meeting) float64 {
+	return math.Log1p(m.count) * math.Log(m.count/c.total*float64(w.total)/float64(w.counts[m.form]))
+}
+
+// A formReader reads the stream a short stretch at a time, for one goroutine.
+type formReader struct {
+	*witness
+	start         uint64   // of the stretch
+	tokens, table []uint32 // its ids, and the form of each id
 }
 
 // nextWord steps at to the next word of its document, and returns its form.
-func (w *witness) nextWord(at *uint64, step int64) (form uint32, ok bool) {
-	for *at += uint64(step); *at < w.ix.Len(); *at += uint64(step) { // before the start, it wraps past the end
-		number := w.ix.SegmentAt(*at)
-		segment := w.ix.Segments()[number]
-		id := segment.Tokens.At(int(*at - segment.Start))
-		if id == index.Boundary {
-			break
+func (r *formReader) nextWord(at *uint64, step int64) (form uint32, ok bool) {
+	for {
+		if *at += uint64(step); *at-r.start >= uint64(len(r.tokens)) && !r.load(*at) {
+			return 0, false
 		}
-		if form = w.formIDs[number][id]; w.counts[form] > 0 {
+		id := r.tokens[*at-r.start]
+		if id == index.Boundary {
+			return 0, false
+		} else if form = r.table[id]; r.counts[form] > 0 {
 			return form, true
 		}
 	}
-	return 0, false
+}
+
+// load takes the stretch around a position, if the index has that. One before the start wraps past the end.
+func (r *formReader) load(position uint64) bool {
+	const reach = 32
+	if position >= r.ix.Len() {
+		return false
+	}
+	number := r.ix.SegmentAt(position)
+	segment := r.ix.Segments()[number]
+	local := int(position - segment.Start)
+	lo, hi := max(0, local-reach), min(segment.Tokens.Len(), local+reach)
+	r.start, r.tokens, r.table = segment.Start+uint64(lo), segment.Tokens.Slice(lo, hi), r.formIDs[number]
+	return true
 }
 
 func (w *witness) formOfWord(word string) (int, error) {
@@ -209,44 +263,64 @@ func (w *witness) formOfWord(word string) (int, error) {
 }
 
 // occurrences returns rising positions of the tokens that have a form.
-func (w *witness) occurrences(form int) (kept []uint64) {
-	every, seen := (w.counts[form]+maxOccurrences-1)/maxOccurrences, uint64(0)
-	buffer := make([]uint32, 4096)
+func (w *witness) occurrences(form int) []uint64 {
+	every := int((w.counts[form] + maxOccurrences - 1) / maxOccurrences)
+	kept, next := make([]uint64, 0, w.counts[form]/uint64(every)), every-1
+	buffer := make([]uint32, 1024)
 	for number, segment := range w.ix.Segments() {
-		var positions []uint32
+		sample := func(positions []uint32) {
+			for ; next < len(positions); next += every {
+				kept = append(kept, segment.Start+uint64(positions[next]))
+			}
+			next -= len(positions)
+		}
+		var ids, merged []uint32
 		for id, f := range w.formIDs[number] {
 			if int(f) == form {
-				for batch := range segment.Postings(uint32(id)).Batches(buffer) {
-					positions = append(positions, batch...)
+				ids = append(ids, uint32(id))
+			}
+		}
+		for _, id := range ids {
+			for batch := range segment.Postings(id).Batches(buffer) {
+				if len(ids) == 1 {
+					sample(batch)
+				} else {
+					merged = append(merged, batch...)
 				}
 			}
 		}
-		slices.Sort(positions)
-		for _, position := range positions {
-			if seen++; seen%every == 0 {
-				kept = append(kept, segment.Start+uint64(position))
-			}
-		}
+		slices.Sort(merged)
+		sample(merged)
 	}
 	return kept
 }
 
-func (w *witness) shared(a, b map[uint32]*meeting, top int) (_ []Reason, err error) {
-	var forms []uint32
-	for form, m := range a {
-		if other := b[form]; other != nil && m.association > 0 && other.association > 0 {
-			forms = append(forms, form)
+func (w *witness) shared(a, b *company, top int) (_ []Reason, err error) {
+	type common struct {
+		meetings [2]*meeting
+		score    float64
+	}
+	var both []common
+	for i := range a.meetings {
+		mine := &a.meetings[i]
+		if place := b.places[mine.form]; place > 0 {
+			theirs := &b.meetings[place-1]
+			if x, y := w.association(a, mine), w.association(b, theirs); x > 0 && y > 0 {
+				both = append(both, common{[2]*meeting{mine, theirs}, x * y})
+			}
 		}
 	}
-	score := func(form uint32) float64 { return a[form].association * b[form].association }
-	slices.SortFunc(forms, func(x, y uint32) int {
-		return cmp.Or(cmp.Compare(score(y), score(x)), cmp.Compare(w.forms[x], w.forms[y]))
+	name := func(c common) string { return w.forms[c.meetings[0].form] }
+	slices.SortFunc(both, func(x, y common) int {
+		if x.score != y.score {
+			return cmp.Compare(y.score, x.score)
+		}
+		return cmp.Compare(name(x), name(y))
 	})
-	reasons := make([]Reason, min(top, len(forms)))
+	reasons := make([]Reason, min(top, len(both)))
 	for i := range reasons {
-		form := forms[i]
-		reasons[i].Context, reasons[i].Score = w.forms[form], score(form)
-		for side, m := range [2]*meeting{a[form], b[form]} {
+		reasons[i].Context, reasons[i].Score = name(both[i]), both[i].score
+		for side, m := range both[i].meetings {
 			if reasons[i].Excerpts[side], err = w.ix.Excerpt(m.first, int(m.last-m.first)+1, excerptReach); err != nil {
 				return nil, err
 			}

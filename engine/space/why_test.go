@@ -60,6 +60,9 @@ func TestQueriesGoThroughForms(t *testing.T) {
 	settings, q := space.RI2001(), space.Query{Top: 1}
 	settings.Forms = space.Forms{Stem: "english", Stop: []string{"the"}}
 	s := buildFromIndex(t, ix, settings)
+	if err := s.CheckIndex(ix); err != nil {
+		t.Errorf("a tagged index does not go with its own space: %v", err)
+	}
 	if got := succeed(s.Why(t.Context(), ix, "Teas", []string{"coffee"}, 1)); got[0][0].Context != "pour" || got[0][0].Excerpts[0].Line != 1 {
 		t.Errorf("the reasons are %v", got)
 	}
