@@ -62,7 +62,8 @@ func (s *Searcher) scores(t *term) []scored {
 // split parts the terms to walk from those to defer. The rarest of the user's own
 // is always walked. Added terms have a smaller budget of their own.
 func (s *Searcher) split(terms []weighted) (walked, deferred []weighted) {
-	terms = slices.SortedFunc(slices.Values(terms), func(a, b weighted) int {
+	terms, walked = slices.Clone(terms), make([]weighted, 0, len(terms))
+	slices.SortFunc(terms, func(a, b weighted) int {
 		return cmp.Or(cmp.Compare(a.count, b.count), strings.Compare(a.form, b.form))
 	})
 	for _, added := range []bool{false, true} {
@@ -89,24 +90,27 @@ func (r *request) rank(terms []weighted, top int) []scored {
 	walked, deferred := r.split(terms)
 	lists := make([][]scored, len(walked))
 	r.each(len(walked), func(i int) { lists[i] = r.scores(walked[i].term) })
-	best := shortlist{size: top}
+	work := borrow()
+	defer work.release()
+	best := shortlist{size: top, items: work.ranking[:0]}
 	if len(deferred) > 0 {
 		best.size = max(top, nominees)
 	}
-	r.accumulate(&best, walked, lists)
+	r.accumulate(work, &best, walked, lists)
 	ranking := best.sorted()
+	work.ranking = ranking
 	if len(deferred) > 0 {
-		r.addDeferred(ranking, deferred)
+		r.addDeferred(work, ranking, deferred)
 		slices.SortFunc(ranking, byScore)
 	}
-	return ranking[:min(top, len(ranking))]
+	return slices.Clone(ranking[:min(top, len(ranking))])
 }
 
 // accumulate sums the lists a window of documents at a time, so that the sums
 // stay in the cache and nothing is as large as the corpus. It uses the lists up.
-func (r *request) accumulate(best *shortlist, terms []weighted, lists [][]scored) {
-	sums := make([]float32, min(r.ix.Documents(), 1<<14))
-	touched := make([]uint64, (len(sums)+63)/64)
+func (r *request) accumulate(work *scratch, best *shortlist, terms []weighted, lists [][]scored) {
+	sums := zeros(&work.floats, int(min(r.ix.Documents(), 1<<14)))
+	touched := zeros(&work.integers, (len(sums)+63)/64)
 	for {
 		check(r.ctx.Err())
 		first := r.ix.Documents()
@@ -141,14 +145,14 @@ func (r *request) accumulate(best *shortlist, terms []weighted, lists [][]scored
 }
 
 // addDeferred adds the scores of terms to those of a ranking.
-func (r *request) addDeferred(ranking []scored, terms []weighted) {
-	spans := make([]span, len(ranking))
+func (r *request) addDeferred(work *scratch, ranking []scored, terms []weighted) {
+	spans := zeros(&work.spans, len(ranking))
 	for i, s := range ranking {
 		spans[i] = r.spanOf(s.document)
 	}
 	const atOnce = 64 // terms, to bound the memory of a long query
 	for terms := range slices.Chunk(terms, atOnce) {
-		scores := make([]float32, len(terms)*len(spans))
+		scores := zeros(&work.floats, len(terms)*len(spans))
 		r.each(len(terms), func(t int) {
 			probe := r.probe(terms[t].term)
 			score := r.bm25(r.estimateHolders(terms[t].term, probe))

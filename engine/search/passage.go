@@ -39,8 +39,10 @@ func bestWindow(s span, width uint64, clues []clue) span {
 		return s
 	}
 	half := width / 2
-	counts := make([]float32, (s.len()+half-1)/half)
-	scores := make([]float32, len(counts)-1)
+	work, halves := borrow(), int((s.len()+half-1)/half)
+	defer work.release()
+	zeros(&work.floats, 2*halves-1)
+	counts, scores := work.floats[:halves], work.floats[halves:]
 	for _, c := range clues {
 		clear(counts)
 		c.visit(s, func(position uint64) { counts[(position-s.lo)/half]++ })

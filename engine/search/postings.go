@@ -134,22 +134,27 @@ func gallop(lo, hi int, below func(i int) bool) int {
 	return lo
 }
 
-// A probe reads a term's positions inside spans. Goroutines may share it.
+// A probe reads a term's positions inside spans. Goroutines may share it. It points
+// into the mapping, so it may be kept, but read only inside the index's Use.
 type probe struct {
 	ix       *index.Index
 	postings [][]index.Postings // for each segment, of each variant in it
 }
 
 func (s *Searcher) probe(t *term) probe {
-	p := probe{s.ix, make([][]index.Postings, len(s.ix.Segments()))}
-	for i, segment := range s.ix.Segments() {
-		for _, v := range t.variants {
-			if id, ok := segment.Words.Find(v.text); ok {
-				p.postings[i] = append(p.postings[i], segment.Postings(id))
+	return s.probes.get(t.form, func() (p probe, bytes int) {
+		const containerBytes = 48 // of a bitmap's view of 65,536 positions
+		p = probe{s.ix, make([][]index.Postings, len(s.ix.Segments()))}
+		for i, segment := range s.ix.Segments() {
+			for _, v := range t.variants {
+				if id, ok := segment.Words.Find(v.text); ok {
+					p.postings[i] = append(p.postings[i], segment.Postings(id))
+					bytes += containerBytes * min(int(segment.Words.Count(id)), 4+segment.Tokens.Len()>>16)
+				}
 			}
 		}
-	}
-	return p
+		return p, bytes + 24*len(p.postings)
+	})
 }
 
 // count returns the number of the term's positions in a span.

@@ -44,7 +44,7 @@ func byRarity(words []*word) []descriptor {
 
 func (s *Searcher) profile(passage span) *profile {
 	return s.profiles.get(passage, func() (*profile, int) {
-		p := &profile{descriptors: slices.Clone(s.descriptors(passage, profileWords))}
+		p := &profile{descriptors: s.descriptors(passage, profileWords)}
 		p.vector = s.vectorOf(p.descriptors)
 		return p, 96*len(p.descriptors) + 4*len(p.vector)
 	})
@@ -52,27 +52,21 @@ func (s *Searcher) profile(passage span) *profile {
 
 // descriptors returns a passage's top forms by log(1 + count) × rarity, scaled to unit length.
 func (s *Searcher) descriptors(passage span, top int) []descriptor {
-	words := s.countWords(passage)
-	descriptors := make([]descriptor, 0, len(words))
-	places := make(map[string]int, len(words))
-	var most []float32 // the count of each descriptor's word
-	for _, w := range words {
-		i, ok := places[w.word.form]
-		if !ok {
-			places[w.word.form] = len(descriptors)
-			descriptors, most = append(descriptors, w), append(most, w.weight)
-			continue
-		}
-		d := &descriptors[i]
-		if d.weight += w.weight; w.weight > most[i] || w.weight == most[i] && w.word.text < d.word.text {
-			d.word, most[i] = w.word, w.weight
-		}
+	work := borrow()
+	defer work.release()
+	descriptors := s.countWords(work, passage)
+	if s.terms.formOf != nil {
+		descriptors = mergeForms(work, descriptors)
 	}
 	for i, d := range descriptors {
-		descriptors[i].weight = float32(math.Log(1+float64(d.weight))) * d.word.rarity
+		if d.weight == 1 { // as most are
+			descriptors[i].weight = math.Ln2 * d.word.rarity
+		} else {
+			descriptors[i].weight = float32(math.Log(1+float64(d.weight))) * d.word.rarity
+		}
 	}
 	slices.SortFunc(descriptors, byWeight)
-	descriptors = descriptors[:min(top, len(descriptors))]
+	descriptors = slices.Clone(descriptors[:min(top, len(descriptors))])
 	var squares float32
 	for _, d := range descriptors {
 		squares += float32(d.weight * d.weight)
@@ -83,53 +77,79 @@ func (s *Searcher) descriptors(passage span, top int) []descriptor {
 	return descriptors
 }
 
-// countWords returns each word of a passage that has a form, weighted by its count, in no set order.
-func (s *Searcher) countWords(passage span) (words []descriptor) {
-	first, last := s.ix.SegmentAt(passage.lo), s.ix.SegmentAt(passage.hi)
-	for i := first; i <= last; i++ {
+// countWords returns each word of a passage that has a form, weighted by its count. They live in work.
+func (s *Searcher) countWords(work *scratch, passage span) []descriptor {
+	most := int(min(passage.len(), uint64(s.terms.spread())))
+	words, counts := work.words[:0], zeros(&work.integers, most)
+	work.places.reset(most)
+	for i, last := s.ix.SegmentAt(passage.lo), s.ix.SegmentAt(passage.hi); i <= last; i++ {
 		segment := s.ix.Segments()[i]
 		lo, hi := passage.within(segment)
-		counts := make(map[uint32]uint32, min(hi-lo, passageTokens))
 		for _, id := range segment.Tokens.Slice(int(lo), int(hi)) {
-			counts[id]++
-		}
-		words = slices.Grow(words, len(counts))
-		for id, count := range counts {
-			if w := s.terms.wordAt(i, id); w.form != "" {
-				words = append(words, descriptor{w, float32(count)})
+			w := s.terms.wordAt(i, id)
+			if w.form == "" {
+				continue
 			}
+			place := work.places.of(w.text, w.textHash)
+			if *place == 0 {
+				words = append(words, descriptor{word: w})
+				*place = int32(len(words))
+			}
+			counts[*place-1]++
 		}
 	}
-	if first == last {
-		return words
+	for i := range words {
+		words[i].weight = float32(counts[i])
 	}
-	// A word on both sides of a cut has been listed twice.
-	slices.SortFunc(words, func(a, b descriptor) int { return strings.Compare(a.word.text, b.word.text) })
-	distinct := words[:0]
+	work.words = words
+	return words
+}
+
+// mergeForms adds up, in place, the counts of words that share a form. The commonest stands for them.
+func mergeForms(work *scratch, words []descriptor) []descriptor {
+	work.places.reset(len(words))
+	merged, most := words[:0], zeros(&work.floats, len(words)) // most is the count of each one's word
 	for _, w := range words {
-		if n := len(distinct); n > 0 && distinct[n-1].word.text == w.word.text {
-			distinct[n-1].weight += w.weight
-		} else {
-			distinct = append(distinct, w)
+		place := work.places.of(w.word.form, w.word.formHash)
+		if *place == 0 {
+			merged = append(merged, descriptor{})
+			*place = int32(len(merged))
+		}
+		d, most := &merged[*place-1], &most[*place-1]
+		if d.weight += w.weight; w.weight > *most || w.weight == *most && w.word.text < d.word.text {
+			d.word, *most = w.word, w.weight
 		}
 	}
-	return distinct
+	return merged
 }
 
 // vectorOf returns the direction of the weighted sum of the words' unit vectors, or nil.
 func (s *Searcher) vectorOf(words []descriptor) []float32 {
-	if s.space == nil {
+	if s.space == nil || len(words) == 0 {
 		return nil
 	}
-	sum, vector := make([]float32, s.space.Dims()), make([]float32, s.space.Dims())
+	work := borrow()
+	defer work.release()
+	sum, vector := make([]float32, s.space.Dims()), zeros(&work.floats, s.space.Dims())
 	for _, d := range words {
-		row, known, err := s.space.Row(s.terms.bare(d.word.text))
-		if check(err); known {
+		if row := s.rowOf(d.word); row >= 0 {
 			check(s.space.RowVector(vector, row))
 			addUnit(sum, vector, d.weight)
 		}
 	}
 	return unit(sum)
+}
+
+// rowOf returns a word's row in the space, which is negative if it has no vector.
+func (s *Searcher) rowOf(w *word) int {
+	if w.row.Load() == 0 {
+		row, known, err := s.space.Row(s.terms.bare(w.text))
+		if check(err); !known {
+			row = -2
+		}
+		w.row.Store(int64(row) + 1)
+	}
+	return int(w.row.Load()) - 1
 }
 
 // addUnit adds vector, scaled to a length, to sum. It overwrites vector, which may be zero.

@@ -34,29 +34,35 @@ func rerank(ranking []scored, profiles []*profile, query, pairShares []float32) 
 			pool[i].score += float32(vectorWeight * max(0, asm.Dot(p.vector, query)))
 		}
 	}
-	smooth(pool, likeness(profiles))
+	work := borrow()
+	defer work.release()
+	smooth(pool, likeness(work, profiles))
 	for i, share := range pairShares {
 		pool[i].score += float32(pairWeight * share * share * share)
 	}
 	slices.SortFunc(ranking, byScore)
 }
 
-// likeness returns the square matrix of the cosines of the profiles' descriptors, with a zero diagonal.
-func likeness(profiles []*profile) []float32 {
-	type entry struct {
-		profile, previous int32 // previous counts from 1, and is the last entry of the same form
-		weight            float32
-	}
+// An entry is a descriptor of a profile.
+type entry struct {
+	profile, previous int32 // previous counts from 1, and is the last entry of the same form
+	weight            float32
+}
+
+// likeness returns the square matrix of the cosines of the profiles' descriptors,
+// with a zero diagonal. It lives in work.
+func likeness(work *scratch, profiles []*profile) []float32 {
 	n := len(profiles)
-	cosines := make([]float32, n*n)
-	entries, last := make([]entry, 0, n*profileWords), make(map[string]int32, n*profileWords/2)
+	cosines, entries := zeros(&work.floats, n*n), zeros(&work.entries, n*profileWords)[:0]
+	work.places.reset(n * profileWords)
 	for i, p := range profiles {
 		for _, d := range p.descriptors {
-			entries = append(entries, entry{int32(i), last[d.word.form], d.weight})
-			for at := entries[len(entries)-1].previous; at > 0; at = entries[at-1].previous {
+			last := work.places.of(d.word.form, d.word.formHash)
+			for at := *last; at > 0; at = entries[at-1].previous {
 				cosines[i*n+int(entries[at-1].profile)] += float32(d.weight * entries[at-1].weight)
 			}
-			last[d.word.form] = int32(len(entries))
+			entries = append(entries, entry{int32(i), *last, d.weight})
+			*last = int32(len(entries))
 		}
 		for j := range i {
 			cosines[j*n+i] = cosines[i*n+j]
@@ -70,7 +76,7 @@ func smooth(pool []scored, cosines []float32) {
 	before := slices.Clone(pool)
 	for i, own := range before {
 		row := cosines[i*len(pool):][:len(pool)]
-		least := largest(row, lookAlikes)
+		least := leastAlike(row)
 		pull, weights := float32(0), float32(selfLikeness)
 		for j, cosine := range row {
 			if cosine >= least { // ties all count, so that twins score alike
@@ -82,13 +88,13 @@ func smooth(pool []scored, cosines []float32) {
 	}
 }
 
-// largest returns the kth largest of values that are not negative, or 0 if there are fewer.
-func largest(values []float32, k int) float32 {
-	top := make([]float32, k) // rising
-	for _, value := range values {
-		if value > top[0] {
-			top[0] = value
-			slices.Sort(top)
+// leastAlike returns the least of the lookAlikes largest cosines, or 0 if there are fewer.
+func leastAlike(cosines []float32) float32 {
+	var top [lookAlikes]float32 // rising
+	for _, cosine := range cosines {
+		if cosine > top[0] {
+			top[0] = cosine
+			slices.Sort(top[:])
 		}
 	}
 	return top[0]

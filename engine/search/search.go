@@ -44,7 +44,7 @@ type Settings struct {
 }
 
 // A Searcher answers queries. Goroutines may share it, and then share its
-// caches, which hold about 200 MB at most. It needs no closing, and gives
+// caches, which hold about 170 MB at most. It needs no closing, and gives
 // errors once its index or its space is closed.
 type Searcher struct {
 	ix       *index.Index
@@ -52,6 +52,7 @@ type Searcher struct {
 	terms    *dictionary
 	postings cache[string, []scored]
 	profiles cache[span, *profile]
+	probes   cache[string, probe]
 	holders  cache[string, float64]
 	// walkBudget is the number of positions that one ranking reads in full.
 	walkBudget uint64
@@ -70,7 +71,7 @@ func New(ix *index.Index, settings Settings) (*Searcher, error) {
 		return nil, err
 	}
 	s := &Searcher{ix: ix, space: settings.Space, terms: terms, walkBudget: max(1<<19, ix.Len()/128)}
-	s.postings.limit, s.profiles.limit, s.holders.limit = 96<<20, 48<<20, 1<<20
+	s.postings.limit, s.profiles.limit, s.probes.limit, s.holders.limit = 96<<20, 32<<20, 16<<20, 1<<20
 	return s, nil
 }
 
@@ -192,7 +193,7 @@ func (r *request) answer(q Query) (result Result) {
 		job.Fail(fmt.Errorf("%w needs either a text or a document, and a top that is not negative", ErrQuery))
 	}
 	top := int(min(uint64(cmp.Or(q.Top, 10)), r.ix.Documents()))
-	r.struck = make(map[string]bool)
+	r.struck = make(map[string]bool, len(q.Without))
 	for _, text := range q.Without {
 		for _, token := range r.terms.rules.Words(text) {
 			r.struck[r.terms.form(token)] = true

@@ -97,7 +97,7 @@ func TestSmoothingAgainstEveryPair(t *testing.T) {
 	for i := range uint64(40) {
 		profiles, pool = append(profiles, s.profile(s.spanOf(i))), append(pool, scored{i, 1 / float32(i+1)})
 	}
-	smooth(pool, likeness(profiles))
+	smooth(pool, likeness(new(scratch), profiles))
 	for i, p := range profiles {
 		var others []scored
 		for j, q := range profiles {

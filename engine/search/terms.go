@@ -6,9 +6,12 @@ package search
 
 import (
 	"cmp"
+	"hash/maphash"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/space"
@@ -21,6 +24,10 @@ type word struct {
 	text   string
 	form   string  // empty for punctuation and stop words
 	rarity float32 // of its form: like idf, but from counts, which are stored
+
+	textHash, formHash uint32
+	at                 uint64       // its segment and id, if it is from [dictionary.wordAt]
+	row                atomic.Int64 // in the space, from 1; -1 if it has no vector, and 0 until that is known
 }
 
 type term struct {
@@ -49,14 +56,14 @@ type dictionary struct {
 	english bool                     // formOf is the English stemmer, on lower case
 	shelves lazy[[]shelves]          // for each segment
 	common  lazy[map[string]uint64]
-	words   cache[uint64, *word] // by segment and id
+	words   lazy[[]atomic.Pointer[word]] // each in the one slot that its segment and id give
 	terms   cache[string, *term]
 }
 
 func newDictionary(ix *index.Index, settings Settings) (d *dictionary, err error) {
 	d = &dictionary{ix: ix, rules: ix.Rules()}
 	d.rules.Tagged = false
-	d.words.limit, d.terms.limit = 48<<20, 8<<20
+	d.terms.limit = 8 << 20
 	language := settings.Stem
 	if language != "" {
 		d.formOf, err = forms.Stemmer(language)
@@ -115,17 +122,36 @@ const rarityScale = 200
 
 func (d *dictionary) word(token string) *word {
 	w := &word{text: token, form: d.form(token)}
+	w.textHash, w.formHash = uint32(maphash.String(cacheSeed, token)), uint32(maphash.String(cacheSeed, w.form))
 	count := max(d.common.get(d.countCommon)[w.form], d.ix.Len()/rareShare, 1)
 	w.rarity = float32(math.Log1p(float64(d.ix.Len()) / rarityScale / float64(count)))
 	return w
 }
 
+// maxKeptWords is a power of two.
+const maxKeptWords = 1 << 17
+
 // wordAt returns the word with an id of a segment.
 func (d *dictionary) wordAt(segment int, id uint32) *word {
-	return d.words.get(uint64(segment)<<32|uint64(id), func() (*word, int) {
-		w := d.word(d.ix.Segments()[segment].Words.Word(id))
-		return w, 48 + 2*len(w.text)
+	kept := d.words.get(func() []atomic.Pointer[word] {
+		return make([]atomic.Pointer[word], min(maxKeptWords, 1<<bits.Len(uint(d.spread()))))
 	})
+	at, slot := uint64(segment)<<32|uint64(id), &kept[(id+uint32(segment)*0x9e3779b1)&uint32(len(kept)-1)]
+	w := slot.Load()
+	if w == nil || w.at != at {
+		w = d.word(d.ix.Segments()[segment].Words.Word(id))
+		w.at = at
+		slot.Store(w)
+	}
+	return w
+}
+
+// spread returns the sum of the sizes of the segments' vocabularies.
+func (d *dictionary) spread() (words int) {
+	for _, s := range d.ix.Segments() {
+		words += s.Words.Len()
+	}
+	return words
 }
 
 // countCommon counts the forms of the words that are not rare. Such a word is
@@ -174,8 +200,8 @@ func (d *dictionary) term(form string) *term {
 }
 
 // combine adds up the weights of repeated terms, and sorts them by falling weight.
-func combine(terms []weighted) (distinct []weighted) {
-	places := make(map[string]int)
+func combine(terms []weighted) []weighted {
+	places, distinct := make(map[string]int, len(terms)), make([]weighted, 0, len(terms))
 	for _, t := range terms {
 		if i, ok := places[t.form]; ok {
 			distinct[i].weight += t.weight

@@ -62,24 +62,27 @@ func (r *request) read(passages []span) []*profile {
 
 // feedback returns the words that describe the hits, and the query's vector moved toward theirs.
 func (r *request) feedback(hits []scored, profiles []*profile) (terms []weighted, vector []float32) {
-	var (
-		words  []descriptor
-		places = make(map[string]int)
-	)
+	work := borrow()
+	defer work.release()
+	words := zeros(&work.words, len(profiles)*profileWords)[:0]
+	work.places.reset(len(profiles) * profileWords)
 	if r.space != nil {
 		vector = make([]float32, r.space.Dims())
 	}
 	for i, p := range profiles {
 		trust := float32(math.Exp(feedbackDecay * float64(hits[i].score/hits[0].score-1)))
-		addUnit(vector, slices.Clone(p.vector), trust)
+		work.floats = append(work.floats[:0], p.vector...)
+		addUnit(vector, work.floats, trust)
 		for _, d := range p.descriptors {
 			if r.struck[d.word.form] {
 				continue
 			}
-			if _, ok := places[d.word.form]; !ok {
-				places[d.word.form], words = len(words), append(words, descriptor{word: d.word})
+			place := work.places.of(d.word.form, d.word.formHash)
+			if *place == 0 {
+				words = append(words, descriptor{word: d.word})
+				*place = int32(len(words))
 			}
-			words[places[d.word.form]].weight += float32(trust * d.weight)
+			words[*place-1].weight += float32(trust * d.weight)
 		}
 	}
 	slices.SortFunc(words, byWeight)

@@ -1,0 +1,56 @@
+package search
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+)
+
+// A scratch is the memory that one step of a query needs only while it runs.
+type scratch struct {
+	places   places
+	words    []descriptor
+	floats   []float32
+	integers []uint64
+	entries  []entry
+	ranking  []scored
+	spans    []span
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func borrow() *scratch      { return scratches.Get().(*scratch) }
+func (s *scratch) release() { scratches.Put(s) }
+
+// zeros makes a buffer n zeros long, and returns it.
+func zeros[T any](buffer *[]T, n int) []T {
+	*buffer = slices.Grow((*buffer)[:0], n)[:n]
+	clear(*buffer)
+	return *buffer
+}
+
+// places is a map from strings to numbers, whose callers keep the hashes. A query
+// looks up thousands of words, and a Go map would hash each of them again.
+type places []place
+
+type place struct {
+	key    string
+	hash   uint32
+	number int32
+}
+
+// reset empties the map, and makes room for n keys.
+func (p *places) reset(n int) { zeros((*[]place)(p), 1<<bits.Len(uint(n+n/2))) }
+
+// of returns the number of a key that is not empty. A new key has 0.
+func (p places) of(key string, hash uint32) *int32 {
+	for at := hash; ; at++ {
+		slot := &p[at&uint32(len(p)-1)]
+		if slot.key == "" {
+			slot.key, slot.hash = key, hash
+		} else if slot.hash != hash || slot.key != key {
+			continue
+		}
+		return &slot.number
+	}
+}
