@@ -87,9 +87,8 @@ func run(binary, spacePath, indexPath string, clients int, length time.Duration)
 			}
 		})
 	}
-	for step := range time.Duration(11) {
-		time.Sleep(time.Until(began.Add(length * step / 10)))
-		fmt.Printf("%6.1f s  %s\n", time.Since(began).Seconds(), memory(server.Process.Pid))
+	for step := range time.Duration(10) {
+		fmt.Printf("to %6.1f s  %s\n", (length * (step + 1) / 10).Seconds(), watchMemory(server.Process.Pid, began.Add(length*(step+1)/10)))
 	}
 	all.Wait()
 	return report(tallies, time.Since(began))
@@ -121,21 +120,42 @@ func report(tallies []tally, took time.Duration) (failed error) {
 	return failed
 }
 
-// memory describes what a process has resident. Linux tells its own pages from those of mapped files.
-func memory(pid int) string {
+// watchMemory describes what a process has resident from now until a time. It
+// gives the range, since one look may fall anywhere between two collections.
+func watchMemory(pid int, until time.Time) string {
+	var owned []int
+	for {
+		time.Sleep(min(250*time.Millisecond, time.Until(until)))
+		own, mapped := memory(pid)
+		if owned = append(owned, own); time.Now().Before(until) {
+			continue
+		}
+		span := fmt.Sprintf("%d to %d MiB", slices.Min(owned), slices.Max(owned))
+		if own < 0 {
+			return "memory unknown"
+		} else if mapped < 0 {
+			return span + " resident"
+		}
+		return fmt.Sprintf("%s of its own, %d MiB of mapped files", span, mapped)
+	}
+}
+
+// memory returns a process's resident MiB, or -1 for what is unknown. Only Linux
+// tells its own pages from those of mapped files.
+func memory(pid int) (own, mapped int) {
 	if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)); err == nil {
 		mib := func(name string) (kib int) {
 			_, rest, _ := strings.Cut(string(status), name)
 			fmt.Sscan(rest, &kib)
 			return kib >> 10
 		}
-		return fmt.Sprintf("%d MiB of its own, %d MiB of mapped files", mib("RssAnon:"), mib("RssFile:"))
+		return mib("RssAnon:"), mib("RssFile:")
 	}
 	rss, _ := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()
 	if kib, err := strconv.Atoi(string(bytes.TrimSpace(rss))); err == nil {
-		return fmt.Sprintf("%d MiB resident", kib>>10)
+		return kib >> 10, -1
 	}
-	return "memory unknown"
+	return -1, -1
 }
 
 type client struct {

@@ -49,6 +49,9 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 	return s, nil
 }
 
+// Len returns the number of tokens in a match.
+func (s *Search) Len() int { return len(s.terms) }
+
 func (s *Search) length() uint64 { return uint64(len(s.terms)) }
 
 // Visits returns the count of the pattern's rarest term, which bounds the number

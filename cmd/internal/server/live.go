@@ -52,6 +52,18 @@ func (s stamps) equal(other stamps) bool {
 	return s.index.equal(other.index) && s.space.equal(other.space) && s.senses.equal(other.senses)
 }
 
+// limit makes the index's size the memory budget, if opts has none. The caches
+// of a batch may be many times that, and a server would be long in filling them.
+func (s stamps) limit(opts job.Options) job.Options {
+	if opts.Memory == 0 {
+		for _, file := range s.index {
+			opts.Memory += file.Size()
+		}
+		opts.Memory = min(max(opts.Memory, 128<<20), job.DefaultMemory())
+	}
+	return opts
+}
+
 // A generation is the models of one state of the files.
 type generation struct {
 	*service.Models
@@ -70,7 +82,7 @@ type live struct {
 
 func openLive(paths service.Paths, opts job.Options) (*live, error) {
 	seen := stampsOf(paths) // first, so that a change while opening is noticed
-	models, err := service.Open(paths, opts)
+	models, err := service.Open(paths, seen.limit(opts))
 	return &live{paths: paths, opts: opts, now: &generation{Models: models, stamps: seen}}, err
 }
 
@@ -102,7 +114,7 @@ func (l *live) watch(ctx context.Context, every time.Duration, reloaded func(err
 }
 
 func (l *live) reload(ctx context.Context, seen stamps) error {
-	models, err := service.Open(l.paths, l.opts)
+	models, err := service.Open(l.paths, seen.limit(l.opts))
 	if err != nil {
 		return err
 	}

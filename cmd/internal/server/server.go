@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +30,8 @@ const (
 	transferTime = 20 * time.Second
 	// graceTime is how long requests in flight have to finish at shutdown.
 	graceTime = 5 * time.Second
+	// gcPercent is low because the heap is mostly caches, which have few pointers to follow.
+	gcPercent = 50
 )
 
 // Options set up a server.
@@ -57,7 +61,7 @@ func New(opts Options) (*Server, error) {
 	}
 	s := &Server{opts: opts, models: models}
 	for cost := range s.lanes {
-		s.lanes[cost] = newLane(opts.Job.Workers())
+		s.lanes[cost] = newLane(service.Cost(cost), opts.Job.Workers())
 	}
 	return s, nil
 }
@@ -68,6 +72,9 @@ func (s *Server) Close() { s.models.close() }
 // Serve answers requests and watches the files until ctx ends. Requests in
 // flight then have graceTime to finish, and after that are cancelled.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	}
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -160,14 +167,14 @@ func (s *Server) answer(ctx context.Context, name string, body []byte) (any, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()
-	lane := s.lanes[request.Cost()]
+	models := s.models.borrow()
+	defer models.calls.Done()
+	lane := s.lanes[models.Cost(request)]
 	threads, err := lane.enter(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer lane.leave()
-	models := s.models.borrow()
-	defer models.calls.Done()
 	return models.Answer(ctx, request, threads)
 }
 

@@ -140,20 +140,24 @@ func TestStatuses(t *testing.T) {
 func TestTimeLimit(t *testing.T) {
 	s := start(t, village(t), 10*time.Millisecond)
 	defer s.block(service.Unbounded)()
-	s.post(503, "limit of 10ms", "collocates", `{"pattern":"tea"}`)
+	s.post(503, "limit of 10ms", "collocates", `{"pattern":"t*"}`)
 }
 
 func TestLanesAndShutdown(t *testing.T) {
 	s := start(t, village(t), time.Minute)
 	dear, release := s.lanes[service.Unbounded], s.block(service.Unbounded)
 	var clients sync.WaitGroup
-	clients.Go(func() { s.post(200, `"count":`, "collocates", `{"pattern":"tea"}`) })
+	clients.Go(func() { s.post(200, `"count":`, "collocates", `{"pattern":"t*"}`) })
 	for int(dear.present.Load()) == cap(dear.running) {
 		time.Sleep(time.Millisecond)
 	}
 	s.post(200, "cosine", "cosine", `{"a":"tea","b":"coffee"}`)
 	s.post(200, "coffee", "similar", `{"word":"tea"}`)
-	s.post(200, "lines", "concordance", `{"pattern":"tea"}`)
+	for _, pattern := range []string{"tea", "1990", "o'clock", "the tea", ","} {
+		s.post(200, "lines", "concordance", `{"pattern":"`+pattern+`"}`)
+	}
+	s.post(200, "collocates", "collocates", `{"pattern":"tea"}`)
+	s.post(200, "reasons", "why", `{"a":"tea","b":"coffee"}`)
 
 	dear.present.Add(maxInLane)
 	s.post(429, "try again", "concordance", `{"pattern":"t*"}`)

@@ -5,7 +5,6 @@ package service
 import (
 	"context"
 	"strings"
-	"unicode"
 
 	"github.com/lexspace/lexspace/engine/concordance"
 	"github.com/lexspace/lexspace/engine/search"
@@ -16,6 +15,20 @@ import (
 type patternRequest struct {
 	Pattern string `json:"pattern" range:"1,10000" doc:"A word or phrase. A * alone is any one token, and a * in a word is any characters."`
 	Top     int    `json:"top" default:"20" range:"1,10000" doc:"How many to list."`
+}
+
+// size returns the number of a pattern's tokens, and the count of the rarest.
+// A wildcard may mean reading the whole vocabulary, so it is taken for the worst.
+func (r *patternRequest) size(ix *index.Index) (tokens int, visits uint64) {
+	const most = 1 << 40
+	if strings.Contains(r.Pattern, "*") {
+		return 0, most
+	}
+	s, err := concordance.New(ix, r.Pattern)
+	if err != nil { // it will fail again, as quickly
+		return 0, 0
+	}
+	return s.Len(), s.Visits()
 }
 
 func (m *Models) match(ctx context.Context, pattern string, opts job.Options) (s *concordance.Search, count uint64, err error) {
@@ -31,9 +44,13 @@ type concordanceRequest struct {
 	Forms bool `json:"forms" doc:"Also count each distinct match."`
 }
 
-// dear is false for a few lines of one word.
-func (r *concordanceRequest) dear() bool {
-	return r.Forms || r.Top > 100 || strings.ContainsFunc(r.Pattern, func(c rune) bool { return !unicode.IsLetter(c) })
+func (r *concordanceRequest) cost(ix *index.Index) Cost {
+	tokens, visits := r.size(ix)
+	if tokens == 1 { // its count is stored, and only the lines shown are read
+		visits = 0
+	}
+	const lineVisits = 16
+	return costOfVisits(visits + uint64(r.Top*max(lineVisits, r.Width)))
 }
 
 type concordanceResponse struct {
@@ -65,6 +82,12 @@ type collocatesRequest struct {
 	Measure     concordance.Measure `json:"measure" default:"likelihood" enum:"likelihood mi"`
 	MinCount    uint64              `json:"min_count" default:"3" doc:"Times that a word must be seen in the windows."`
 	Punctuation bool                `json:"punctuation" doc:"Also list punctuation."`
+}
+
+func (r *collocatesRequest) cost(ix *index.Index) Cost {
+	const visitTokens = 10
+	_, visits := r.size(ix)
+	return costOfVisits(visits * uint64(max(1, (r.Left+r.Right)/visitTokens)))
 }
 
 type collocatesResponse struct {

@@ -71,6 +71,8 @@ type substituteRequest struct {
 	Candidates []string `json:"candidates" range:"0,1000" doc:"Rank all these, in place of the word's neighbours."`
 }
 
+func (r *substituteRequest) dear() bool { return max(r.Top, len(r.Candidates)) > 100 }
+
 type substituteResponse struct {
 	Substitutes []expect.Substitute `json:"substitutes" doc:"By falling score."`
 }

@@ -43,12 +43,13 @@ type Models struct {
 }
 
 // Open opens the models and checks that they agree. opts limits every call.
+// If it has a memory budget, each language model's cache keeps to a quarter of that.
 func Open(paths Paths, opts job.Options) (*Models, error) {
 	opts.Threads = opts.Workers()
 	m := &Models{opts: opts}
 	m.ngram = sync.OnceValues(func() (*expect.Ngram, error) { return expect.NewNgram(m.Index, opts) })
 	m.distance = sync.OnceValues(func() (*expect.Distance, error) {
-		return expect.NewDistance(m.Index, expect.DistanceOptions{Threads: opts.Threads})
+		return expect.NewDistance(m.Index, expect.DistanceOptions{Threads: opts.Threads, Cache: opts.Memory / 4})
 	})
 	m.substituter = sync.OnceValues(func() (*expect.Substituter, error) {
 		ngram, err := m.ngram()

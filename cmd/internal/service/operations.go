@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -14,10 +15,22 @@ type Cost int
 // The costs.
 const (
 	Lookup    Cost = iota // reads a few rows
-	Scan                  // reads the space once, or a few words' postings
+	Scan                  // reads the space once, or a few thousand places in the corpus
+	Gap                   // is as quick, except when it must first count what follows a common word
 	Bounded               // makes many such reads
 	Unbounded             // grows with the corpus or the request
 )
+
+// costOfVisits returns the cost of reading around so many places in the corpus.
+func costOfVisits(n uint64) Cost {
+	switch {
+	case n <= 1<<13:
+		return Scan
+	case n <= 1<<18:
+		return Bounded
+	}
+	return Unbounded
+}
 
 // needs is a set of models.
 type needs int
@@ -57,12 +70,12 @@ var table = sync.OnceValue(func() []operation {
 		define("cosine", aSpace, Lookup, (*Models).cosine, "Compare two words or phrases.", `{"a":"violin","b":"cello"}`),
 		define("similar", aSpace, Scan, (*Models).similar, "List the words that are used most like a word or phrase.", `{"word":"violin","top":5}`),
 		define("analogy", aSpace, Scan, (*Models).analogy, "List the words that are to c as b is to a.", `{"a":"man","b":"king","c":"woman"}`),
-		define("why", aSpace|anIndex, Unbounded, (*Models).why, "Show the contexts that two words share, with corpus lines.", `{"a":"violin","b":"cello"}`),
-		define("expect", anIndex, Scan, (*Models).expect, "List the words that fit a gap.", `{"text":"she played the ___","top":5}`),
+		define("why", aSpace|anIndex, Bounded, (*Models).why, "Show the contexts that two words share, with corpus lines.", `{"a":"violin","b":"cello"}`),
+		define("expect", anIndex, Gap, (*Models).expect, "List the words that fit a gap.", `{"text":"she played the ___","top":5}`),
 		define("surprisal", anIndex, Unbounded, (*Models).surprisal, "Say how unexpected each word of a text is.", `{"text":"she played the bread"}`),
-		define("substitute", aSpace|anIndex, Bounded, (*Models).substitute, "List words that could replace one in its context.", `{"text":"she played the [violin]"}`),
+		define("substitute", aSpace|anIndex, Gap, (*Models).substitute, "List words that could replace one in its context.", `{"text":"she played the [violin]"}`),
 		define("concordance", anIndex, Scan, (*Models).concordance, "Count a pattern's matches, and show them in context.", `{"pattern":"played the *"}`),
-		define("collocates", anIndex, Unbounded, (*Models).collocates, "List the words that are drawn to a pattern.", `{"pattern":"violin"}`),
+		define("collocates", anIndex, Scan, (*Models).collocates, "List the words that are drawn to a pattern.", `{"pattern":"violin"}`),
 		define("search", anIndex|anySpace, Bounded, (*Models).search, "Find the documents about a text, or those like a document.", `{"text":"violin","top":5}`),
 		define("describe", anIndex|anySpace, Scan, (*Models).describe, "List the words that set a document apart.", `{"document":1}`),
 		define("senses/induce", aSpace|anIndex, Unbounded, (*Models).induce, "Find the senses that a word has in the corpus.", `{"word":"bank"}`),
@@ -99,10 +112,17 @@ func Parse(name string, request []byte) (Request, error) {
 	return Request{}, failure(UnknownOperation, "unknown operation %.100q: use one of %v", name, Operations())
 }
 
-// Cost says how dear the request is.
-func (r Request) Cost() Cost {
-	if v, ok := r.value.(interface{ dear() bool }); ok && v.dear() {
-		return Unbounded
+// Cost says how dear a request is. It reads at most a few words' counts.
+func (m *Models) Cost(r Request) Cost {
+	switch v := r.value.(type) {
+	case interface{ dear() bool }:
+		if v.dear() {
+			return Unbounded
+		}
+	case interface{ cost(*index.Index) Cost }:
+		if m.Index != nil {
+			return v.cost(m.Index)
+		}
 	}
 	return r.op.cost
 }
