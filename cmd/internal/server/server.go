@@ -47,9 +47,9 @@ type Options struct {
 
 // A Server answers requests from the newest sound models.
 type Server struct {
-	opts    Options
-	models  *live
-	lanes   [lanes]*lane
+	opts   Options
+	models *live
+	*road
 	origins http.CrossOriginProtection
 }
 
@@ -59,11 +59,7 @@ func New(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{opts: opts, models: models}
-	for cost := range s.lanes {
-		s.lanes[cost] = newLane(service.Cost(cost), opts.Job.Workers())
-	}
-	return s, nil
+	return &Server{opts: opts, models: models, road: newRoad(opts.Job.Workers(), opts.Timeout)}, nil
 }
 
 // Close waits for calls in flight, and releases the models.
@@ -160,7 +156,7 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, name string) {
 	reply(w, statusOf(failure.Class), failure)
 }
 
-func (s *Server) answer(ctx context.Context, name string, body []byte) (any, error) {
+func (s *Server) answer(ctx context.Context, name string, body []byte) (response any, err error) {
 	request, err := service.Parse(name, body)
 	if err != nil {
 		return nil, err
@@ -169,13 +165,11 @@ func (s *Server) answer(ctx context.Context, name string, body []byte) (any, err
 	defer cancel()
 	models := s.models.borrow()
 	defer models.calls.Done()
-	lane := s.lanes[models.Cost(request)]
-	threads, err := lane.enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer lane.leave()
-	return models.Answer(ctx, request, threads)
+	err = s.travel(ctx, models.Cost(request), func(threads int) (err error) {
+		response, err = models.Answer(ctx, request, threads)
+		return err
+	})
+	return response, err
 }
 
 func statusOf(class service.Class) int {

@@ -176,6 +176,28 @@ func TestLanesAndShutdown(t *testing.T) {
 	clients.Wait()
 }
 
+func TestALateRequestNarrowsTheNextLane(t *testing.T) {
+	r := newRoad(2, time.Minute)
+	r.patience = -1
+	second := func() (err error) { // of two Bounded requests at once
+		return r.travel(t.Context(), service.Bounded, func(int) error {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			go func() {
+				for r.narrowed.present.Load() < 2 && ctx.Err() == nil {
+					runtime.Gosched()
+				}
+				cancel()
+			}()
+			return r.travel(ctx, service.Bounded, func(int) error { return nil })
+		})
+	}
+	if err := r.travel(t.Context(), service.Unbounded, func(int) error { return second() }); err != context.Canceled {
+		t.Errorf("beside a late request, the second did not wait: %v", err)
+	}
+	must(t, second())
+}
+
 func needsReplaceableFiles(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows does not let a mapped file be replaced or cut short")
