@@ -16,6 +16,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/cmd/internal/service"
+	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -41,6 +42,12 @@ type build struct {
 	Like     string          `json:"like"`
 	Encoding string          `json:"encoding"`
 	Word     string          `json:"word"`
+
+	StopWords string `json:"stop_words"`
+	Lemmas    string `json:"lemmas"`
+	Distinct  bool   `json:"distinct"`
+	Vectors   string `json:"vectors"`
+	Words     string `json:"words"`
 
 	given []string  // the names of the request's fields
 	data  io.Reader // in place of Inputs, or nil
@@ -87,9 +94,12 @@ func (b *build) allow(what string, fields ...string) error {
 }
 
 func (b *build) run(ctx context.Context, kind string) error {
+	if kind == "export" {
+		return b.exportVectors(ctx)
+	}
 	fromIndex := kind == "space" && b.Index != ""
 	if fromIndex && b.data != nil || !fromIndex && (len(b.Inputs) > 0) == (b.data != nil) {
-		return errors.New(`give one source of text: "inputs", data or, for a space, "index"`)
+		return errors.New(`give one source: "inputs", data or, for a space, "index"`)
 	}
 	switch kind {
 	case "index":
@@ -98,22 +108,32 @@ func (b *build) run(ctx context.Context, kind string) error {
 		return b.space(ctx)
 	case "senses":
 		return b.senses(ctx)
+	case "merge":
+		return b.merge(ctx)
+	case "import":
+		return b.importVectors(ctx)
 	}
-	return fmt.Errorf("unknown kind %q: use index, space or senses", kind)
+	return fmt.Errorf("unknown kind %q: use index, space, senses, merge, import or export", kind)
 }
 
 // checkOutput refuses, before any long work, to replace a file of another kind.
 func (b *build) checkOutput(kind store.Kind) error {
-	if old, err := os.Stat(b.Output); err == nil && !old.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", b.Output)
-	} else if found, _ := store.KindOf(b.Output); err == nil && old.Size() > 0 && found != kind && !b.Force {
-		return fmt.Errorf(`%s is a file of another kind, and the output would replace it; choose another name or set "force"`, b.Output)
-	}
-	draft, err := store.NewDraft(b.Output)
+	found, _ := store.KindOf(b.Output)
+	draft, err := b.draft(b.Output, found == kind)
 	if err == nil {
 		draft.Discard()
 	}
 	return err
+}
+
+// draft starts a file. What is at its path may go if it is empty or replaceable.
+func (b *build) draft(path string, replaceable bool) (*store.Draft, error) {
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
+		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
+	} else if err == nil && old.Size() > 0 && !replaceable && !b.Force {
+		return nil, fmt.Errorf(`%s is a file of another kind, and the output would replace it; choose another name or set "force"`, path)
+	}
+	return store.NewDraft(path)
 }
 
 func (b *build) input(ctx context.Context) (in index.Input, err error) {
@@ -148,7 +168,7 @@ func (b *build) index(ctx context.Context) error {
 }
 
 func (b *build) space(ctx context.Context) error {
-	source, method := []string{"inputs", "format"}, []string{"preset", "settings"}
+	source, method := []string{"inputs", "format"}, []string{"preset", "settings", "stop_words", "lemmas"}
 	if b.Index != "" {
 		source = []string{"index"}
 	}
@@ -162,7 +182,7 @@ func (b *build) space(ctx context.Context) error {
 		return b.spaceLike(ctx)
 	}
 	settings, err := space.Preset(cmp.Or(b.Preset, "default"))
-	if err = cmp.Or(err, b.readSettings(&settings), settings.Check()); err != nil {
+	if err = cmp.Or(err, b.readSettings(&settings), b.readLists(&settings.Forms), settings.Check()); err != nil {
 		return err
 	}
 	return b.useCorpus(ctx, func(corpus *index.Corpus) (space.Info, error) {
@@ -189,6 +209,16 @@ func (b *build) readSettings(settings any) error {
 		return nil
 	}
 	return decode("settings", string(b.Settings), settings)
+}
+
+func (b *build) readLists(f *space.Forms) (err error) {
+	if b.StopWords != "" {
+		f.Stop, err = forms.ReadStopWords(b.StopWords)
+	}
+	if b.Lemmas != "" && err == nil {
+		f.Lemmas, err = forms.ReadLemmas(b.Lemmas)
+	}
+	return err
 }
 
 func (b *build) useCorpus(ctx context.Context, use func(*index.Corpus) (space.Info, error)) error {
@@ -242,22 +272,29 @@ func (b *build) senses(ctx context.Context) error {
 }
 
 // readInstances reads the labelled examples, all of which must be usable.
-func (b *build) readInstances() ([]sense.Instance, error) {
-	r, name := b.data, dataName
-	if len(b.Inputs) > 1 {
-		return nil, errors.New("senses are trained from one file")
-	} else if r == nil {
-		file, err := os.Open(b.Inputs[0])
+func (b *build) readInstances() (instances []sense.Instance, err error) {
+	err = b.useFile(func(r io.Reader, name string) error {
+		sample, err := sense.Read(r, name, sense.ReadOptions{Encoding: b.Encoding, Labelled: true, Word: b.Word})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		defer file.Close()
-		r, name = file, b.Inputs[0]
+		b.notes, instances = sample.Warnings, sample.Instances
+		return errors.Join(sample.Rejected...)
+	})
+	return instances, err
+}
+
+// useFile calls read with the data, or the only input.
+func (b *build) useFile(read func(r io.Reader, name string) error) error {
+	if b.data != nil {
+		return read(b.data, dataName)
+	} else if len(b.Inputs) > 1 {
+		return fmt.Errorf(`"inputs" must be one file, not %d`, len(b.Inputs))
 	}
-	sample, err := sense.Read(r, name, sense.ReadOptions{Encoding: b.Encoding, Labelled: true, Word: b.Word})
+	file, err := os.Open(b.Inputs[0])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	b.notes = sample.Warnings
-	return sample.Instances, errors.Join(sample.Rejected...)
+	defer file.Close()
+	return read(file, b.Inputs[0])
 }

@@ -88,8 +88,9 @@ typedef struct {
  * each note. A result other than 0 cancels the work that is left. */
 typedef int (*lexspace_observer)(const lexspace_progress *progress, void *context);
 
-/* Builds and saves a model. kind is "index", "space" or "senses", and request
- * is a JSON object, such as {"inputs":["corpus.txt"],"output":"english.space"}.
+/* Builds and saves a model. kind is "index", "space", "senses", "merge",
+ * "import" or "export", and request is a JSON object, such as
+ * {"inputs":["corpus.txt"],"output":"english.space"}.
  * If data is not null, its size bytes are read as a file, in place of inputs.
  * observer may be null. Until a build succeeds, an old output stays whole. */
 lexspace_status lexspace_build(const char *kind, const char *request, const void *data, size_t size,

@@ -28,7 +28,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 __all__ = ["Error", "Hits", "Models", "Progress", "Ranking", "Status", "UnknownWord",
-           "build_index", "build_space", "train_senses"]
+           "build_index", "build_space", "export_vectors", "import_vectors", "merge", "train_senses"]
 
 Path = str | os.PathLike[str]
 Floats = NDArray[np.float32]
@@ -314,6 +314,21 @@ def train_senses(output: Path, examples: Path | bytes, *, index: Path, space: Pa
                  progress: Watcher = None, **request: Any) -> None:
     """Learns senses from a file of labelled examples, or from its bytes."""
     _build("senses", output, examples, progress, {**request, "index": index, "space": space})
+
+
+def merge(output: Path, inputs: Iterable[Path], *, progress: Watcher = None, **request: Any) -> None:
+    """Joins indexes, adds linear spaces, or joins a basis and its parts."""
+    _build("merge", output, inputs, progress, request)
+
+
+def import_vectors(output: Path, source: Path | bytes, *, progress: Watcher = None, **request: Any) -> None:
+    """Makes a space of a file of another tool's vectors, or of its bytes. An npy file needs words=PATH."""
+    _build("import", output, source, progress, request)
+
+
+def export_vectors(output: Path, space: Path, vectors: str, *, progress: Watcher = None, **request: Any) -> None:
+    """Writes a space's vectors as word2vec, word2vec-bin, glove or npy, which needs words=PATH."""
+    _build("export", output, None, progress, {**request, "space": space, "vectors": vectors})
 
 
 def _join(documents: Iterable[Sequence[str]]) -> bytes:

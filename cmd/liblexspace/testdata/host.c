@@ -58,6 +58,40 @@ static void build(const char *path) {
   CHECK(strstr(e.message, "another kind"));
 }
 
+static lexspace_status make(const char *kind, const char *request, const char *data) {
+  return lexspace_build(kind, request, data, data ? strlen(data) : 0, NULL, NULL, &e);
+}
+
+static void write_file(const char *path, const char *text) {
+  FILE *file = fopen(path, "wb");
+  CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void exchange(void) {
+  const char *vectors = "tea 1 0.5\ncoffee 2 -1\n";
+  OK(make("import", "{\"output\":\"i.space\"}", vectors));
+  OK(make("export", "{\"output\":\"i.txt\",\"space\":\"i.space\",\"vectors\":\"glove\"}", NULL));
+  char text[4096] = {0};
+  FILE *file = fopen("i.txt", "rb");
+  CHECK(file && fread(text, 1, sizeof text - 1, file) && fclose(file) == 0 && strcmp(text, vectors) == 0);
+  GIVES(BAD_REQUEST, make("export", "{\"output\":\"i.space\",\"space\":\"i.space\",\"vectors\":\"glove\"}", NULL));
+  GIVES(BAD_REQUEST, make("export", "{\"output\":\"i.txt\",\"space\":\"i.space\"}", NULL));
+  GIVES(BAD_REQUEST, make("merge", "{\"output\":\"m.index\"}", "text"));
+  GIVES(BAD_REQUEST, make("merge", "{\"output\":\"m.index\",\"inputs\":[]}", NULL));
+
+  write_file("more.txt", "the zebra runs\nthe zebra runs\nthe zebra runs\nthe zebra runs\nthe zebra runs\n");
+  write_file("stop.txt", "the\n");
+  OK(make("index", "{\"output\":\"z.index\",\"inputs\":[\"more.txt\"]}", NULL));
+  OK(make("merge", "{\"output\":\"m.index\",\"inputs\":[\"v.index\",\"z.index\"]}", NULL));
+  OK(make("space", "{\"output\":\"m.space\",\"index\":\"m.index\",\"stop_words\":\"stop.txt\"}", NULL));
+  lexspace_handle h;
+  float cosine;
+  OK(lexspace_open(NULL, "m.space", NULL, 0, &h, &e));
+  OK(lexspace_cosine(h, "zebra", "dog", &cosine, &e));
+  GIVES(UNKNOWN_WORD, lexspace_cosine(h, "the", "dog", &cosine, &e));
+  OK(lexspace_close(h, &e));
+}
+
 static void *ask(void *handle) {
   lexspace_handle h = *(lexspace_handle *)handle;
   char text[4096];
@@ -161,6 +195,7 @@ static void on_threads(void *(*run)(void *), lexspace_handle h) {
 int main(int argc, char **argv) {
   CHECK(argc == 2);
   build(argv[1]);
+  exchange();
   lexspace_handle h, second;
   GIVES(BAD_REQUEST, lexspace_open(NULL, "missing.space", NULL, 0, &h, &e));
   GIVES(DAMAGED, lexspace_open(NULL, argv[1], NULL, 0, &h, &e));

@@ -8,6 +8,7 @@ import unittest
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -107,6 +108,49 @@ class Builds(unittest.TestCase):
             self.assertEqual(new.dims, 64)
             np.testing.assert_array_equal(old.vector("dog"), new.vector("dog"))
         self.assertRaisesRegex(lexspace.Error, "dimz", lexspace.build_space, "x.space", VILLAGE, settings={"dimz": 64})
+
+    def test_stop_words_and_lemmas(self) -> None:
+        Path("stop.txt").write_text("the\n")
+        Path("lemmas.txt").write_text("cat\tdog\n")
+        lexspace.build_space("lists.space", VILLAGE, stop_words=Path("stop.txt"), lemmas="lemmas.txt")
+        with Models(space="v.space") as plain, Models(space="lists.space") as listed:
+            self.assertEqual(set(plain.words()) - set(listed.words()), {"the", "cat"})
+        self.assertRaisesRegex(lexspace.Error, "absent", lexspace.build_space, "x.space", VILLAGE, stop_words="absent")
+
+    def test_merged_indexes_give_the_same_space(self) -> None:
+        lines = VILLAGE.read_bytes().splitlines(keepends=True)
+        lexspace.build_index("a.index", b"".join(lines[:20]))
+        Path("b.txt").write_bytes(b"".join(lines[20:]))
+        lexspace.build_index("b.index", "b.txt")
+        with self.assertWarnsRegex(UserWarning, "left out"):
+            lexspace.merge("ab.index", ["a.index", "b.index", "b.index"])
+        lexspace.build_space("ab.space", index="ab.index")
+        self.assertEqual(Path("ab.space").read_bytes(), Path("v.space").read_bytes())
+
+    def test_linear_spaces_are_added(self) -> None:
+        lexspace.build_space("model.space", VILLAGE, preset="ri2001")
+        lexspace.build_space("one.space", VILLAGE, like="model.space")
+        lexspace.build_space("two.space", VILLAGE.read_bytes() * 2, like="model.space")
+        lexspace.merge("three.space", ["one.space", "two.space"])
+        with Models(space="one.space") as one, Models(space="three.space") as three:
+            np.testing.assert_array_equal(three.vector("dog"), 3 * one.vector("dog"))
+
+    def test_vectors_survive_export_and_import(self) -> None:
+        with Models(space="v.space") as models:
+            words, matrix = models.words(), models.matrix()
+        for name in ("word2vec", "word2vec-bin", "glove", "npy"):
+            more: dict[str, Any] = {"words": "words.txt"} if name == "npy" else {}
+            for _ in range(2):  # an export may replace an earlier one
+                lexspace.export_vectors(name, "v.space", name, **more)
+            lexspace.import_vectors("back.space", name, **more)
+            with Models(space="back.space") as back:
+                self.assertEqual(back.words(), words)
+                np.testing.assert_array_equal(back.matrix(), matrix)
+        np.testing.assert_array_equal(np.load("npy"), matrix)
+        self.assertRaisesRegex(lexspace.Error, "words", lexspace.import_vectors, "x.space", "npy")
+        for words_file, reason in (("v.space", "another kind"), ("./x.npy", "another file")):
+            self.assertRaisesRegex(lexspace.Error, reason, lexspace.export_vectors, "x.npy", "v.space", "npy", words=words_file)
+        self.assertFalse(os.path.exists("x.npy"))
 
     def test_tokens_are_kept_or_refused(self) -> None:
         lexspace.build_index("marks.index", [["\ufeffa", "B"]])
