@@ -1,9 +1,11 @@
 // Compare times the same calls from Go, C and Python. Run it with make lib-compare.
 //
 // The other two programs are given the index, the space, the threads, a word, a
-// gap, a query and a list of words. Each repeats each call for 0.1 s to warm up
-// and for 0.1 s more, and prints the mean in microseconds, a line for each
-// call. The three take turns, and the table has the median of the rounds.
+// gap, a query and a list of words. For each line of input, with a call's number
+// and some seconds, they repeat that call for so long, and print its mean time in
+// microseconds. All three stay warm and take short turns, so each round sees one
+// state of the machine. The table has the medians of the times, and of each
+// round's ratios to Go.
 package main
 
 import (
@@ -29,7 +31,7 @@ var (
 	indexPath = flag.String("index", "", "the index")
 	spacePath = flag.String("space", "", "the space")
 	threads   = flag.Int("threads", 0, "threads for a call; 0 for one a core")
-	rounds    = flag.Int("rounds", 5, "how often each call is timed")
+	rounds    = flag.Int("rounds", 41, "how often each call is timed")
 	python    = flag.String("python", "python3", "a Python with NumPy")
 	word      = flag.String("word", "music", "a word of the space")
 	gap       = flag.String("gap", "she played the ___ in the orchestra", "a text with a gap")
@@ -71,40 +73,67 @@ func goCalls() ([]call, []string) {
 	}, words
 }
 
-func mean(run func()) float64 {
-	start, calls := time.Now(), 0.0
-	for ; time.Since(start) < 100*time.Millisecond; calls++ {
-		run()
+// A host returns the mean microseconds of a call that it repeats for some time.
+type host func(call int, length time.Duration) float64
+
+func inGo(calls []call) host {
+	return func(call int, length time.Duration) float64 {
+		start, n := time.Now(), 0.0
+		for ; time.Since(start) < length; n++ {
+			calls[call].run()
+		}
+		return time.Since(start).Seconds() / n * 1e6
 	}
-	return time.Since(start).Seconds() / calls * 1e6
+}
+
+// start runs a program, which ends when this one does.
+func start(command ...string) host {
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Stderr = os.Stderr
+	in, out := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+	must(0, cmd.Start())
+	return func(call int, length time.Duration) (mean float64) {
+		must(fmt.Fprintln(in, call, length.Seconds()))
+		must(fmt.Fscanln(out, &mean))
+		return mean
+	}
+}
+
+func median(samples []float64) float64 {
+	slices.Sort(samples)
+	return samples[len(samples)/2]
 }
 
 func main() {
-	flag.Parse()
+	const warmUp, turn = 200 * time.Millisecond, 20 * time.Millisecond
+	if flag.Parse(); *rounds < 1 {
+		log.Fatal("-rounds must be 1 or more")
+	}
 	calls, words := goCalls()
 	args := []string{*indexPath, *spacePath, strconv.Itoa(*threads), *word, *gap, *query, strings.Join(words, "\n") + "\n"}
-	times := make([][3][]float64, len(calls))
-	for range *rounds {
-		for i, c := range calls {
-			mean(c.run)
-			times[i][0] = append(times[i][0], mean(c.run))
+	hosts := [...]host{
+		inGo(calls),
+		start(append([]string{"bin/compare"}, args...)...),
+		start(append([]string{*python, "cmd/liblexspace/testdata/compare.py"}, args...)...),
+	}
+	fmt.Printf("%-14s %10s %10s %10s %8s %10s  within 1.1× or 20 µs\n", "µs a call", "Go", "C", "Python", "C/Go", "Python/Go")
+	for i, c := range calls {
+		var times, ratios [len(hosts)][]float64
+		for _, h := range hosts {
+			h(i, turn) // the first call may take longer than the warm-up
+			h(i, warmUp)
 		}
-		for host, command := range [][]string{{"bin/compare"}, {*python, "cmd/liblexspace/testdata/compare.py"}} {
-			cmd := exec.Command(command[0], append(command[1:], args...)...)
-			cmd.Stderr = os.Stderr
-			for i, field := range strings.Fields(string(must(cmd.Output()))) {
-				times[i][host+1] = append(times[i][host+1], must(strconv.ParseFloat(field, 64)))
+		for round := range *rounds {
+			for place := range hosts {
+				h := (round + place) % len(hosts) // no one is always first
+				times[h] = append(times[h], hosts[h](i, turn))
+			}
+			for h := range hosts {
+				ratios[h] = append(ratios[h], times[h][round]/times[0][round])
 			}
 		}
-	}
-	fmt.Printf("%-14s %10s %10s %10s  within 1.1× or 20 µs\n", "µs a call", "Go", "C", "Python")
-	for i, c := range calls {
-		var median [3]float64
-		for host, samples := range times[i] {
-			slices.Sort(samples)
-			median[host] = samples[len(samples)/2]
-		}
-		within := max(median[1], median[2]) <= max(1.1*median[0], median[0]+20)
-		fmt.Printf("%-14s %10.2f %10.2f %10.2f  %v\n", c.name, median[0], median[1], median[2], within)
+		base, inC, inPython := median(times[0]), median(ratios[1]), median(ratios[2])
+		worst := max(inC, inPython)
+		fmt.Printf("%-14s %10.2f %10.2f %10.2f %8.2f %10.2f  %v\n", c.name, base, median(times[1]), median(times[2]), inC, inPython, worst <= 1.1 || (worst-1)*base <= 20)
 	}
 }

@@ -13,15 +13,6 @@ static double now(void) {
   return t.tv_sec + t.tv_nsec / 1e9;
 }
 
-#define TIME(call)                                                    \
-  for (int warm = 0; warm < 2; warm++) {                              \
-    double start = now();                                             \
-    long calls = 0;                                                   \
-    for (; now() - start < 0.1; calls++)                              \
-      if (call) return fprintf(stderr, "%s\n", e.message), 1;         \
-    if (warm) printf("%f\n", (now() - start) / calls * 1e6);          \
-  }
-
 int main(int argc, char **argv) {
   if (argc != 8) return 2;
   const char *word = argv[4], *gap = argv[5], *query = argv[6], *words = argv[7];
@@ -36,12 +27,25 @@ int main(int argc, char **argv) {
   lexspace_floats floats = {malloc(room * sizeof(float)), room, 0};
   lexspace_ranking ranking = {scores, 10, 0, {text, sizeof text, 0}};
   lexspace_hits hits = {documents, scores, 10, 0};
-  TIME(lexspace_vector(h, word, &floats, &e))
-  TIME(lexspace_vectors(h, words, count, &floats, NULL, &e))
-  TIME(lexspace_cosine(h, word, word, scores, &e))
-  TIME(lexspace_similar(h, word, &ranking, &e))
-  TIME(lexspace_expect(h, "ngram", gap, &ranking, &e))
-  TIME(lexspace_expect_vector(h, "ngram", gap, &floats, &e))
-  TIME(lexspace_search(h, query, &hits, &e))
+  int call;
+  for (double length; scanf("%d %lf", &call, &length) == 2; fflush(stdout)) {
+    double start = now();
+    long calls = 0;
+    for (; now() - start < length; calls++) {
+      lexspace_status status = LEXSPACE_OK;
+      switch (call) {
+        case 0: status = lexspace_vector(h, word, &floats, &e); break;
+        case 1: status = lexspace_vectors(h, words, count, &floats, NULL, &e); break;
+        case 2: status = lexspace_cosine(h, word, word, scores, &e); break;
+        case 3: status = lexspace_similar(h, word, &ranking, &e); break;
+        case 4: status = lexspace_expect(h, "ngram", gap, &ranking, &e); break;
+        case 5: status = lexspace_expect_vector(h, "ngram", gap, &floats, &e); break;
+        case 6: status = lexspace_search(h, query, &hits, &e); break;
+        default: return 2;
+      }
+      if (status) return fprintf(stderr, "%s\n", e.message), 1;
+    }
+    printf("%f\n", (now() - start) / calls * 1e6);
+  }
   return lexspace_close(h, &e);
 }

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import lexspace
 
 
-def mean(call: Callable[[], object]) -> float:
+def mean(call: Callable[[], object], length: float) -> float:
     start, calls = time.perf_counter(), 0
-    while time.perf_counter() - start < 0.1:
+    while time.perf_counter() - start < length:
         call()
         calls += 1
     return (time.perf_counter() - start) / calls * 1e6
@@ -26,9 +26,9 @@ def main(index: str, space: str, threads: str, word: str, gap: str, query: str, 
         lambda: m.expect_vector(gap),
         lambda: m.search(query),
     ]
-    for call in calls:
-        mean(call)
-        print(mean(call))
+    for line in sys.stdin:
+        number, length = line.split()
+        print(mean(calls[int(number)], float(length)), flush=True)
 
 
 if __name__ == "__main__":
