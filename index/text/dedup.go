@@ -18,7 +18,7 @@ import (
 // dedup empties the documents that were seen before.
 type dedup struct {
 	all   documents
-	seen  map[xxh3.Uint128]struct{}
+	seen  *hashSet
 	notes *Notes
 
 	held  blockQueue // the start of a document
@@ -39,7 +39,9 @@ func (d *dedup) fill(b *Block, size int) error {
 			return d.err
 		}
 		d.ended = bytes.LastIndexByte(d.block.Text, '\n') + 1
-		d.blankRepeats()
+		if err := d.blankRepeats(); err != nil {
+			return err
+		}
 	}
 	if d.ended > 0 && d.held.len() > 0 {
 		return d.held.pop(b)
@@ -56,25 +58,29 @@ func (d *dedup) fill(b *Block, size int) error {
 }
 
 // blankRepeats judges the documents that end in the block.
-func (d *dedup) blankRepeats() {
+func (d *dedup) blankRepeats() (err error) {
 	repeats, first := 0, true
 	for document := range bytes.Lines(d.block.Text[:d.ended]) {
 		d.add(document)
-		hash := d.hash.Sum128()
-		if _, repeated := d.seen[hash]; repeated {
+		repeated := false
+		if d.hasText {
+			if repeated, err = d.seen.add(d.hash.Sum128()); err != nil {
+				return err
+			}
+		}
+		if repeated {
 			for i := range len(document) - 1 {
 				document[i] = ' '
 			}
 			if repeats++; first {
 				d.held.clear()
 			}
-		} else if d.hasText {
-			d.seen[hash] = struct{}{}
 		}
 		d.hash.Reset()
 		d.hasText, d.spaced, first = false, false, false
 	}
 	d.notes.addRepeats(repeats)
+	return nil
 }
 
 // add hashes more of the current document, with one space between its runs, so

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -32,7 +33,7 @@ const (
 )
 
 // A Format says how to read sources. The zero value is UTF-8 with a document a
-// line, under the default rules, in the layout that each file's name implies.
+// line, under the default rules, in the layout that each file's name or start implies.
 // Fields are named in any letter case, and lists of them are parted by commas.
 type Format struct {
 	Rules
@@ -99,8 +100,25 @@ func (f Format) layoutOf(name string, head []byte) Layout {
 		return Wiki
 	case named == Wiki: // wiki markup, not what was extracted from it
 		return Plain
+	case named == "" && isJSONLines(head):
+		return JSONLines
+	case named == "" && isCoNLLU(head):
+		return CoNLLU
 	}
 	return cmp.Or(named, Plain)
+}
+
+// isJSONLines reports whether head starts as a JSON object does, and has a line that is one or may be.
+func isJSONLines(head []byte) bool {
+	if !isJSON(head) {
+		return false
+	}
+	for line := range bytes.FieldsFuncSeq(head, func(c rune) bool { return c == '\n' || c == '\r' }) {
+		if isJSON(line) && (len(line) > headSize/2 || json.Valid(line)) {
+			return true
+		}
+	}
+	return false
 }
 
 // isJSON reports whether head starts as a JSON object does.

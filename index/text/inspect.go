@@ -14,39 +14,55 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// checkEncodingNamed refuses to read UTF-8 as another encoding, which would succeed and garble it.
-func (in *input) checkEncodingNamed(raw []byte) error {
-	if enc, _ := lookupEncoding(in.format.Encoding); enc == encoding.Nop || bytes.HasPrefix(raw, []byte(byteOrderMark)) {
-		return nil
+// decodesFrom reports whether a source that starts with raw is read in a named encoding other than UTF-8.
+func (f Format) decodesFrom(raw []byte) bool {
+	enc, _ := lookupEncoding(f.Encoding)
+	return enc != encoding.Nop && !bytes.HasPrefix(raw, []byte(byteOrderMark))
+}
+
+// keepsBytes reports whether any bytes may make up a token.
+func (f Format) keepsBytes() bool { return f.Tokenizer == Whitespace && f.Encoding == "" }
+
+// checkNotUTF8 refuses to read UTF-8 as another encoding, which would succeed
+// and garble it. It returns the offset of the first character that shows it.
+func (f Format) checkNotUTF8(raw []byte) (at int, err error) {
+	if !utf8.Valid(raw) {
+		return 0, nil
+	} else if good, _, _ := countNonASCII(raw); good < 3 {
+		return 0, nil
 	}
-	if good, bad, _ := countNonASCII(wholeRunes(raw)); good < 3 || bad > 0 {
-		return nil
-	}
-	first := bytes.IndexFunc(raw, func(c rune) bool { return c >= utf8.RuneSelf })
-	return in.errorAt(lineAt(raw, first), fmt.Errorf("the text is UTF-8, not %s; read it without --encoding", in.format.Encoding))
+	at = bytes.IndexFunc(raw, func(c rune) bool { return c >= utf8.RuneSelf })
+	return at, fmt.Errorf("the text is UTF-8, not %s; read it without --encoding", f.Encoding)
 }
 
 // checkHead refuses what is not text, or is text in another encoding.
 func (in *input) checkHead(head []byte) error {
-	// Text may have a stray NUL, but not one in a thousand bytes.
-	if nuls := bytes.Count(head, []byte{0}); nuls > len(head)/1000 {
+	// Text may have a stray NUL, but not one in a thousand bytes. A short text may have one.
+	if nuls := bytes.Count(head, []byte{0}); nuls > max(len(head)/1000, min(len(head)/64, 1)) {
 		return in.errorAt(0, errors.New("it is a binary file, not text; if it is UTF-16 without a byte-order mark, give --encoding utf-16le or utf-16be"))
 	}
-	head = wholeRunes(head)
-	if in.format.Tokenizer == Whitespace && in.format.Encoding == "" || utf8.Valid(head) {
-		return nil
-	}
-	good, bad, first := countNonASCII(head)
-	places := len(bytes.ToValidUTF8(head, []byte{0})) - (len(head) - bad)
-	switch {
-	case bad <= good || places == 1:
-		return nil
-	case in.format.Encoding == "":
-		return in.errorAt(lineAt(head, first), errors.New("the text is not UTF-8; name its encoding, as in --encoding latin1, or give --encoding utf-8 if these are only stray bytes"))
-	case bad > len(head)/20:
-		return in.errorAt(lineAt(head, first), fmt.Errorf("the text is not %s; name its true encoding with --encoding", in.format.Encoding))
+	if at, err := in.format.checkDecoded(wholeRunes(head), 2); err != nil {
+		return in.errorAt(lineAt(head, at), err)
 	}
 	return nil
+}
+
+// checkDecoded refuses text whose invalid bytes are in at least so many places,
+// and outnumber its valid characters beyond ASCII. It returns the offset of the first.
+func (f Format) checkDecoded(text []byte, fewestPlaces int) (at int, err error) {
+	if f.keepsBytes() || utf8.Valid(text) {
+		return 0, nil
+	}
+	good, bad, first := countNonASCII(text)
+	places := len(bytes.ToValidUTF8(text, []byte{0})) - (len(text) - bad)
+	switch {
+	case bad <= good || places < fewestPlaces:
+	case f.Encoding == "":
+		err = errors.New("the text is not UTF-8; name its encoding, as in --encoding latin1, or give --encoding utf-8 if these are only stray bytes")
+	case bad > len(text)/20:
+		err = fmt.Errorf("the text is not %s; name its true encoding with --encoding", f.Encoding)
+	}
+	return first, err
 }
 
 // lineAt returns the number of the line that holds text[offset].
@@ -86,16 +102,11 @@ func wholeRunes(s []byte) []byte {
 // checkPlain looks for signs that plain text, a line a document, is not what the user meant.
 func (in *input) checkPlain(head []byte) error {
 	f := in.format
-	if f.Layout == "" {
-		wantsFields, hasFields := f.TextFields+f.IDField+f.TagField+f.Columns != "", isJSON(head) || isCoNLLU(head)
-		switch {
-		case wantsFields && (hasFields || in.Path == ""):
+	if f.Layout == "" && f.TextFields+f.IDField+f.TagField+f.Columns != "" {
+		if in.Path == "" {
 			return in.errorAt(0, errors.New("fields were chosen, but its name does not say how it holds them; give --input-format"))
-		case wantsFields:
-			in.notes.advise(in.number, "it was read as plain text, which has no fields; if it is not, give --input-format")
-		case hasFields:
-			in.notes.advise(in.number, "it looks like JSON Lines or CoNLL-U but was read as plain text, so its markup became words; give --input-format")
 		}
+		in.notes.advise(in.number, "it was read as plain text, which has no fields; if it is not, give --input-format")
 	}
 	if !in.trial && f.Docs == Lines && f.Tokenizer == Unicode && looksWrapped(head) {
 		in.notes.advise(in.number, "the text looks hard-wrapped, and each line is a document, so contexts are cut at every line's end; give --docs paragraph")

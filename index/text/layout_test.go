@@ -72,8 +72,11 @@ func TestJSONLines(t *testing.T) {
 	expectError(t, Format{TextFields: "txt"}, f, `there is no field "txt"`)
 	expectError(t, Format{}, file{"a.json", `[{"text":"a"}]`}, "it is not JSON Lines")
 	expectError(t, Format{}, file{"a.jsonl", "{\"text\":\"a\"}\nb\nc\n"}, "a.jsonl:2: it is not a JSON object on one line; 2 of 3 records")
-	expectError(t, Format{TextFields: "text"}, file{"-", sampleJSON}, "give --input-format")
-	expect(t, Format{}, file{"-", `{"a":1}`}, `1 { " a " : 1 } |`, "-: it looks like JSON Lines")
+	expectError(t, Format{TextFields: "text"}, file{"-", sampleCSV}, "give --input-format")
+	expect(t, Format{}, file{"-", `{"text":"a b"}`}, `1 a b |`)
+	expect(t, Format{}, file{"-", "1\tcats\tcat\tNOUN\t_\t_\t0\troot\t_\t_\n"}, `1 cats |`)
+	expect(t, Format{}, file{"-", `{"a" b}`}, `1 { " a " b } |`)
+	expect(t, Format{Layout: Plain}, file{"-", `{"a":1}`}, `1 { " a " : 1 } |`)
 }
 
 func TestLongRecordIsLeftOut(t *testing.T) {

@@ -29,11 +29,14 @@ type documents interface {
 // An input is an open source.
 type input struct {
 	Source
-	number  int
-	format  Format
-	notes   *Notes
-	tempDir string
-	trial   bool // only its start will be read
+	number     int
+	format     Format
+	notes      *Notes
+	tempDir    string
+	budget     int64 // the job's memory, or 0 if that is not known
+	spares     *spares
+	hashesText bool
+	trial      bool // only its start will be read
 
 	raw      digester
 	unpacker *unpacker // nil unless it is compressed
@@ -44,13 +47,13 @@ type input struct {
 
 // check reports what would stop a source from being read, as far as its start
 // shows. It also learns how much the source's bytes will grow.
-func check(ctx context.Context, source *Source, format Format) error {
-	in := &input{Source: *source, format: format, trial: true}
+func (in *input) check(ctx context.Context) error {
+	in.trial = true
 	defer in.close()
 	if err := in.open(ctx); err != nil {
 		return err
 	}
-	source.packed = in.unpacker != nil || in.layout == Parquet
+	in.packed = in.unpacker != nil || in.layout == Parquet
 	if in.layout == Plain || in.documents == nil {
 		return nil
 	}
@@ -72,9 +75,12 @@ func (in *input) open(ctx context.Context) (err error) {
 	}
 	content, head, err := peek(&in.raw, size)
 	if err == nil {
+		err = in.fitWindow(head)
+	}
+	if err == nil {
 		if in.unpacker = in.unpack(content, head); in.unpacker != nil {
 			size = headSize
-			content, head, err = peek(in.unpacker, size)
+			content, head, err = peek(in.spares.buffer(in.unpacker), size)
 		}
 	}
 	if err != nil {
@@ -87,10 +93,14 @@ func (in *input) open(ctx context.Context) (err error) {
 		in.layout = Parquet
 		return in.openRecords(openParquet(in, content))
 	}
-	if err := in.checkEncodingNamed(head); err != nil {
-		return err
+	var raw io.Reader = content
+	if in.format.decodesFrom(head) {
+		if at, err := in.format.checkNotUTF8(wholeRunes(head)); err != nil {
+			return in.errorAt(lineAt(head, at), err)
+		}
+		raw = in.watch(content, in.format.checkNotUTF8)
 	}
-	decoded, err := Decode(content, in.format.Encoding)
+	decoded, err := Decode(raw, in.format.Encoding)
 	if err == nil {
 		content, head, err = peek(decoded, size)
 	}
@@ -114,6 +124,9 @@ func peek(r io.Reader, size int) (*bufio.Reader, []byte, error) {
 func (in *input) openText(text io.Reader, head []byte, whole bool) error {
 	if err := in.checkHead(head); err != nil {
 		return err
+	}
+	if !in.format.keepsBytes() && (!whole || len(head) > stretchSize) {
+		text = in.watch(text, func(stretch []byte) (int, error) { return in.format.checkDecoded(stretch, 4) })
 	}
 	in.layout = in.format.layoutOf(in.Name, head)
 	blank := whole && len(bytes.TrimSpace(head)) == 0
@@ -203,5 +216,8 @@ func (in *input) scratch() (*store.Scratch, error) {
 func (in *input) note(line uint64, message string) { in.notes.add(in.number, line, 1, message) }
 
 func (in *input) errorAt(line uint64, err error) error {
+	if known, ok := errors.AsType[lineError](err); ok {
+		line = known.line
+	}
 	return fmt.Errorf("%s: %w", place(in.Name, line), err)
 }

@@ -76,21 +76,25 @@ type Digest struct {
 type Reader struct {
 	BlockSize int      // bytes; may be lowered before the first Next
 	Digests   []Digest // of the sources that have been read to their end
-	Notes     *Notes
-	TempDir   string // for a piped Parquet file, or a long document under Dedup; empty for the system's
+	// Unpacked, unless it is nil, gets the hash of what each compressed source holds, by the source's number.
+	Unpacked map[int][16]byte
+	Notes    *Notes
+	TempDir  string // for a piped Parquet file, or what does not fit in memory under Dedup; empty for the system's
 
 	ctx     context.Context
 	sources []Source
 	format  Format
 	current *input
-	seen    map[xxh3.Uint128]struct{} // the documents so far, if repeats are dropped
-	before  int64                     // raw bytes of finished sources
+	seen    hashSet // the documents so far, if repeats are dropped
+	budget  int64
+	spares  spares
+	before  int64 // raw bytes of finished sources
 }
 
 // NewReader returns a reader of sources, which must be closed.
 func NewReader(ctx context.Context, sources []Source, format Format) (*Reader, error) {
 	format, err := format.Canonical()
-	return &Reader{BlockSize: blockSize, Notes: &Notes{sources: sources}, ctx: ctx, sources: sources, format: format}, err
+	return &Reader{BlockSize: blockSize, Notes: &Notes{sources: sources}, ctx: ctx, sources: sources, format: format, seen: hashSet{room: 32 << 20}}, err
 }
 
 // Format returns the reader's format, with its defaults filled in.
@@ -128,7 +132,7 @@ func (r *Reader) fill(b *Block) error {
 	fresh := r.current == nil
 	if fresh {
 		if err := r.openNext(); err != nil {
-			r.Close()
+			r.closeSource()
 			return err
 		}
 	}
@@ -148,26 +152,37 @@ func (r *Reader) fill(b *Block) error {
 	if err != nil {
 		return err
 	}
+	if u := in.unpacker; u != nil && u.hash != nil {
+		r.Unpacked[in.number] = u.hash.Sum128().Bytes()
+	}
 	r.Digests, r.before = append(r.Digests, digest), r.before+digest.Size
-	return r.Close()
+	if err = r.closeSource(); r.Done() {
+		r.seen.close()
+		r.seen, r.spares = hashSet{}, spares{}
+	}
+	return err
 }
 
 func (r *Reader) openNext() error {
 	number := len(r.Digests)
-	in := &input{Source: r.sources[number], number: number, format: r.format, notes: r.Notes, tempDir: r.TempDir}
+	in := &input{Source: r.sources[number], number: number, format: r.format, notes: r.Notes, tempDir: r.TempDir, budget: r.budget, spares: &r.spares, hashesText: r.Unpacked != nil}
 	r.current = in
 	if err := in.open(r.ctx); err != nil || !r.format.Dedup {
 		return err
 	}
-	if r.seen == nil {
-		r.seen = map[xxh3.Uint128]struct{}{}
-	}
-	in.documents = &dedup{all: in.documents, seen: r.seen, notes: r.Notes, held: blockQueue{scratch: in.scratch}}
+	r.seen.tempDir = r.TempDir
+	in.documents = &dedup{all: in.documents, seen: &r.seen, notes: r.Notes, held: blockQueue{scratch: in.scratch}}
 	return nil
 }
 
-// Close releases the source that is being read.
+// Close releases the source that is being read, and temporary files.
 func (r *Reader) Close() error {
+	err := r.closeSource()
+	r.seen.close()
+	return err
+}
+
+func (r *Reader) closeSource() error {
 	in := r.current
 	if r.current = nil; in == nil {
 		return nil

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/lexspace/lexspace/index/job"
 )
@@ -21,6 +24,8 @@ type Source struct {
 	Size   int64  // bytes; 0 for a stream
 	stream func() (io.ReadCloser, error)
 	packed bool
+	window int64  // the memory that unpacking takes
+	held   []byte // all of a small file, as Find read it
 }
 
 // TextSize estimates the bytes of text in a source from [Find], which for a
@@ -40,8 +45,10 @@ func Stream(name string, r io.Reader) Source {
 // open returns the source's raw bytes. Reads from a stream, which may block
 // for ever, return when ctx ends.
 func (s Source) open(ctx context.Context) (io.ReadCloser, error) {
-	if s.stream == nil {
-		return os.Open(s.Path)
+	if s.held != nil {
+		return io.NopCloser(bytes.NewReader(s.held)), nil
+	} else if s.stream == nil {
+		return openFile(s.Path)
 	}
 	r, w := io.Pipe()
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
@@ -57,6 +64,39 @@ func (s Source) open(ctx context.Context) (io.ReadCloser, error) {
 	return r, nil
 }
 
+// openFile opens a regular file. Unless it is told not to block, which makes no
+// difference to reads, Go spends four system calls on finding that out.
+func openFile(path string) (*os.File, error) {
+	if file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		return file, nil
+	}
+	return os.Open(path) // which also waits for a lease
+}
+
+// smallFile is the size up to which opening a file again costs more than reading it.
+const smallFile = 16 << 10
+
+// measure learns a file's size, and holds it if it is small and there is room.
+func (s *Source) measure(room *atomic.Int64) error {
+	file, err := openFile(s.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if s.Size = info.Size(); s.Size <= smallFile && room.Add(-s.Size) >= 0 {
+		data := make([]byte, s.Size+1)
+		// Any surprise is left to the ordinary reading. Parquet needs a file.
+		if n, err := file.Read(data); (err == nil || err == io.EOF) && int64(n) == s.Size && !isParquet(data[:n]) {
+			s.held = data[:n]
+		}
+	}
+	return nil
+}
+
 // Skipped counts what [Find] left out.
 type Skipped struct {
 	Hidden  int // entries whose names start with a dot
@@ -69,6 +109,7 @@ type Skipped struct {
 // Find lists the sources under paths, in the order given. A folder is read in
 // byte order of path, and "-" is standard input. Each file is opened and its
 // start checked against format, so that a bad one stops a job before it begins.
+// Small files are read whole, once, and their sources hold what was read.
 func Find(ctx context.Context, paths []string, format Format, opts job.Options) ([]Source, Skipped, error) {
 	format, err := format.Canonical()
 	if err != nil {
@@ -80,10 +121,17 @@ func Find(ctx context.Context, paths []string, format Format, opts job.Options) 
 			return nil, f.skipped, err
 		}
 	}
-	problems := make([]error, len(f.found))
-	err = job.For(ctx, opts.Workers(), len(f.found), func(_, i int) error {
-		if f.found[i].Path != "" {
-			problems[i] = check(ctx, &f.found[i].Source, format)
+	f.seen = nil
+	problems, spare, budget := make([]error, len(f.found)), make([]spares, opts.Workers()), opts.Budget()
+	var room atomic.Int64
+	room.Store(budget / heldShare)
+	err = job.For(ctx, len(spare), len(f.found), func(worker, i int) error {
+		if source := &f.found[i].Source; source.Path != "" {
+			if problems[i] = source.measure(&room); problems[i] == nil {
+				in := &input{Source: *source, format: format, budget: budget, spares: &spare[worker]}
+				problems[i] = in.check(ctx)
+				*source = in.Source
+			}
 		}
 		return nil
 	})
@@ -139,7 +187,7 @@ func (f *finder) add(path string) error {
 		return err
 	}
 	if !info.IsDir() {
-		f.keep(candidate{Source: Source{Name: filepath.Clean(path), Path: real, Size: info.Size()}}, real)
+		f.keep(candidate{Source: Source{Name: filepath.Clean(path), Path: real}}, real)
 		return nil
 	}
 	var files []candidate
@@ -149,6 +197,7 @@ func (f *finder) add(path string) error {
 	slices.SortFunc(files, func(a, b candidate) int {
 		return strings.Compare(filepath.ToSlash(a.Name), filepath.ToSlash(b.Name))
 	})
+	f.found = slices.Grow(f.found, len(files))
 	for _, file := range files {
 		f.keep(file, file.Path)
 	}
@@ -180,7 +229,8 @@ func (f *finder) walk(files *[]candidate, dir string, ancestors []string) error 
 			continue
 		}
 		name, real := filepath.Join(dir, entry.Name()), filepath.Join(parent, entry.Name())
-		if entry.Type()&fs.ModeSymlink != 0 {
+		kind := entry.Type()
+		if kind&fs.ModeSymlink != 0 {
 			if real, err = resolve(real); errors.Is(err, fs.ErrPermission) {
 				return err
 			} else if err != nil {
@@ -188,13 +238,17 @@ func (f *finder) walk(files *[]candidate, dir string, ancestors []string) error 
 				continue
 			}
 		}
-		info, err := os.Stat(real)
+		if !kind.IsRegular() {
+			info, err := os.Stat(real)
+			if err != nil {
+				return err
+			}
+			kind = info.Mode()
+		}
 		switch {
-		case err != nil:
-			return err
-		case info.Mode().IsRegular():
-			*files = append(*files, candidate{Source{Name: name, Path: real, Size: info.Size()}, true})
-		case !info.IsDir():
+		case kind.IsRegular():
+			*files = append(*files, candidate{Source{Name: name, Path: real}, true})
+		case !kind.IsDir():
 			f.skipped.Special++
 		case slices.ContainsFunc(ancestors, func(a string) bool { return contains(real, a) }):
 			f.skipped.Cycles++

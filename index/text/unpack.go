@@ -5,60 +5,40 @@ package text
 
 import (
 	"bufio"
-	"bytes"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+	"strings"
+	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/zeebo/xxh3"
 )
 
-const (
-	chunksAhead = 8
-	// maxZstdWindow is that of zstd --long=31, with which some public dumps are packed.
-	maxZstdWindow = 1 << 31
-)
+const chunksAhead = 8
 
-// A codec unpacks one compression format, joined streams included.
-type codec struct {
-	name string
-	open func(*bufio.Reader) (io.Reader, error)
-}
-
-// codecOf returns the codec of the data that starts with head, or nil.
-func codecOf(head []byte) *codec {
-	has := func(at int, magic string) bool { return len(head) > at && bytes.HasPrefix(head[at:], []byte(magic)) }
-	switch {
-	case has(0, "\x1f\x8b"):
-		return &codec{"gzip", func(r *bufio.Reader) (io.Reader, error) { return gzip.NewReader(r) }}
-	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && head[0]>>4 == 5: // a frame, or a skippable one
-		return &codec{"zstd", func(r *bufio.Reader) (io.Reader, error) {
-			// A lone decoder starts no goroutine, and so need not be closed.
-			return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		}}
-	case has(0, "\xfd7zXZ\x00"):
-		return &codec{"xz", func(r *bufio.Reader) (io.Reader, error) { return openXZ(r) }}
-	case has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17\x72\x45\x38\x50\x90")): // a block, or the end
-		return &codec{"bzip2", func(r *bufio.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }}
-	}
-	return nil
-}
-
-func openXZ(r *bufio.Reader) (io.Reader, error) { return xz.NewReader(r) }
+// largeFile is the size from which a decoder may have goroutines of its own. Tests lower it.
+var largeFile int64 = 16 << 20
 
 // An unpacker reads compressed data. Where the data is cut off or damaged it
-// ends as if it were whole, and keeps the reason.
+// ends as if it were whole, and keeps the reason. A failed checksum is an error,
+// since it condemns text that has been passed on.
 type unpacker struct {
 	offset int64 // raw bytes behind what was read
 	damage error
+	hash   *xxh3.Hasher // of what has been unpacked, if that is wanted and there is any
 
 	current     chunk
 	unread      []byte
 	produce     func(buffer []byte) chunk
-	ready, free chan chunk // nil unless a goroutine works ahead
+	ready, free chan chunk  // nil unless a goroutine works ahead
+	resting     atomic.Bool // that goroutine is between chunks
+
+	*spares
+	large    bool
+	position func() int64 // the raw bytes that the decoder has taken
+	halt     func()       // keeps it from taking more
 }
 
 type chunk struct {
@@ -74,27 +54,40 @@ func (in *input) unpack(packed *bufio.Reader, head []byte) *unpacker {
 		return nil
 	}
 	var stream io.Reader
-	u := &unpacker{produce: func(buffer []byte) (c chunk) {
+	u := &unpacker{spares: in.spares, large: !in.trial && in.Size >= largeFile, halt: func() {}}
+	u.position = func() int64 { return in.raw.size - int64(packed.Buffered()) }
+	u.produce = func(buffer []byte) (c chunk) {
 		if stream == nil {
-			if stream, c.err = codec.open(packed); c.err == io.EOF {
+			if stream, c.err = codec.open(u, packed); c.err == io.EOF {
 				c.err = io.ErrUnexpectedEOF
 			}
 		}
 		if c.err == nil {
-			c.data, c.err = readFull(stream, buffer)
+			if c.data, c.err = readFull(stream, buffer); len(c.data) > 0 && in.hashesText {
+				if u.hash == nil {
+					u.hash = xxh3.New()
+				}
+				u.hash.Write(c.data)
+			}
 		}
-		c.offset = in.raw.size - int64(packed.Buffered())
+		if c.offset = u.position(); c.err != nil {
+			u.halt()
+		}
 		switch {
 		case c.err == nil || c.err == io.EOF:
 		case in.raw.err != nil:
 			c.err = in.raw.err
+		case errors.Is(c.err, zstd.ErrWindowSizeExceeded), errors.Is(c.err, zstd.ErrUnknownDictionary):
+			c.err = fmt.Errorf("the zstd data cannot be read (%w); unpack it with zstd -d", c.err)
 		case errors.Is(c.err, io.ErrUnexpectedEOF):
 			c.err, c.damage = io.EOF, fmt.Errorf("the %s data is cut off", codec.name)
+		case errors.Is(c.err, zstd.ErrCRCMismatch), strings.Contains(c.err.Error(), "checksum"): // xz and bzip2 have no value for it
+			c.err = fmt.Errorf("the %s data is damaged (%v), so some of the text before here is wrong; fetch it again, or leave it out", codec.name, c.err)
 		default:
 			c.err, c.damage = io.EOF, fmt.Errorf("the %s data is damaged (%v)", codec.name, c.err)
 		}
 		return c
-	}}
+	}
 	if !in.trial && len(head) >= headSize {
 		u.workAhead()
 	}
@@ -110,7 +103,9 @@ func (u *unpacker) workAhead() {
 	go func() {
 		defer close(ready)
 		for c := range free {
+			u.resting.Store(false)
 			c = u.refill(c, blockSize)
+			u.resting.Store(true)
 			if ready <- c; c.err != nil {
 				return
 			}
@@ -120,9 +115,9 @@ func (u *unpacker) workAhead() {
 
 func (u *unpacker) refill(old chunk, size int) chunk {
 	if old.data == nil {
-		old.data = make([]byte, size)
+		old.data = u.takeChunk()
 	}
-	return u.produce(old.data)
+	return u.produce(old.data[:size])
 }
 
 func (u *unpacker) Read(p []byte) (int, error) {
@@ -133,7 +128,11 @@ func (u *unpacker) Read(p []byte) (int, error) {
 		if u.ready == nil {
 			u.current = u.refill(u.current, headSize/4)
 		} else {
-			u.free <- u.current
+			// A goroutine that is woken on a busy core waits there until its waker stops,
+			// which would be when no chunk is left for any thread.
+			if u.free <- u.current; len(u.ready) <= chunksAhead/2 && u.resting.Load() {
+				runtime.Gosched()
+			}
 			u.current = <-u.ready
 		}
 		u.unread, u.offset, u.damage = u.current.data, u.current.offset, u.current.damage
@@ -143,14 +142,20 @@ func (u *unpacker) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// stop waits until the raw bytes are no longer in use.
+// stop waits until the raw bytes are no longer in use, and gives back the chunks.
 func (u *unpacker) stop() {
 	if u.ready != nil {
 		close(u.free)
-		for range u.ready {
+		for _, chunks := range []chan chunk{u.ready, u.free} {
+			for c := range chunks {
+				u.keepChunk(c.data)
+			}
 		}
 		u.ready = nil
 	}
+	u.halt()
+	u.keepChunk(u.current.data)
+	u.current, u.unread = chunk{err: io.EOF}, nil
 }
 
 // readFull fills buffer from r, and returns the part that was filled. Unlike
