@@ -70,7 +70,8 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 	if err := sift(found); err != nil {
 		return report, err
 	}
-	// A stream is known only once it has been read. If it was held, the rest is read without it.
+	// A stream, or a copy that is packed otherwise, is known only once it has been read.
+	// If it was held, the rest is read without it.
 	for len(in.Sources) > 0 {
 		added, report, err := f.read(ctx, in, opts)
 		if err == nil {

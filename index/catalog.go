@@ -1,8 +1,8 @@
 package index
 
 // One run reads every file that it is given, equal or not. Between runs a
-// source is known by its content, so that moving, copying or piping it does not
-// get it counted twice. A caller that knows its copies to be distinct can say
+// source is known by its content, so that moving, copying, compressing or piping it
+// does not get it counted twice. A caller that knows its copies to be distinct can say
 // so, and then path and content must both agree.
 
 import (
@@ -21,9 +21,9 @@ type Repeat struct {
 
 // A catalog finds held sources by path and by content.
 type catalog struct {
-	exact     map[sourceKey]string   // names
-	byPath    map[string]Source      // the last with each path; no streams
-	byContent map[text.Digest]string // names; no empty sources, which are all alike
+	exact     map[sourceKey]string // names
+	byPath    map[string]Source    // the last with each path; no streams
+	byContent map[hash]string      // names, by raw and by unpacked bytes; no empty sources, which are all alike
 	sizes     map[int64]bool
 }
 
@@ -33,7 +33,7 @@ type sourceKey struct {
 }
 
 func catalogOf(sources []Source) *catalog {
-	c := &catalog{map[sourceKey]string{}, map[string]Source{}, map[text.Digest]string{}, map[int64]bool{}}
+	c := &catalog{map[sourceKey]string{}, map[string]Source{}, map[hash]string{}, map[int64]bool{}}
 	c.add(sources)
 	return c
 }
@@ -45,7 +45,10 @@ func (c *catalog) add(sources []Source) {
 			c.byPath[s.Path] = s
 		}
 		if s.Size > 0 {
-			c.byContent[s.Digest], c.sizes[s.Size] = s.Name, true
+			c.byContent[s.Hash], c.sizes[s.Size] = s.Name, true
+		}
+		if s.unpacked != (hash{}) {
+			c.byContent[s.unpacked] = s.Name
 		}
 	}
 }
@@ -53,7 +56,14 @@ func (c *catalog) add(sources []Source) {
 // holds returns the name that s is held under.
 func (c *catalog) holds(s Source, distinct bool) (name string, ok bool) {
 	if name, ok = c.exact[sourceKey{s.Path, s.Digest}]; !ok && !distinct {
-		name, ok = c.byContent[s.Digest]
+		name, ok = c.holdsContent(s)
+	}
+	return name, ok
+}
+
+func (c *catalog) holdsContent(s Source) (name string, ok bool) {
+	if name, ok = c.byContent[s.Hash]; !ok {
+		name, ok = c.byContent[s.unpacked]
 	}
 	return name, ok
 }
@@ -68,7 +78,7 @@ func (c *catalog) changed(s Source) bool {
 func (c *catalog) lacks(sources []Source) []Source {
 	return slices.DeleteFunc(slices.Clone(sources), func(s Source) bool {
 		_, samePath := c.byPath[s.Path]
-		_, sameContent := c.byContent[s.Digest]
+		_, sameContent := c.holdsContent(s)
 		return s.Size == 0 || samePath || sameContent
 	})
 }

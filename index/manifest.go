@@ -7,6 +7,7 @@ package index
 //	sources*        a word table of the sources' names, with their sizes as counts
 //	paths*          a word table of their absolute paths; empty for a stream
 //	sources.hashes  16 bytes for each: the XXH3-128 hash of its raw bytes
+//	sources.unpacked  if any is compressed, the same of what each holds, or zeros
 
 import (
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,7 +84,10 @@ type Source struct {
 	Name string // as the user gave it
 	Path string // absolute, when it was read; empty for a stream
 	text.Digest
+	unpacked hash // of what it holds, if it is compressed
 }
+
+type hash = [16]byte
 
 type manifest struct {
 	settings
@@ -90,6 +95,7 @@ type manifest struct {
 	file         *store.File
 	names, paths *vocab.Table
 	hashes       store.Array[byte]
+	unpacked     store.Array[byte] // may be empty
 }
 
 func manifestPath(dir string, number int) string {
@@ -162,6 +168,10 @@ func openManifest(dir string, number int) (*manifest, error) {
 		file.JSON("settings", &m.settings)
 		m.names, m.paths = vocab.Open(file, "sources"), vocab.Open(file, "paths")
 		m.hashes = store.Get[byte](file, "sources.hashes")
+		if file.Has("sources.unpacked") {
+			m.unpacked = store.Get[byte](file, "sources.unpacked")
+			file.Require(m.unpacked.Len() == m.hashes.Len(), "its lists are inconsistent")
+		}
 		file.Require(len(m.Segments) > 0 && m.paths.Len() == m.names.Len() && m.hashes.Len() == 16*m.names.Len(), "its lists are inconsistent")
 		return nil
 	})
@@ -178,7 +188,11 @@ func (ix *Index) Sources() (sources []Source, err error) {
 		m := ix.manifest
 		names, paths, sizes, hashes := m.names.Words(), m.paths.Words(), m.names.Counts(), m.hashes.All()
 		for i := range names {
-			sources = append(sources, Source{names[i], paths[i], text.Digest{Size: int64(sizes[i]), Hash: [16]byte(hashes[16*i:])}})
+			source := Source{Name: names[i], Path: paths[i], Digest: text.Digest{Size: int64(sizes[i]), Hash: hash(hashes[16*i:])}}
+			if m.unpacked.Len() > 0 {
+				source.unpacked = hash(m.unpacked.Slice(16*i, 16*i+16))
+			}
+			sources = append(sources, source)
 		}
 		return nil
 	})
@@ -194,18 +208,22 @@ func writeManifest(dir string, number int, c contents) error {
 	}
 	defer w.Discard()
 	var (
-		names, paths []string
-		sizes        []uint64
-		hashes       []byte
+		names, paths     []string
+		sizes            []uint64
+		hashes, unpacked []byte
 	)
 	for _, source := range c.sources {
 		names, paths = append(names, source.Name), append(paths, source.Path)
 		sizes, hashes = append(sizes, uint64(source.Size)), append(hashes, source.Hash[:]...)
+		unpacked = append(unpacked, source.unpacked[:]...)
 	}
 	w.PutJSON("settings", c.settings)
 	vocab.New(names, sizes).Write(w, "sources")
 	vocab.New(paths, sizes).Write(w, "paths")
 	store.Put(w, "sources.hashes", hashes)
+	if slices.ContainsFunc(unpacked, func(b byte) bool { return b != 0 }) {
+		store.Put(w, "sources.unpacked", unpacked)
+	}
 	if _, err := w.Finish(); err != nil {
 		return err
 	}

@@ -95,7 +95,7 @@ func (f *folder) read(ctx context.Context, in Input, opts job.Options) (contents
 	c := contents{settings: settingsOf(g.reader.Format())}
 	c.Segments = progress.Segments
 	for i, source := range in.Sources {
-		c.sources = append(c.sources, Source{source.Name, source.Path, g.reader.Digests[i]})
+		c.sources = append(c.sources, Source{source.Name, source.Path, g.reader.Digests[i], g.reader.Unpacked[i]})
 	}
 	return c, report, ctx.Err()
 }
