@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	// MaxWords is how many of the commonest words are compared.
-	MaxWords = 1 << 16
+	// maxWords is how many of the commonest words are compared.
+	maxWords = 1 << 16
 	// FewDocuments is the number below which a corpus is cut into passages of PassageWords.
 	FewDocuments = 50
 	PassageWords = 500

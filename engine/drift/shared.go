@@ -19,7 +19,7 @@ const dims = 128
 // learnShared builds and opens the space of both corpora.
 func learnShared(ctx context.Context, path string, a, b *index.Corpus, opts job.Options) (*space.Space, error) {
 	s := space.Default()
-	s.Dims, s.MaxWords, s.Spelling = dims, MaxWords, 0 // spelling does not drift
+	s.Dims, s.MaxWords, s.Spelling = dims, maxWords, 0 // spelling does not drift
 	err := a.Use(func() error {
 		return b.Use(func() error {
 			_, err := space.Build(ctx, path, pool(a, b), s, opts)

@@ -88,8 +88,8 @@ type SenseScore struct {
 	Recall    float64 `json:"recall"`    // right / Instances: the accuracy
 }
 
-// ErrNoAnswers is the error for answers that share no instance with the key.
-var ErrNoAnswers = errors.New("no instance of the key has an answer: the words and ids must match")
+// errNoAnswers is the error for answers that share no instance with the key.
+var errNoAnswers = errors.New("no instance of the key has an answer: the words and ids must match")
 
 // Senses scores answers as Senseval's fine-grained scoring does. Answers for
 // instances that are not in the key do not count.
@@ -104,7 +104,7 @@ func Senses(answers, key []SenseAnswer) (SenseScore, error) {
 		}
 	})
 	if score.Answered == 0 {
-		return score, ErrNoAnswers
+		return score, errNoAnswers
 	}
 	score.Coverage, score.Precision, score.Recall = share(score.Answered, len(key)), right/float64(score.Answered), right/float64(len(key))
 	return score, nil
@@ -201,7 +201,7 @@ func VMeasure(clusters, key []SenseAnswer) (float64, error) {
 		sizes[truth.Word]++
 	})
 	if len(sizes) == 0 {
-		return 0, ErrNoAnswers
+		return 0, errNoAnswers
 	}
 	var sum, instances float64
 	for _, word := range slices.Sorted(maps.Keys(sizes)) {

@@ -27,7 +27,7 @@ func TestSensesGivesSensevalCredit(t *testing.T) {
 	if want := (SenseScore{5, 4, 0.8, 2.5 / 4, 2.5 / 5}); err != nil || got != want {
 		t.Errorf("got %+v, %v, want %+v", got, err, want)
 	}
-	if _, err := Senses(senseAnswers("other", "a"), key); !errors.Is(err, ErrNoAnswers) {
+	if _, err := Senses(senseAnswers("other", "a"), key); !errors.Is(err, errNoAnswers) {
 		t.Errorf("with no instance in common: %v", err)
 	}
 }

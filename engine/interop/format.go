@@ -32,8 +32,8 @@ const (
 	Npy         Format = "npy"
 )
 
-// MaxDims is the most dimensions that a vector may have.
-const MaxDims = 1 << 20
+// maxDims is the most dimensions that a vector may have.
+const maxDims = 1 << 20
 
 // ParseFormat returns the format with the given name, in any letter case.
 func ParseFormat(name string) (Format, error) {

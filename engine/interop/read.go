@@ -84,8 +84,8 @@ func (s shape) check() error {
 	switch {
 	case s.rows < 1 || s.dims < 1:
 		return fmt.Errorf("%d words of %d dimensions hold no vector", s.rows, s.dims)
-	case s.dims > MaxDims:
-		return fmt.Errorf("%d dimensions are more than the limit of %d", s.dims, MaxDims)
+	case s.dims > maxDims:
+		return fmt.Errorf("%d dimensions are more than the limit of %d", s.dims, maxDims)
 	case s.rows > math.MaxInt/s.dims:
 		return errors.New("the number of words is impossibly large")
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// MaxInduced is the most senses that induction finds for a word.
-const MaxInduced = 16
+// maxInduced is the most senses that induction finds for a word.
+const maxInduced = 16
 
 const (
 	seedsPerCluster = 8
@@ -49,7 +49,7 @@ func cluster(ctx context.Context, k kernelMatrix, wanted, threads int) ([][]uint
 	if wanted == 0 {
 		least = max(least, best.cost*(minGain+noiseGain/float64(max(1, k.size-1))))
 	}
-	for best.clusters < min(k.size, cmp.Or(wanted, MaxInduced)) {
+	for best.clusters < min(k.size, cmp.Or(wanted, maxInduced)) {
 		tries := make([]partition, seedsPerCluster)
 		err := job.For(ctx, threads, len(tries), func(_, i int) error {
 			tries[i] = k.split(best, scatter(uint64(best.clusters*seedsPerCluster+i)))
@@ -91,25 +91,25 @@ func (k kernelMatrix) split(p partition, luck float64) partition {
 // settle moves instances to their nearest centres until none moves.
 func (k kernelMatrix) settle(of []int, clusters int) partition {
 	p := partition{clusters: clusters, of: of, distances: make([]float32, k.size)}
-	sums, member := make([]float32, k.size*MaxInduced), make([]float32, k.size*MaxInduced)
+	sums, member := make([]float32, k.size*maxInduced), make([]float32, k.size*maxInduced)
 	for round, moved := 0, true; moved; round++ {
 		clear(sums)
 		clear(member)
-		var sizes, within [MaxInduced]float32
+		var sizes, within [maxInduced]float32
 		for i, c := range of {
-			member[i*MaxInduced+c] = 1
+			member[i*maxInduced+c] = 1
 			sizes[c]++
 		}
 		if slices.Contains(sizes[:clusters], 0) {
 			return partition{cost: math.Inf(1)}
 		}
-		asm.MulAdd(sums, MaxInduced, k.values, k.stride, 1, member, MaxInduced, k.size, MaxInduced, k.size)
+		asm.MulAdd(sums, maxInduced, k.values, k.stride, 1, member, maxInduced, k.size, maxInduced, k.size)
 		for i, c := range of {
-			within[c] += sums[i*MaxInduced+c] / (sizes[c] * sizes[c])
+			within[c] += sums[i*maxInduced+c] / (sizes[c] * sizes[c])
 		}
 		moved, p.cost = false, 0
 		for i, own := range of {
-			distance := func(c int) float32 { return max(0, k.at(i, i)-2*sums[i*MaxInduced+c]/sizes[c]+within[c]) }
+			distance := func(c int) float32 { return max(0, k.at(i, i)-2*sums[i*maxInduced+c]/sizes[c]+within[c]) }
 			p.distances[i] = distance(own)
 			p.cost += float64(p.distances[i])
 			// The change in cost, not the distance, decides: a centre leans towards its own members.

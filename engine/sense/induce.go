@@ -40,8 +40,8 @@ func (q Inquiry) Check() error {
 }
 
 func checkClusters(senses int) error {
-	if senses < 0 || senses > MaxInduced {
-		return fmt.Errorf("the number of senses must be from 1 to %d, or 0 to have it chosen, not %d", MaxInduced, senses)
+	if senses < 0 || senses > maxInduced {
+		return fmt.Errorf("the number of senses must be from 1 to %d, or 0 to have it chosen, not %d", maxInduced, senses)
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// MaxSenses is the most senses that a word may have.
-const MaxSenses = 1000
+// maxSenses is the most senses that a word may have.
+const maxSenses = 1000
 
 // Train learns the senses of each word from its labelled instances. Instances
 // that name no word are grouped by the English stem of their heads.
@@ -97,8 +97,8 @@ func newWordModel(word string, instances []Instance) (*wordModel, error) {
 		for _, sense := range in.Senses {
 			counts[sense]++
 		}
-		if len(counts) > MaxSenses {
-			return nil, in.problem(fmt.Errorf("%q has more than the limit of %d senses: are ids being read as senses?", word, MaxSenses))
+		if len(counts) > maxSenses {
+			return nil, in.problem(fmt.Errorf("%q has more than the limit of %d senses: are ids being read as senses?", word, maxSenses))
 		}
 		stems[stem(in.Head)], w.Examples = true, append(w.Examples, in.clipped(maxReach))
 	}
