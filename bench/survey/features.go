@@ -127,8 +127,8 @@ func building() []feature {
 			return l.read(ctx, "text", func(c *index.Corpus) error { return only(space.Build(ctx, l.out("x"), c, s, whole)) })
 		}}
 	}
-	usual, like := space.Default(), space.Default()
-	like.Rounds = 0
+	usual, like, shared := space.Default(), space.Default(), space.Default()
+	like.Rounds, shared.Dims = 0, 128
 	return []feature{
 		build("build", "", usual, space.Forms{}),
 		build("build ri2001", "--preset ri2001", space.RI2001(), space.Forms{}),
@@ -141,7 +141,7 @@ func building() []feature {
 				return only(space.BuildLike(ctx, l.out("x"), c, l.space, space.Like{}, whole))
 			})
 		}},
-		{name: "drift", command: "drift {in}/earlier {in}/later", work: learning(like), call: func(ctx context.Context, l *lab, _ query) error {
+		{name: "drift", command: "drift {in}/earlier {in}/later", work: learning(shared), call: func(ctx context.Context, l *lab, _ query) error {
 			return l.read(ctx, "earlier", func(a *index.Corpus) error {
 				return l.read(ctx, "later", func(b *index.Corpus) error { return only(drift.Compare(ctx, a, b, drift.Default(), whole)) })
 			})
@@ -238,10 +238,13 @@ func querying() []feature {
 			}},
 		{name: "similar", command: "similar {space} {word}", request: `similar {"word":"{word}"}`, work: scan,
 			call: func(ctx context.Context, l *lab, q query) error { return only(l.space.Similar(ctx, q.word, ten)) }},
-		{name: "similar all", command: "similar {space} --all",
-			work: func(l *lab, q query) work { return work{byteOps: scan(l, q).byteOps * l.rows / 2} }, // each pair once
+		{name: "similar all, of up to 50,000", command: "similar {space} --all --limit 50000",
+			work: func(l *lab, _ query) work { // each pair once
+				rows := min(l.rows, 50_000)
+				return work{byteOps: rows * rows * float64(l.space.Dims())}
+			},
 			call: func(ctx context.Context, l *lab, _ query) error {
-				return l.space.Thesaurus(ctx, ten, whole, func(string, []space.Neighbour) error { return nil })
+				return l.space.Thesaurus(ctx, space.Query{Top: 10, Limit: 50_000}, whole, func(string, []space.Neighbour) error { return nil })
 			}},
 		{name: "similar why", command: "similar {space} {word} {second} --why --index {index}", request: `why {"a":"{word}","b":"{second}"}`,
 			work: func(_ *lab, q query) work { return work{read: window * min(sampled, q.count(q.word, q.second))} },

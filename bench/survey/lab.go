@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -41,8 +39,7 @@ type lab struct {
 	substituter *expect.Substituter
 	searcher    *search.Searcher
 	senses      *sense.Engine
-	server      *exec.Cmd
-	address     string
+	server      *timing.Server
 }
 
 // A query is a word at a random place in the corpus, and two words from elsewhere.
@@ -108,7 +105,8 @@ func newLab(ctx context.Context, program, parent string, s shape, text []byte) (
 	} else if err := l.index.Use(l.sample); err != nil {
 		return nil, err
 	}
-	return l, l.serve(ctx)
+	l.server, err = timing.Serve(ctx, program, l.path("space"), l.path("index"), "--timeout=24h")
+	return l, err
 }
 
 func (l *lab) open() (err error) {
@@ -161,20 +159,6 @@ func (l *lab) sample() error {
 	return nil
 }
 
-func (l *lab) serve(ctx context.Context) error {
-	server := exec.CommandContext(ctx, l.program, "serve", l.path("space"), l.path("index"), "--quiet", "--host=127.0.0.1", "--port=0", "--timeout=24h")
-	server.Stderr = os.Stderr
-	out, err := server.StdoutPipe()
-	if err != nil {
-		return err
-	} else if err := server.Start(); err != nil {
-		return err
-	}
-	address, err := bufio.NewReader(out).ReadString('\n')
-	l.server, l.address = server, strings.TrimSpace(address)
-	return err
-}
-
 func post(ctx context.Context, url, body string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
 	if err != nil {
@@ -213,11 +197,11 @@ func (l *lab) once(ctx context.Context, f feature, through string, q query, time
 		err = f.call(ctx, l, q)
 		took = time.Since(start)
 	case "HTTP":
-		err = post(ctx, l.address+"v1/"+operation, body)
+		err = post(ctx, l.server.Address+"v1/"+operation, body)
 		took = time.Since(start)
 	}
 	if err != nil && ctx.Err() != nil {
-		took, err = timeout, ctx.Err()
+		err = ctx.Err()
 	}
 	if w = f.work(l, q); w.written == 0 {
 		w.written = size(l.out("")) - before
@@ -244,8 +228,7 @@ func (l *lab) describe() string {
 
 func (l *lab) close() (err error) {
 	if l.server != nil {
-		l.server.Process.Kill()
-		l.server.Wait()
+		l.server.Stop()
 	}
 	if l.space != nil {
 		err = l.space.Close()

@@ -131,9 +131,17 @@ func measureMachine(ctx context.Context, dir string) (m machine, failed error) {
 
 	noise := make([]byte, 1<<20) // which no file system can compress
 	rand.NewChaCha8([32]byte{}).Read(noise)
-	const blocks = 128
+	const files, blocks = 8, 16
 	m.sync = best(5, func() error { return writeSynced(dir, noise[:1], 1) })
-	m.disk = float64(blocks*len(noise)) / best(2, func() error { return writeSynced(dir, noise, blocks) })
+	m.disk = float64(files*blocks*len(noise)) / best(2, func() error { // at once, so that copying and syncing overlap
+		var all sync.WaitGroup
+		var errs [files]error
+		for i := range errs {
+			all.Go(func() { errs[i] = writeSynced(dir, noise, blocks) })
+		}
+		all.Wait()
+		return errors.Join(errs[:]...)
+	})
 
 	source, empty := filepath.Join(dir, "empty.go"), filepath.Join(dir, "empty.exe")
 	if err := errors.Join(failed, os.WriteFile(source, []byte("package main\n\nfunc main() {}\n"), 0o666)); err != nil {

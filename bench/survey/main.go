@@ -9,6 +9,9 @@
 // open and one other query answered. No query is asked twice through one
 // interface, so that caches help only as they would in use. "make lib-compare"
 // sets C and Python beside Go.
+//
+// A long job differs between the command and Go only by start-up, so where both
+// are chosen, Go repeats it only on the text itself and the tiny input.
 package main
 
 import (
@@ -46,7 +49,7 @@ type cell struct {
 	feature, through, shape string
 	seconds, limit          float64
 	bound                   string // what sets the limit
-	stopped                 bool   // at the timeout
+	stopped                 bool   // at the timeout; it has no limit, so it comes first
 }
 
 func main() {
@@ -126,8 +129,9 @@ func (s *survey) run(ctx context.Context, out io.Writer) (failed error) {
 
 func (s *survey) timeAll(ctx context.Context, l *lab, chosen []feature) (cells []cell, failed error) {
 	for _, f := range chosen {
-		for _, through := range s.through {
-			if through == "HTTP" && f.request == "" {
+		long := false
+		for _, through := range interfaces {
+			if !slices.Contains(s.through, through) || f.request == "" && (through == "HTTP" || long) {
 				continue
 			}
 			c, err := s.time(ctx, l, f, through)
@@ -137,7 +141,7 @@ func (s *survey) timeAll(ctx context.Context, l *lab, chosen []feature) (cells [
 				failed = errors.Join(failed, fmt.Errorf("%s, %s, %s: %w", f.name, through, l.name, err))
 				continue
 			}
-			cells = append(cells, c)
+			cells, long = append(cells, c), c.stopped || c.seconds > 0.2 && l.name != "tiny" && l.name != "text"
 			fmt.Fprintln(s.progress, c)
 		}
 	}
@@ -151,17 +155,18 @@ func (s *survey) time(ctx context.Context, l *lab, f feature, through string) (c
 	began := time.Now()
 	for i, q := range l.queries {
 		took, w, err := l.once(ctx, f, through, q, s.timeout)
-		if c.stopped = errors.Is(err, context.DeadlineExceeded); err != nil && !c.stopped {
+		if errors.Is(err, context.DeadlineExceeded) {
+			c.seconds, c.stopped = s.timeout.Seconds(), true
+			return c, nil
+		} else if err != nil {
 			return c, err
-		} else if i == 0 && f.request != "" && through != "command" && !c.stopped { // warming up
+		} else if i == 0 && f.request != "" && through != "command" { // warming up
 			began = time.Now()
 			continue
 		}
 		var limit float64
-		if limit, c.bound = s.machine.limit(w, through); c.stopped {
-			times, limits = nil, nil
-		}
-		if times, limits = append(times, took.Seconds()), append(limits, limit); c.stopped || time.Since(began) >= s.length {
+		limit, c.bound = s.machine.limit(w, through)
+		if times, limits = append(times, took.Seconds()), append(limits, limit); time.Since(began) >= s.length {
 			break
 		}
 	}
@@ -187,11 +192,11 @@ func (s *survey) report(out io.Writer, inputs []string, cells []cell) error {
 }
 
 func (c cell) String() string {
-	over := ""
+	row := fmt.Sprintf("| %s | %s | %s | ", c.feature, c.through, c.shape)
 	if c.stopped {
-		over = "over "
+		return row + "stopped at " + duration(c.seconds) + " | | | |"
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s%s | %s | %s | %s%.1f× |", c.feature, c.through, c.shape, over, duration(c.seconds), duration(c.limit), c.bound, over, c.seconds/c.limit)
+	return row + fmt.Sprintf("%s | %s | %s | %.1f× |", duration(c.seconds), duration(c.limit), c.bound, c.seconds/c.limit)
 }
 
 // duration gives seconds to three figures, in the unit that suits them.

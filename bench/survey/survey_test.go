@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -32,6 +34,18 @@ func TestEveryFeatureRunsThroughEveryInterface(t *testing.T) {
 	}
 	if len(gaps) < len(features()) || !slices.IsSorted(gaps) {
 		t.Errorf("not sorted by the gap:\n%s", &out)
+	}
+}
+
+func TestASlowRunIsStopped(t *testing.T) {
+	slow := feature{name: "slow", work: reads(), call: func(ctx context.Context, _ *lab, _ query) error {
+		<-ctx.Done()
+		return errors.New("cancelled")
+	}}
+	s := survey{timeout: time.Millisecond}
+	c, err := s.time(t.Context(), &lab{shape: shapes[0], dir: t.TempDir(), queries: []query{{}}}, slow, "Go")
+	if want := "| slow | Go | tiny | stopped at 1 ms | | | |"; err != nil || c.String() != want {
+		t.Errorf("got %s, %v", c, err)
 	}
 }
 
