@@ -1,0 +1,142 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/lexspace/lexspace/bench/internal/timing"
+	"github.com/lexspace/lexspace/index/text"
+)
+
+// A system is timed as a whole process, from text to a file of vectors.
+type system struct {
+	label, command string
+	peer           bool // it writes word2vec-bin, which is then imported
+}
+
+var systems = map[string]system{
+	"lexspace":        {"lexspace", "{lexspace} build {corpus} -o {out} --threads {threads}", false},
+	"ri2001":          {"lexspace ri2001", "{lexspace} build {corpus} -o {out} --threads {threads} --preset ri2001", false},
+	"gensim-cbow":     {"gensim default", "{python} {script} {corpus} {out} {threads} cbow", true},
+	"gensim-skipgram": {"gensim skip-gram", "{python} {script} {corpus} {out} {threads} skipgram", true},
+	"gensim-fasttext": {"gensim fastText", "{python} {script} {corpus} {out} {threads} fasttext", true},
+}
+
+func systemNames() string { return strings.Join(slices.Sorted(maps.Keys(systems)), ", ") }
+
+type measurer struct {
+	program, script, corpus string
+	ratings                 []string
+	threads, runs           int
+}
+
+func (m measurer) measure(ctx context.Context, name string) (p point, err error) {
+	dir, err := os.MkdirTemp("", "lexspace-chart")
+	if err != nil {
+		return p, err
+	}
+	defer os.RemoveAll(dir)
+	ratings, err := lowerCase(dir, m.ratings)
+	if err != nil {
+		return p, err
+	} else if m.program, err = timing.Lexspace(ctx, m.program, dir); err != nil {
+		return p, err
+	}
+	out, s := filepath.Join(dir, "out"), systems[name]
+	corpus := m.corpus
+	if s.peer {
+		corpus = filepath.Join(dir, "words.txt")
+		if err := splitWords(corpus, m.corpus); err != nil {
+			return p, err
+		}
+	}
+	fill := strings.NewReplacer("{lexspace}", m.program, "{python}", cmp.Or(os.Getenv("LEXSPACE_PYTHON"), "python3"),
+		"{script}", m.script, "{corpus}", corpus, "{out}", out, "{threads}", strconv.Itoa(m.threads))
+	var seconds []float64
+	for range m.runs {
+		if err := os.RemoveAll(out); err != nil {
+			return p, err
+		}
+		took, _, err := timing.Command(ctx, nil, timing.Split(s.command, fill)...)
+		if err != nil {
+			return p, err
+		}
+		seconds = append(seconds, took.Seconds())
+	}
+	if s.peer {
+		if _, _, err := timing.Command(ctx, nil, m.program, "import", out, "--format", "word2vec-bin", "-o", out+".space"); err != nil {
+			return p, err
+		}
+		out += ".space"
+	}
+	p = point{system: name, corpus: filepath.Base(m.corpus), threads: m.threads, seconds: timing.Median(seconds)}
+	p.spearman, p.detail, err = m.score(ctx, out, ratings)
+	return p, err
+}
+
+// lowerCase copies files of ratings to dir in lower case, since imported vectors match words exactly.
+func lowerCase(dir string, paths []string) (copies []string, err error) {
+	for i, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		} else if !utf8.Valid(data) {
+			return nil, fmt.Errorf("%s: this is not UTF-8 text", path)
+		}
+		copies = append(copies, filepath.Join(dir, fmt.Sprint(i+1, "-", filepath.Base(path))))
+		if err := os.WriteFile(copies[i], bytes.ToLower(data), 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return copies, nil
+}
+
+// splitWords copies a text as the words that lexspace finds in it, with a space between them.
+func splitWords(to, from string) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(out)
+	err = text.ReadLines(in, from, "", func(_ int, line string) error {
+		_, err := w.WriteString(strings.Join(text.Rules{}.Words(line), " ") + "\n")
+		return err
+	})
+	return errors.Join(err, w.Flush(), out.Close())
+}
+
+// score returns the mean of a space's correlations with the files of ratings.
+func (m measurer) score(ctx context.Context, space string, ratings []string) (mean float64, detail string, err error) {
+	var out bytes.Buffer
+	if _, _, err := timing.Command(ctx, &out, append([]string{m.program, "eval", "similarity", "--json", "--", space}, ratings...)...); err != nil {
+		return 0, "", err
+	}
+	var details []string
+	rows := json.NewDecoder(&out)
+	for _, path := range m.ratings {
+		var row struct{ Spearman, Coverage float64 }
+		if err := rows.Decode(&row); err != nil {
+			return 0, "", fmt.Errorf("the score for %s: %w", path, err)
+		}
+		mean += row.Spearman / float64(len(m.ratings))
+		details = append(details, fmt.Sprintf("%s %.1f (%.0f%% covered)", filepath.Base(path), row.Spearman, row.Coverage))
+	}
+	return mean, strings.Join(details, ", "), nil
+}
