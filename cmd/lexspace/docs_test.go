@@ -24,6 +24,7 @@ import (
 	"github.com/lexspace/lexspace/cmd/internal/service/servicetest"
 	"github.com/lexspace/lexspace/index/indextest/zipf"
 	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/spf13/cobra"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -76,13 +77,23 @@ func TestDocsFailWhenWrong(t *testing.T) {
 	}
 }
 
+func TestHelpExamplesNameRealOptions(t *testing.T) {
+	for queue := []*cobra.Command{newRoot()}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
+		for _, match := range regexp.MustCompile(`\blexspace ([^|\n]*)`).FindAllStringSubmatch(queue[0].Example, -1) {
+			if err := checkMention(strings.Fields(match[1]), true); err != nil {
+				t.Errorf("%s: %v", match[0], err)
+			}
+		}
+	}
+}
+
 // makeFixtures unpacks the stand-ins, and builds the index and space that pages take for granted.
 func makeFixtures(t *testing.T) string {
 	dir := t.TempDir()
 	archive, err := txtar.ParseFile(filepath.Join(checkout, "testdata", "docs.txtar"))
 	servicetest.Must(t, err)
 	servicetest.Must(t, txtar.Write(archive, dir))
-	servicetest.Must(t, os.WriteFile(filepath.Join(dir, "10M.txt"), []byte(zipf.Text(600_000, 1)), 0o666))
+	servicetest.Must(t, os.WriteFile(filepath.Join(dir, "large.txt"), []byte(zipf.Text(600_000, 1)), 0o666))
 	setup := exec.Command("sh", "-ec", string(archive.Comment))
 	setup.Dir, setup.Env = dir, append(os.Environ(), "DATA="+filepath.Join(checkout, "testdata"))
 	if out, err := setup.CombinedOutput(); err != nil {
