@@ -1,8 +1,8 @@
 //go:build unix
 
 // How each command of the manual is tested. Most are run as they stand. Those
-// that need an outside tool or much compiling are run only in a long run (CI or
-// LEXSPACE_LONG), and those that act on the checkout are traced to what runs them.
+// that need an outside tool or much compiling are run only in a long run, as in
+// .ci/run, and those that act on the checkout are traced to what runs them.
 
 package main
 
@@ -23,7 +23,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 )
 
-var longRun = os.Getenv("CI") != "" || os.Getenv("LEXSPACE_LONG") != ""
+var longRun = os.Getenv("LEXSPACE_LONG") != "" || os.Getenv("CI") != "" && os.Getenv("LEXSPACE_PYTHON") != ""
 
 // runElsewhere gives, for a command, the file that runs it and the words with which it does.
 var runElsewhere = map[string][2]string{
