@@ -1,67 +1,79 @@
 // The 64 sums of an output row stay in registers while its entries go by, and
-// meet dst once, at the end. See slab.go for the packing.
+// meet dst once, at the end. x86 interleaves the slab rows of four entries, so
+// that one instruction multiplies and adds all four.
 
 package asm
 
-import "math"
+import "math/bits"
 
-// slabWords spells Slab in the plain types that generated signatures use.
-type slabWords = [SlabRows][SlabDims / 2]uint32
+const (
+	// EntryGroup is the number of entries that are taken at once.
+	EntryGroup = 4
+	// MaxColumns is the most columns that entries can tell apart.
+	MaxColumns = 1 << 21
 
-// Accumulate adds the product of a sparse matrix and s to dst. Sparse row r
-// is entries[ends[r-1]:ends[r]], from 0 for the first, made by PackEntry. For
-// each of its entries, weight times the slab's row is added to
-// dst[r*stride:][:SlabDims]. The dst of an empty row is not touched.
-//
-// The last bits of a row's result depend on the kernel set, but not on the
-// other rows.
-func (s *Slab) Accumulate(dst []float32, stride int, entries []uint32, ends []uint32) {
-	if s == nil || !fits(len(dst), len(ends), stride, SlabDims) {
-		panic("asm.Slab.Accumulate: no slab, or dst is too short")
+	columnShift, levelShift = 3, 24 // x86 scales an index by 8 at most, and a slab's row is 64 bytes
+	maxRowEntries           = 1 << 17
+)
+
+// PackEntry returns an entry of a sparse matrix. The level is at most [MaxLevel].
+// The zero entry adds nothing.
+func PackEntry(column, level uint32) uint32 { return level<<levelShift | column<<columnShift }
+
+// UnpackEntry undoes [PackEntry].
+func UnpackEntry(e uint32) (column, level uint32) {
+	return e >> columnShift % MaxColumns, e >> levelShift
+}
+
+// Accumulate adds the product of a sparse matrix and a slab to dst. Sparse row r
+// is entries[ends[r-1]:ends[r]], from 0 for the first, in whole groups. Each
+// entry takes the slab's row of its column, modulo the slab's length, which is a
+// power of two. The sum of those rows times their entries' levels, times
+// scales[r] and each dimension's step, is added to dst[r*stride:][:SlabDims].
+// The dst of an empty row is not touched.
+func Accumulate(dst []float32, stride int, entries, ends []uint32, scales []float32, slab []SlabRow, steps *[SlabDims]float32) {
+	if bits.OnesCount(uint(len(slab))) != 1 || len(slab) > MaxColumns || steps == nil || len(scales) < len(ends) || !fits(len(dst), len(ends), stride, SlabDims) {
+		panic("asm.Accumulate: the slab's length is no power of two, or an argument is too short")
 	}
 	const perCall = callElements / 4 // rows, and about as many entries
 	var start uint32
 	for r := 0; r < len(ends); {
 		first, end := r, start
 		for last := min(len(ends), r+perCall); r < last && end-start < perCall; r++ {
-			if ends[r] < end {
-				panic("asm.Slab.Accumulate: ends decrease")
+			if ends[r] < end || ends[r]-end > maxRowEntries || ends[r]%EntryGroup != 0 {
+				panic("asm.Accumulate: ends decrease, or a row is too long or not in whole groups")
 			}
 			end = ends[r]
 		}
 		if uint(end) > uint(len(entries)) {
-			panic("asm.Slab.Accumulate: a row ends after the last entry")
+			panic("asm.Accumulate: a row ends after the last entry")
 		}
-		accumulateKernel((*slabWords)(s), dst[first*stride:], stride, entries, ends[first:r], start)
+		accumulateKernel(dst[first*stride:], stride, entries, ends[first:r], scales[first:r], slab, steps, start, vnni)
 		start = end
 	}
 }
 
 // accumulateGo takes one or more rows, of which the first begins at start.
-func accumulateGo(slab *slabWords, dst []float32, stride int, entries, ends []uint32, start uint32) {
+func accumulateGo(dst []float32, stride int, entries, ends []uint32, scales []float32, slab []SlabRow, steps *[SlabDims]float32, start uint32, vnni bool) {
+	take := func(e uint32) (*SlabRow, int32) {
+		return &slab[int(e>>columnShift)&(len(slab)-1)], int32(e >> levelShift)
+	}
 	for r, end := range ends {
 		if end == start {
 			continue
 		}
-		row, out := entries[start:end], (*[SlabDims]float32)(dst[r*stride:])
-		for k := 0; k <= SlabDims/2-4; k += 4 {
-			var l0, l1, l2, l3, h0, h1, h2, h3 float32
-			for _, e := range row {
-				i, w := UnpackEntry(e)
-				x := (*[4]uint32)(slab[i][k:])
-				l0 += w * math.Float32frombits(x[0]<<16)
-				l1 += w * math.Float32frombits(x[1]<<16)
-				l2 += w * math.Float32frombits(x[2]<<16)
-				l3 += w * math.Float32frombits(x[3]<<16)
-				h0 += w * math.Float32frombits(x[0])
-				h1 += w * math.Float32frombits(x[1])
-				h2 += w * math.Float32frombits(x[2])
-				h3 += w * math.Float32frombits(x[3])
+		var sums [SlabDims]int32
+		for ; start < end; start += EntryGroup {
+			a, wa := take(entries[start])
+			b, wb := take(entries[start+1])
+			c, wc := take(entries[start+2])
+			d, wd := take(entries[start+3])
+			for i := range sums {
+				sums[i] += wa*int32(a[i]) + wb*int32(b[i]) + wc*int32(c[i]) + wd*int32(d[i])
 			}
-			l, h := out[k:k+4], out[SlabDims/2+k:][:4]
-			l[0], l[1], l[2], l[3] = l[0]+l0, l[1]+l1, l[2]+l2, l[3]+l3
-			h[0], h[1], h[2], h[3] = h[0]+h0, h[1]+h1, h[2]+h2, h[3]+h3
 		}
-		start = end
+		for d, step := range steps {
+			dst[r*stride+d] += float32(float32(float32(sums[byteOf(d)])*scales[r]) * step)
+		}
 	}
 }

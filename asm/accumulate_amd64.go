@@ -5,18 +5,18 @@
 package asm
 
 //go:noescape
-func accumulateAVX512(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32)
+func accumulateAVX512(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
 
 //go:noescape
-func accumulateAVX2(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32)
+func accumulateAVX2(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
 
-func accumulateKernel(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32) {
+func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool) {
 	switch active {
 	case AVX512:
-		accumulateAVX512(slab, dst, stride, entries, ends, start)
+		accumulateAVX512(dst, stride, entries, ends, scales, slab, steps, start, vnni)
 	case AVX2:
-		accumulateAVX2(slab, dst, stride, entries, ends, start)
+		accumulateAVX2(dst, stride, entries, ends, scales, slab, steps, start, vnni)
 	default:
-		accumulateGo(slab, dst, stride, entries, ends, start)
+		accumulateGo(dst, stride, entries, ends, scales, slab, steps, start, vnni)
 	}
 }

@@ -4,204 +4,355 @@
 
 #include "textflag.h"
 
-// func accumulateAVX2(slab *[4096][32]uint32, dst []float32, stride int, entries []uint32, ends []uint32, start uint32)
-// Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·accumulateAVX2(SB), NOSPLIT, $0-92
-	MOVQ slab+0(FP), AX
-	MOVQ dst_base+8(FP), CX
-	MOVQ stride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ entries_base+40(FP), BX
-	MOVQ ends_base+64(FP), SI
-	MOVQ ends_len+72(FP), DI
-	XORQ R9, R9
-	MOVL start+88(FP), R8
+// func accumulateAVX2(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// Requires: AVX, AVX2, MMX+
+TEXT ·accumulateAVX2(SB), NOSPLIT, $0-141
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         slab_base+104(FP), DX
+	MOVQ         slab_len+112(FP), BX
+	DECQ         BX
+	SHLQ         $0x03, BX
+	MOVQ         entries_base+32(FP), SI
+	MOVQ         ends_base+56(FP), DI
+	MOVQ         ends_len+64(FP), R8
+	XORQ         R10, R10
+	MOVL         start+136(FP), R9
+	VBROADCASTSS topBytes<>+0(SB), Y0
+	VBROADCASTSS wordOnes<>+0(SB), Y1
 
-row:
-	LEAQ       6(R9), R10
-	CMPQ       R10, DI
-	JGE        prefetched
-	IMUL3Q     $+6, DX, R11
-	ADDQ       CX, R11
-	MOVL       (SI)(R10*4), R12
-	CMPL       -4(SI)(R10*4), R12
-	CMOVQEQ    SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
-	PREFETCHT0 255(R11)
+row_false:
+	MOVL       (DI)(R10*4), R11
+	CMPQ       R9, R11
+	JEQ        next_row_false
+	PREFETCHT0 (AX)(CX*2)
+	PREFETCHT0 64(AX)(CX*2)
+	PREFETCHT0 128(AX)(CX*2)
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
 
-prefetched:
-	MOVL   (SI)(R9*4), R10
-	CMPQ   R8, R10
-	JEQ    next_row
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
+group_false:
+	PREFETCHT0     1024(SI)(R9*4)
+	VBROADCASTI128 (SI)(R9*4), Y10
+	VPSHUFB        Y0, Y10, Y10
+	MOVL           (SI)(R9*4), R12
+	ANDL           BX, R12
+	MOVL           4(SI)(R9*4), R13
+	ANDL           BX, R13
+	MOVL           8(SI)(R9*4), R14
+	ANDL           BX, R14
+	MOVL           12(SI)(R9*4), R15
+	ANDL           BX, R15
+	VMOVUPS        (DX)(R12*8), Y11
+	VMOVUPS        (DX)(R13*8), Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VMOVUPS        (DX)(R14*8), Y12
+	VMOVUPS        (DX)(R15*8), Y14
+	VPUNPCKLBW     Y14, Y12, Y15
+	VPUNPCKHBW     Y14, Y12, Y12
+	VPUNPCKLWD     Y15, Y13, Y14
+	VPUNPCKHWD     Y15, Y13, Y13
+	VPMADDUBSW     Y14, Y10, Y14
+	VPMADDWD       Y1, Y14, Y14
+	VPADDD         Y14, Y2, Y2
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y3, Y3
+	VPUNPCKLWD     Y12, Y11, Y13
+	VPUNPCKHWD     Y12, Y11, Y11
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y4, Y4
+	VPMADDUBSW     Y11, Y10, Y11
+	VPMADDWD       Y1, Y11, Y11
+	VPADDD         Y11, Y5, Y5
+	VMOVUPS        32(DX)(R12*8), Y11
+	VMOVUPS        32(DX)(R13*8), Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VMOVUPS        32(DX)(R14*8), Y12
+	VMOVUPS        32(DX)(R15*8), Y14
+	VPUNPCKLBW     Y14, Y12, Y15
+	VPUNPCKHBW     Y14, Y12, Y12
+	VPUNPCKLWD     Y15, Y13, Y14
+	VPUNPCKHWD     Y15, Y13, Y13
+	VPMADDUBSW     Y14, Y10, Y14
+	VPMADDWD       Y1, Y14, Y14
+	VPADDD         Y14, Y6, Y6
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y7, Y7
+	VPUNPCKLWD     Y12, Y11, Y13
+	VPUNPCKHWD     Y12, Y11, Y11
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y8, Y8
+	VPMADDUBSW     Y11, Y10, Y11
+	VPMADDWD       Y1, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	ADDQ           $+4, R9
+	CMPQ           R9, R11
+	JLT            group_false
+	MOVQ           scales_base+80(FP), R11
+	VBROADCASTSS   (R11)(R10*4), Y10
+	MOVQ           steps+128(FP), R11
+	VCVTDQ2PS      Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VMULPS         (R11), Y2, Y2
+	VADDPS         (AX), Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VCVTDQ2PS      Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VMULPS         64(R11), Y3, Y3
+	VADDPS         64(AX), Y3, Y3
+	VMOVUPS        Y3, 64(AX)
+	VCVTDQ2PS      Y4, Y4
+	VMULPS         Y10, Y4, Y4
+	VMULPS         128(R11), Y4, Y4
+	VADDPS         128(AX), Y4, Y4
+	VMOVUPS        Y4, 128(AX)
+	VCVTDQ2PS      Y5, Y5
+	VMULPS         Y10, Y5, Y5
+	VMULPS         192(R11), Y5, Y5
+	VADDPS         192(AX), Y5, Y5
+	VMOVUPS        Y5, 192(AX)
+	VCVTDQ2PS      Y6, Y6
+	VMULPS         Y10, Y6, Y6
+	VMULPS         32(R11), Y6, Y6
+	VADDPS         32(AX), Y6, Y6
+	VMOVUPS        Y6, 32(AX)
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMULPS         96(R11), Y7, Y7
+	VADDPS         96(AX), Y7, Y7
+	VMOVUPS        Y7, 96(AX)
+	VCVTDQ2PS      Y8, Y8
+	VMULPS         Y10, Y8, Y8
+	VMULPS         160(R11), Y8, Y8
+	VADDPS         160(AX), Y8, Y8
+	VMOVUPS        Y8, 160(AX)
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y10, Y9, Y9
+	VMULPS         224(R11), Y9, Y9
+	VADDPS         224(AX), Y9, Y9
+	VMOVUPS        Y9, 224(AX)
 
-entry:
-	VBROADCASTSS (BX)(R8*4), Y8
-	MOVL         (BX)(R8*4), R11
-	ANDL         $+4095, R11
-	SHLL         $0x07, R11
-	VMOVUPS      (AX)(R11*1), Y9
-	VPSLLD       $0x10, Y9, Y10
-	VFMADD231PS  Y9, Y8, Y4
-	VFMADD231PS  Y10, Y8, Y0
-	VMOVUPS      32(AX)(R11*1), Y9
-	VPSLLD       $0x10, Y9, Y10
-	VFMADD231PS  Y9, Y8, Y5
-	VFMADD231PS  Y10, Y8, Y1
-	VMOVUPS      64(AX)(R11*1), Y9
-	VPSLLD       $0x10, Y9, Y10
-	VFMADD231PS  Y9, Y8, Y6
-	VFMADD231PS  Y10, Y8, Y2
-	VMOVUPS      96(AX)(R11*1), Y9
-	VPSLLD       $0x10, Y9, Y10
-	VFMADD231PS  Y9, Y8, Y7
-	VFMADD231PS  Y10, Y8, Y3
-	ADDQ         $+1, R8
-	CMPQ         R8, R10
-	JLT          entry
-	VADDPS       (CX), Y0, Y0
-	VMOVUPS      Y0, (CX)
-	VADDPS       32(CX), Y1, Y1
-	VMOVUPS      Y1, 32(CX)
-	VADDPS       64(CX), Y2, Y2
-	VMOVUPS      Y2, 64(CX)
-	VADDPS       96(CX), Y3, Y3
-	VMOVUPS      Y3, 96(CX)
-	VADDPS       128(CX), Y4, Y4
-	VMOVUPS      Y4, 128(CX)
-	VADDPS       160(CX), Y5, Y5
-	VMOVUPS      Y5, 160(CX)
-	VADDPS       192(CX), Y6, Y6
-	VMOVUPS      Y6, 192(CX)
-	VADDPS       224(CX), Y7, Y7
-	VMOVUPS      Y7, 224(CX)
-
-next_row:
-	ADDQ DX, CX
-	ADDQ $+1, R9
-	CMPQ R9, DI
-	JLT  row
+next_row_false:
+	ADDQ CX, AX
+	ADDQ $+1, R10
+	CMPQ R10, R8
+	JLT  row_false
 	VZEROUPPER
 	RET
 
-// func accumulateAVX512(slab *[4096][32]uint32, dst []float32, stride int, entries []uint32, ends []uint32, start uint32)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·accumulateAVX512(SB), NOSPLIT, $0-92
-	MOVQ slab+0(FP), AX
-	MOVQ dst_base+8(FP), CX
-	MOVQ stride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ entries_base+40(FP), BX
-	MOVQ ends_base+64(FP), SI
-	MOVQ ends_len+72(FP), DI
-	XORQ R9, R9
-	MOVL start+88(FP), R8
+DATA topBytes<>+0(SB)/4, $0x0f0b0703
+GLOBL topBytes<>(SB), RODATA|NOPTR, $4
 
-row:
-	LEAQ       6(R9), R10
-	CMPQ       R10, DI
-	JGE        prefetched
-	IMUL3Q     $+6, DX, R11
-	ADDQ       CX, R11
-	MOVL       (SI)(R10*4), R12
-	CMPL       -4(SI)(R10*4), R12
-	CMOVQEQ    SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
-	PREFETCHT0 255(R11)
+DATA wordOnes<>+0(SB)/4, $0x00010001
+GLOBL wordOnes<>(SB), RODATA|NOPTR, $4
 
-prefetched:
-	MOVL           (SI)(R9*4), R10
-	CMPQ           R8, R10
-	JEQ            next_row
-	VXORPS         Z0, Z0, Z0
-	VXORPS         Z1, Z1, Z1
-	VXORPS         Z2, Z2, Z2
-	VXORPS         Z3, Z3, Z3
-	VXORPS         Z4, Z4, Z4
-	VXORPS         Z5, Z5, Z5
-	VXORPS         Z6, Z6, Z6
-	VXORPS         Z7, Z7, Z7
-	MOVQ           R10, R11
-	SUBQ           R8, R11
-	ANDQ           $+1, R11
-	NEGQ           R11
-	KMOVW          R11, K1
-	VBROADCASTSS.Z (BX)(R8*4), K1, Z8
-	MOVL           (BX)(R8*4), R12
-	ANDL           $+4095, R12
-	SHLL           $0x07, R12
-	VMOVUPS        (AX)(R12*1), Z9
-	VPSLLD         $0x10, Z9, Z10
-	VFMADD231PS    Z9, Z8, Z6
-	VFMADD231PS    Z10, Z8, Z4
-	VMOVUPS        64(AX)(R12*1), Z9
-	VPSLLD         $0x10, Z9, Z10
-	VFMADD231PS    Z9, Z8, Z7
-	VFMADD231PS    Z10, Z8, Z5
-	SUBQ           R11, R8
-	CMPQ           R8, R10
-	JEQ            store
+// func accumulateAVX512(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·accumulateAVX512(SB), NOSPLIT, $0-141
+	MOVB         vnni+140(FP), AL
+	TESTB        AL, AL
+	JEQ          plain
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         slab_base+104(FP), DX
+	MOVQ         slab_len+112(FP), BX
+	DECQ         BX
+	SHLQ         $0x03, BX
+	MOVQ         entries_base+32(FP), SI
+	MOVQ         ends_base+56(FP), DI
+	MOVQ         ends_len+64(FP), R8
+	XORQ         R10, R10
+	MOVL         start+136(FP), R9
+	VBROADCASTSS topBytes<>+0(SB), Z0
+	VBROADCASTSS wordOnes<>+0(SB), Z1
 
-entry:
-	VBROADCASTSS (BX)(R8*4), Z8
-	MOVL         (BX)(R8*4), R11
-	ANDL         $+4095, R11
-	SHLL         $0x07, R11
-	VMOVUPS      (AX)(R11*1), Z9
-	VPSLLD       $0x10, Z9, Z10
-	VFMADD231PS  Z9, Z8, Z2
-	VFMADD231PS  Z10, Z8, Z0
-	VMOVUPS      64(AX)(R11*1), Z9
-	VPSLLD       $0x10, Z9, Z10
-	VFMADD231PS  Z9, Z8, Z3
-	VFMADD231PS  Z10, Z8, Z1
-	VBROADCASTSS 4(BX)(R8*4), Z8
-	MOVL         4(BX)(R8*4), R11
-	ANDL         $+4095, R11
-	SHLL         $0x07, R11
-	VMOVUPS      (AX)(R11*1), Z9
-	VPSLLD       $0x10, Z9, Z10
-	VFMADD231PS  Z9, Z8, Z6
-	VFMADD231PS  Z10, Z8, Z4
-	VMOVUPS      64(AX)(R11*1), Z9
-	VPSLLD       $0x10, Z9, Z10
-	VFMADD231PS  Z9, Z8, Z7
-	VFMADD231PS  Z10, Z8, Z5
-	ADDQ         $+2, R8
-	CMPQ         R8, R10
-	JLT          entry
+row_true:
+	MOVL       (DI)(R10*4), R11
+	CMPQ       R9, R11
+	JEQ        next_row_true
+	PREFETCHT0 (AX)(CX*2)
+	PREFETCHT0 64(AX)(CX*2)
+	PREFETCHT0 128(AX)(CX*2)
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
 
-store:
-	VADDPS  Z4, Z0, Z0
-	VADDPS  (CX), Z0, Z0
-	VMOVUPS Z0, (CX)
-	VADDPS  Z5, Z1, Z1
-	VADDPS  64(CX), Z1, Z1
-	VMOVUPS Z1, 64(CX)
-	VADDPS  Z6, Z2, Z2
-	VADDPS  128(CX), Z2, Z2
-	VMOVUPS Z2, 128(CX)
-	VADDPS  Z7, Z3, Z3
-	VADDPS  192(CX), Z3, Z3
-	VMOVUPS Z3, 192(CX)
+group_true:
+	PREFETCHT0      1024(SI)(R9*4)
+	VBROADCASTI32X4 (SI)(R9*4), Z5
+	VPSHUFB         Z0, Z5, Z5
+	MOVL            (SI)(R9*4), R12
+	ANDL            BX, R12
+	MOVL            4(SI)(R9*4), R13
+	ANDL            BX, R13
+	MOVL            8(SI)(R9*4), R14
+	ANDL            BX, R14
+	MOVL            12(SI)(R9*4), R15
+	ANDL            BX, R15
+	VMOVUPS         (DX)(R12*8), Z6
+	VMOVUPS         (DX)(R13*8), Z7
+	VPUNPCKLBW      Z7, Z6, Z8
+	VPUNPCKHBW      Z7, Z6, Z6
+	VMOVUPS         (DX)(R14*8), Z7
+	VMOVUPS         (DX)(R15*8), Z9
+	VPUNPCKLBW      Z9, Z7, Z10
+	VPUNPCKHBW      Z9, Z7, Z7
+	VPUNPCKLWD      Z10, Z8, Z9
+	VPUNPCKHWD      Z10, Z8, Z8
+	VPDPBUSD        Z9, Z5, Z1
+	VPDPBUSD        Z8, Z5, Z2
+	VPUNPCKLWD      Z7, Z6, Z8
+	VPUNPCKHWD      Z7, Z6, Z6
+	VPDPBUSD        Z8, Z5, Z3
+	VPDPBUSD        Z6, Z5, Z4
+	ADDQ            $+4, R9
+	CMPQ            R9, R11
+	JLT             group_true
+	MOVQ            scales_base+80(FP), R11
+	VBROADCASTSS    (R11)(R10*4), Z5
+	MOVQ            steps+128(FP), R11
+	VCVTDQ2PS       Z1, Z1
+	VMULPS          Z5, Z1, Z1
+	VMULPS          (R11), Z1, Z1
+	VADDPS          (AX), Z1, Z1
+	VMOVUPS         Z1, (AX)
+	VCVTDQ2PS       Z2, Z2
+	VMULPS          Z5, Z2, Z2
+	VMULPS          64(R11), Z2, Z2
+	VADDPS          64(AX), Z2, Z2
+	VMOVUPS         Z2, 64(AX)
+	VCVTDQ2PS       Z3, Z3
+	VMULPS          Z5, Z3, Z3
+	VMULPS          128(R11), Z3, Z3
+	VADDPS          128(AX), Z3, Z3
+	VMOVUPS         Z3, 128(AX)
+	VCVTDQ2PS       Z4, Z4
+	VMULPS          Z5, Z4, Z4
+	VMULPS          192(R11), Z4, Z4
+	VADDPS          192(AX), Z4, Z4
+	VMOVUPS         Z4, 192(AX)
 
-next_row:
-	ADDQ DX, CX
-	ADDQ $+1, R9
-	CMPQ R9, DI
-	JLT  row
+next_row_true:
+	ADDQ CX, AX
+	ADDQ $+1, R10
+	CMPQ R10, R8
+	JLT  row_true
+	VZEROUPPER
+	RET
+
+plain:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         slab_base+104(FP), DX
+	MOVQ         slab_len+112(FP), BX
+	DECQ         BX
+	SHLQ         $0x03, BX
+	MOVQ         entries_base+32(FP), SI
+	MOVQ         ends_base+56(FP), DI
+	MOVQ         ends_len+64(FP), R8
+	XORQ         R10, R10
+	MOVL         start+136(FP), R9
+	VBROADCASTSS topBytes<>+0(SB), Z0
+	VBROADCASTSS wordOnes<>+0(SB), Z1
+
+row_false:
+	MOVL       (DI)(R10*4), R11
+	CMPQ       R9, R11
+	JEQ        next_row_false
+	PREFETCHT0 (AX)(CX*2)
+	PREFETCHT0 64(AX)(CX*2)
+	PREFETCHT0 128(AX)(CX*2)
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+
+group_false:
+	PREFETCHT0      1024(SI)(R9*4)
+	VBROADCASTI32X4 (SI)(R9*4), Z6
+	VPSHUFB         Z0, Z6, Z6
+	MOVL            (SI)(R9*4), R12
+	ANDL            BX, R12
+	MOVL            4(SI)(R9*4), R13
+	ANDL            BX, R13
+	MOVL            8(SI)(R9*4), R14
+	ANDL            BX, R14
+	MOVL            12(SI)(R9*4), R15
+	ANDL            BX, R15
+	VMOVUPS         (DX)(R12*8), Z7
+	VMOVUPS         (DX)(R13*8), Z8
+	VPUNPCKLBW      Z8, Z7, Z9
+	VPUNPCKHBW      Z8, Z7, Z7
+	VMOVUPS         (DX)(R14*8), Z8
+	VMOVUPS         (DX)(R15*8), Z10
+	VPUNPCKLBW      Z10, Z8, Z11
+	VPUNPCKHBW      Z10, Z8, Z8
+	VPUNPCKLWD      Z11, Z9, Z10
+	VPUNPCKHWD      Z11, Z9, Z9
+	VPMADDUBSW      Z10, Z6, Z10
+	VPMADDWD        Z1, Z10, Z10
+	VPADDD          Z10, Z2, Z2
+	VPMADDUBSW      Z9, Z6, Z9
+	VPMADDWD        Z1, Z9, Z9
+	VPADDD          Z9, Z3, Z3
+	VPUNPCKLWD      Z8, Z7, Z9
+	VPUNPCKHWD      Z8, Z7, Z7
+	VPMADDUBSW      Z9, Z6, Z9
+	VPMADDWD        Z1, Z9, Z9
+	VPADDD          Z9, Z4, Z4
+	VPMADDUBSW      Z7, Z6, Z7
+	VPMADDWD        Z1, Z7, Z7
+	VPADDD          Z7, Z5, Z5
+	ADDQ            $+4, R9
+	CMPQ            R9, R11
+	JLT             group_false
+	MOVQ            scales_base+80(FP), R11
+	VBROADCASTSS    (R11)(R10*4), Z6
+	MOVQ            steps+128(FP), R11
+	VCVTDQ2PS       Z2, Z2
+	VMULPS          Z6, Z2, Z2
+	VMULPS          (R11), Z2, Z2
+	VADDPS          (AX), Z2, Z2
+	VMOVUPS         Z2, (AX)
+	VCVTDQ2PS       Z3, Z3
+	VMULPS          Z6, Z3, Z3
+	VMULPS          64(R11), Z3, Z3
+	VADDPS          64(AX), Z3, Z3
+	VMOVUPS         Z3, 64(AX)
+	VCVTDQ2PS       Z4, Z4
+	VMULPS          Z6, Z4, Z4
+	VMULPS          128(R11), Z4, Z4
+	VADDPS          128(AX), Z4, Z4
+	VMOVUPS         Z4, 128(AX)
+	VCVTDQ2PS       Z5, Z5
+	VMULPS          Z6, Z5, Z5
+	VMULPS          192(R11), Z5, Z5
+	VADDPS          192(AX), Z5, Z5
+	VMOVUPS         Z5, 192(AX)
+
+next_row_false:
+	ADDQ CX, AX
+	ADDQ $+1, R10
+	CMPQ R10, R8
+	JLT  row_false
 	VZEROUPPER
 	RET

@@ -5,13 +5,13 @@
 package asm
 
 //go:noescape
-func accumulateNEON(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32)
+func accumulateNEON(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
 
-func accumulateKernel(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32) {
+func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool) {
 	switch active {
 	case NEON:
-		accumulateNEON(slab, dst, stride, entries, ends, start)
+		accumulateNEON(dst, stride, entries, ends, scales, slab, steps, start, vnni)
 	default:
-		accumulateGo(slab, dst, stride, entries, ends, start)
+		accumulateGo(dst, stride, entries, ends, scales, slab, steps, start, vnni)
 	}
 }

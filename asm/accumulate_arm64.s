@@ -3,32 +3,57 @@
 #include "textflag.h"
 #include "neon_arm64.h"
 
-// A row's 64 sums are V0 to V15, an entry's slab row V16 to V23, and its
-// weight V31. The output is prefetched when its row begins.
+// A row's 64 sums are V0 to V15. Entries go two at a time, since two products
+// fit 16 bits: their slab rows are V16 to V23, and their levels V30 and V31.
 
-#define ADD8(words, low, high) \
-	VSHL  $16, words.S4, V24.S4     \
-	VFMLA words.S4, V31.S4, high.S4 \
-	VFMLA V24.S4, V31.S4, low.S4
+// 16 bytes of each of two slab rows are added to four sums.
+#define ADD16(a, b, sum) \
+	SMULL8H(LOW, 30, a, 24)   \
+	SMULL8H(HIGH, 30, a, 25)  \
+	SMLAL8H(LOW, 31, b, 24)   \
+	SMLAL8H(HIGH, 31, b, 25)  \
+	SADDW4S(LOW, 24, sum)     \
+	SADDW4S(HIGH, 24, sum+4)  \
+	SADDW4S(LOW, 25, sum+8)   \
+	SADDW4S(HIGH, 25, sum+12)
 
-#define STORE16(s0, s1, s2, s3) \
-	VLD1   (R9), [V16.S4, V17.S4, V18.S4, V19.S4] \
-	FADD4S(s0, 16, 16)                            \
-	FADD4S(s1, 17, 17)                            \
-	FADD4S(s2, 18, 18)                            \
-	FADD4S(s3, 19, 19)                            \
+#define TAKE(entry, level, a, b, c, d) \
+	LSR  $24, entry, R13                     \
+	VDUP R13, level.B16                      \
+	AND  R10, entry                          \
+	ADD  entry<<3, R0, entry                 \
+	VLD1 (entry), [a.B16, b.B16, c.B16, d.B16]
+
+#define FINISH4(sum, out, step) \
+	SCVTF4S(sum, sum)      \
+	FMUL4S(31, sum, sum)   \
+	FMUL4S(step, sum, sum) \
+	FADD4S(sum, out, out)
+
+#define STORE16(sum) \
+	VLD1   (R9), [V16.S4, V17.S4, V18.S4, V19.S4]   \
+	VLD1.P 64(R8), [V20.S4, V21.S4, V22.S4, V23.S4] \
+	FINISH4(sum, 16, 20)                            \
+	FINISH4(sum+1, 17, 21)                          \
+	FINISH4(sum+2, 18, 22)                          \
+	FINISH4(sum+3, 19, 23)                          \
 	VST1.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(R9)
 
-// func accumulateNEON(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32)
-TEXT ·accumulateNEON(SB), NOSPLIT, $0-92
-	MOVD  slab+0(FP), R0
-	MOVD  dst_base+8(FP), R1
-	MOVD  stride+32(FP), R2
-	MOVD  entries_base+40(FP), R3
-	MOVD  ends_base+64(FP), R4
-	MOVD  ends_len+72(FP), R5
-	MOVWU start+88(FP), R6
+// func accumulateNEON(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
+TEXT ·accumulateNEON(SB), NOSPLIT, $0-141
+	MOVD  dst_base+0(FP), R1
+	MOVD  stride+24(FP), R2
+	MOVD  entries_base+32(FP), R3
+	MOVD  ends_base+56(FP), R4
+	MOVD  ends_len+64(FP), R5
+	MOVD  scales_base+80(FP), R11
+	MOVD  slab_base+104(FP), R0
+	MOVD  slab_len+112(FP), R10
+	MOVD  steps+128(FP), R12
+	MOVWU start+136(FP), R6
 	ADD   R6<<2, R3, R6           // the next entry
+	SUB   $1, R10
+	LSL   $3, R10                 // keeps an entry's column
 
 row:
 	MOVWU.P 4(R4), R7
@@ -44,32 +69,28 @@ row:
 	ZERO4(V8, V9, V10, V11)
 	ZERO4(V12, V13, V14, V15)
 
-entry:
-	MOVWU   (R6), R8
-	VLD1R.P 4(R6), [V31.S4]
-	AND     $4095, R8
-	ADD     R8<<7, R0, R8
-	VLD1.P  64(R8), [V16.S4, V17.S4, V18.S4, V19.S4]
-	VLD1    (R8), [V20.S4, V21.S4, V22.S4, V23.S4]
-	ADD8(V16, V0, V8)
-	ADD8(V17, V1, V9)
-	ADD8(V18, V2, V10)
-	ADD8(V19, V3, V11)
-	ADD8(V20, V4, V12)
-	ADD8(V21, V5, V13)
-	ADD8(V22, V6, V14)
-	ADD8(V23, V7, V15)
-	CMP     R7, R6
-	BNE     entry
+pair:
+	LDPW.P 8(R6), (R8, R9)
+	TAKE(R8, V30, V16, V17, V18, V19)
+	TAKE(R9, V31, V20, V21, V22, V23)
+	ADD16(16, 20, 0)
+	ADD16(17, 21, 1)
+	ADD16(18, 22, 2)
+	ADD16(19, 23, 3)
+	CMP    R7, R6
+	BNE    pair
 
-	MOVD R1, R9
-	STORE16(0, 1, 2, 3)
-	STORE16(4, 5, 6, 7)
-	STORE16(8, 9, 10, 11)
-	STORE16(12, 13, 14, 15)
+	VLD1R (R11), [V31.S4]
+	MOVD  R1, R9
+	MOVD  R12, R8
+	STORE16(0)
+	STORE16(4)
+	STORE16(8)
+	STORE16(12)
 
 next_row:
 	ADD  R2<<2, R1
+	ADD  $4, R11
 	SUBS $1, R5
 	BNE  row
 	RET

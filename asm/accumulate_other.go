@@ -4,6 +4,6 @@
 
 package asm
 
-func accumulateKernel(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32) {
-	accumulateGo(slab, dst, stride, entries, ends, start)
+func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool) {
+	accumulateGo(dst, stride, entries, ends, scales, slab, steps, start, vnni)
 }

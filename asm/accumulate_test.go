@@ -2,95 +2,84 @@ package asm_test
 
 import (
 	"fmt"
-	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/asm/asmtest"
 )
 
-// sparseRows returns rows of the given lengths, and fills slab for them.
-func sparseRows(seed uint64, slab *asm.Slab, counts []int) (entries, ends []uint32) {
-	rng := seeded(seed)
-	for i := range slab {
-		slab.SetRow(i, floats(rng, asm.SlabDims))
-	}
-	for _, n := range counts {
-		for _, weight := range floats(rng, n) {
-			entries = append(entries, asm.PackEntry(rng.Uint32N(asm.SlabRows), weight))
+// sparseRows returns rows of the given numbers of groups.
+func sparseRows(rng *rand.Rand, groups []int) (entries, ends []uint32) {
+	for _, n := range groups {
+		for range n * asm.EntryGroup {
+			entries = append(entries, asm.PackEntry(rng.Uint32N(asm.MaxColumns), min(rng.Uint32N(160), asm.MaxLevel)))
 		}
 		ends = append(ends, uint32(len(entries)))
 	}
 	return entries, ends
 }
 
-func TestAccumulate(t *testing.T) {
-	eachTrial(t, func(t trial) {
-		slab := &guarded(t, make([]asm.Slab, 1))[0]
-		manyRows := fill(17000, func() int { return t.rng.IntN(12) / 10 })
-		for _, counts := range [][]int{nil, {0}, {1}, {2}, {0, 0, 3, 0}, lengths(1<<12, 4000), manyRows} {
-			stride := asm.SlabDims + t.rng.IntN(4)
-			entries, ends := sparseRows(t.rng.Uint64(), slab, counts)
-			before := floats(t.rng, extent(len(ends), stride, asm.SlabDims))
-			dst := guarded(t, before)
-			slab.Accumulate(dst, stride, guarded(t, entries), guarded(t, ends))
-			for i, got := range dst {
-				r, dim := i/stride, i%stride
-				want, size := float64(before[i]), 0.0
-				if dim < asm.SlabDims {
-					for _, e := range entries[int(ends[r])-counts[r] : ends[r]] {
-						row, weight := asm.UnpackEntry(e)
-						want += float64(weight) * float64(slabValue(slab, row, dim))
-						size++
-					}
-				}
-				if !(math.Abs(float64(got)-want) <= 3e-7*size) {
-					t.Fatalf("row %d, of %d entries, dimension %d: got %v, want %v", r, counts[r], dim, got, want)
-				}
-			}
-		}
+// randomSlab has many extreme levels, which would show a sum that saturates.
+func randomSlab(rng *rand.Rand, rows int) []asm.SlabRow {
+	return fill(rows, func() asm.SlabRow {
+		return asm.SlabRow(fill(asm.SlabDims, func() int8 { return int8(min(max(rng.IntN(400)-200, -128), 127)) }))
 	})
 }
 
-func TestAccumulateRowsAreIndependent(t *testing.T) {
-	slab, counts := new(asm.Slab), lengths(64)
-	entries, ends := sparseRows(1, slab, counts)
-	asmtest.EachISA(t, func(t *testing.T) {
-		// Adding even zero to negative zero would change it.
-		before := slices.Repeat([]float32{float32(math.Copysign(0, -1))}, asm.SlabDims)
-		together := slices.Repeat(before, len(ends))
-		slab.Accumulate(together, asm.SlabDims, entries, ends)
-		for r, n := range counts {
-			alone := slices.Clone(before)
-			if n > 0 {
-				slab.Accumulate(alone, 0, entries[int(ends[r])-n:], []uint32{uint32(n)})
+func TestAccumulate(t *testing.T) {
+	check := func(t trial) {
+		manyRows := fill(17000, func() int { return t.rng.IntN(12) / 10 })
+		for i, groups := range [][]int{nil, {0}, {1}, {2}, {0, 0, 3, 0}, lengths(1<<10, 5000), manyRows} {
+			stride, slab := asm.SlabDims+t.rng.IntN(4), guarded(t, randomSlab(t.rng, 1<<(2*i)))
+			entries, ends := sparseRows(t.rng, groups)
+			want, scales, steps := floats(t.rng, extent(len(ends), stride, asm.SlabDims)), floats(t.rng, len(ends)), floats(t.rng, asm.SlabDims)
+			dst := guarded(t, want)
+			asm.Accumulate(dst, stride, guarded(t, entries), guarded(t, ends), guarded(t, scales), slab, (*slabValues)(steps))
+			for r, end := range ends {
+				for d, step := range steps {
+					sum := 0
+					for _, e := range entries[int(end)-groups[r]*asm.EntryGroup : end] {
+						column, level := asm.UnpackEntry(e)
+						sum += int(level) * levelOf(&slab[int(column)%len(slab)], d)
+					}
+					want[r*stride+d] += float32(float32(float32(sum)*scales[r]) * step)
+				}
 			}
-			if !sameBits(together[r*asm.SlabDims:][:asm.SlabDims], alone) {
-				t.Errorf("the row of %d entries differs when alone", n)
+			if !slices.Equal(dst, want) {
+				t.Fatalf("case %d: wrong product", i)
 			}
 		}
-	})
+	}
+	eachTrial(t, check)
+	asm.WithoutVNNI(func() { eachTrial(t, check) })
 }
 
 func TestAccumulateWrapper(t *testing.T) {
-	slab, dst, entries := new(asm.Slab), make([]float32, 128), make([]uint32, 3)
+	slab, dst, entries, scales := make([]asm.SlabRow, 4), make([]float32, 128), make([]uint32, 8), make([]float32, 2)
+	call := func(stride, slabRows int, ends ...uint32) func() {
+		return func() { asm.Accumulate(dst, stride, entries, ends, scales, slab[:slabRows], new(slabValues)) }
+	}
 	refuses(t, map[string]func(){
-		"no slab":         func() { (*asm.Slab)(nil).Accumulate(dst, 64, entries, []uint32{1}) },
-		"short dst":       func() { slab.Accumulate(dst, 65, entries, []uint32{1, 2}) },
-		"negative stride": func() { slab.Accumulate(dst, -64, entries, []uint32{1, 2}) },
-		"ends decrease":   func() { slab.Accumulate(dst, 64, entries, []uint32{2, 1}) },
-		"too few entries": func() { slab.Accumulate(dst, 64, entries, []uint32{1, 4}) },
+		"no slab":         call(64, 0, 4),
+		"odd slab":        call(64, 3, 4),
+		"short dst":       call(65, 4, 4, 8),
+		"short scales":    call(0, 4, 0, 4, 8),
+		"negative stride": call(-64, 4, 4, 8),
+		"ends decrease":   call(64, 4, 8, 4),
+		"part of a group": call(64, 4, 3),
+		"too few entries": call(64, 4, 4, 12),
 	})
-	staysOnStack(t, func() { slab.Accumulate(make([]float32, 64), 64, []uint32{0}, []uint32{1}) })
+	staysOnStack(t, call(64, 4, 4, 8))
 }
 
 func BenchmarkAccumulate(b *testing.B) {
 	const stride = 320
-	slab, rng := new(asm.Slab), seeded(1)
-	for _, mean := range []int{4, 32, 1000} {
-		entries, ends := sparseRows(1, slab, fill(400_000/mean, func() int { return rng.IntN(2*mean + 1) }))
-		dst := make([]float32, len(ends)*stride)
-		measure(b, fmt.Sprint("entries=", mean), len(entries), "entry", func() { slab.Accumulate(dst, stride, entries, ends) })
+	rng := seeded(1)
+	slab := randomSlab(rng, 8192)
+	for _, mean := range []int{8, 32, 1000} {
+		entries, ends := sparseRows(rng, fill(400_000/mean, func() int { return rng.IntN(2*mean/asm.EntryGroup + 1) }))
+		dst, scales := make([]float32, len(ends)*stride), make([]float32, len(ends))
+		measure(b, fmt.Sprint("entries=", mean), len(entries), "entry", func() { asm.Accumulate(dst, stride, entries, ends, scales, slab, new(slabValues)) })
 	}
 }

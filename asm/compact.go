@@ -6,7 +6,10 @@ package asm
 
 import "math"
 
-const compactBlock = 16
+const (
+	compactBlock = 16
+	signBit      = 1 << 31
+)
 
 // compactOrder lists the set bits of each byte. It stands in for the compress
 // instruction that AVX2 and NEON lack.

@@ -9,7 +9,10 @@
 
 package asm
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 const (
 	panelStep  = 16   // a panel's width is a multiple of this
@@ -25,8 +28,8 @@ const (
 //	C[i][j] = c[i*cStride+j]
 //
 // n must be a multiple of 16. A row of C gets the same bits whatever m is and
-// wherever the row stands. The assembly sets fuse multiply and add, so their
-// last bits may differ from those of the Go set.
+// wherever the row stands. Multiply and add are fused, so every kernel set gives
+// the same bits, but for sums below 1e-38.
 func MulAdd(c []float32, cStride int, a []float32, aRowStride, aColStride int, b []float32, bStride int, m, n, k int) {
 	if m < 0 || n < 0 || k < 0 || n%panelStep != 0 {
 		panic("asm.MulAdd: a size is negative, or n is not a multiple of 16")
@@ -67,21 +70,25 @@ func MulAdd(c []float32, cStride int, a []float32, aRowStride, aColStride int, b
 // empty, to C. Only AVX-512 is given a width other than panelStep.
 func mulPanelGo(c []float32, cStride int, a []float32, aRowStride, aColStride int, panel []float32, rows, width int) {
 	for i := range rows {
-		for j := 0; j < width; j += 8 {
-			out := (*[8]float32)(c[i*cStride+j:])
-			s0, s1, s2, s3, s4, s5, s6, s7 := out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7]
-			for p, q := i*aRowStride, j; q < len(panel); p, q = p+aColStride, q+width {
-				x, y := a[p], (*[8]float32)(panel[q:q+8])
-				s0 += x * y[0]
-				s1 += x * y[1]
-				s2 += x * y[2]
-				s3 += x * y[3]
-				s4 += x * y[4]
-				s5 += x * y[5]
-				s6 += x * y[6]
-				s7 += x * y[7]
+		out := c[i*cStride:][:width]
+		for p, q := i*aRowStride, 0; q < len(panel); p, q = p+aColStride, q+width {
+			for j, y := range panel[q:][:len(out)] {
+				out[j] = fused(a[p], y, out[j])
 			}
-			*out = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
+}
+
+// fused returns x*y + z, rounded once. The product is exact in float64. Rounding
+// the sum twice errs only if the first rounding lands halfway between two float32s.
+func fused(x, y, z float32) float32 {
+	product := float64(x) * float64(y)
+	sum := product + float64(z)
+	if math.Float64bits(sum)%(1<<29) == 1<<28 {
+		part := sum - product
+		if lost := (product - (sum - part)) + (float64(z) - part); lost != 0 {
+			sum = math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+		}
+	}
+	return float32(sum)
 }

@@ -59,6 +59,21 @@ func TestMulAddRowsAreIndependent(t *testing.T) {
 	})
 }
 
+// The first case rounds to a tie in float64, which a second rounding would break the wrong way.
+func TestMulAddIsFusedInEverySet(t *testing.T) {
+	eachTrial(t, func(t trial) {
+		const m, n, k = 7, 16, 50
+		c := slices.Repeat([]float32{1 + 0x1p-23}, n)
+		asm.MulAdd(c, n, []float32{0x1p-24 + 0x1p-47}, 1, 1, slices.Repeat([]float32{1 - 0x1p-23}, n), n, 1, n, 1)
+		a, b, got, want := floats(t.rng, m*k), floats(t.rng, k*n), make([]float32, m*n), make([]float32, m*n)
+		asm.MulAdd(got, n, a, k, 1, b, n, m, n, k)
+		underGo(t, func() { asm.MulAdd(want, n, a, k, 1, b, n, m, n, k) })
+		if c[0] != 1+0x1p-23 || !sameBits(got, want) {
+			t.Errorf("the tie gave %v; the products are %v, and %v in Go", c[0], got, want)
+		}
+	})
+}
+
 func TestMulAddWrapper(t *testing.T) {
 	c, a, b := make([]float32, 32), make([]float32, 6), make([]float32, 48)
 	refuses(t, map[string]func(){

@@ -61,32 +61,32 @@ func AppendNarrow(dst []uint32, vector []float32, length float32) []uint32 {
 	return append(dst, math.Float32bits(step/length), math.Float32bits(moved/length))
 }
 
+var unitSteps = [SlabDims]float32(slices.Repeat([]float32{1}, SlabDims))
+
 // appendLevels rounds a vector to at most the given number of steps on each
 // side of zero, and returns the step and how far the vector moved.
 func appendLevels(dst []uint32, vector []float32, most float32) (_ []uint32, step, moved float32) {
 	start, words := len(dst), levelWords(len(vector))
 	dst = slices.Grow(dst, words+probeTail)[:start+words]
-	levels := bytesOf(dst[start:])
-	for i := len(vector); i < len(levels); i++ {
-		levels[i] = 128
+	var peaks [PeakBlock]float32
+	var values [SlabDims]float32
+	whole := len(vector) &^ (PeakBlock - 1)
+	copy(values[:], vector[whole:])
+	RaisePeaks(peaks[:], vector[:whole])
+	RaisePeaks(peaks[:], values[:PeakBlock])
+	step = max(Greatest(&peaks)/most, 1e-37)
+	var squares float32
+	for at := 0; at < words; at += SlabDims / 4 {
+		var row SlabRow
+		clear(values[copy(values[:], vector[min(4*at, len(vector)):]):])
+		Mix(values[:], 1/step, values[:], 0)
+		PackRow(&row, &values, &unitSteps, &unitSteps)
+		squares += Dot(values[:], values[:])
+		for k := range min(SlabDims/4, words-at) {
+			dst[start+at+k] = *(*uint32)(unsafe.Pointer(&row[byteOf(4*k)])) ^ 0x80808080
+		}
 	}
-	var largest uint32
-	for _, x := range vector {
-		largest = max(largest, math.Float32bits(x)<<1)
-	}
-	step = max(math.Float32frombits(largest>>1)/most, 1e-37)
-	// Adding 1.5 × 2^23 leaves the nearest whole number in a float's low bits.
-	const rounder = 3<<22 + 128
-	var squares, other float32 // two sums take turns, to halve the wait for each addition
-	perStep, levels := 1/step, levels[:len(vector)]
-	for i, x := range vector {
-		exact := float32(x * perStep)
-		rounded := float32(exact + rounder)
-		levels[i] = byte(math.Float32bits(rounded))
-		miss := exact - float32(rounded-rounder)
-		squares, other = other, squares+float32(miss*miss)
-	}
-	return dst, step, step * float32(math.Sqrt(float64(squares+other)))
+	return dst, step, step * float32(math.Sqrt(float64(squares)))
 }
 
 func bytesOf(words []uint32) []byte {

@@ -8,13 +8,8 @@
 // bits, and pairs of those are added to 32 bits. A pass takes 16 rows: V0 to
 // V7 hold two lanes for each. The layout is in sift.go.
 
-#define SMULL(m, n, d) NEON3(0x0e20c000, m, n, d)
-#define SMULL2(m, n, d) NEON3(0x4e20c000, m, n, d)
-#define SMLAL(m, n, d) NEON3(0x0e208000, m, n, d)
-#define SMLAL2(m, n, d) NEON3(0x4e208000, m, n, d)
 #define SADALP4S(n, d) NEON3(0x4e606800, 0, n, d)
 #define ADDP4S(m, n, d) NEON3(0x4ea0bc00, m, n, d)
-#define SCVTF4S(n, d) NEON3(0x4e21d800, 0, n, d)
 #define FCMGE4S(m, n, d) NEON3(0x6e20e400, m, n, d)
 #define UNBIAS(n) NEON3(0x6e201c00, 31, n, n)
 
@@ -22,10 +17,10 @@
 #define PRODUCTS(a, b, low, high) \
 	UNBIAS(a)          \
 	UNBIAS(b)          \
-	SMULL(24, a, 26)   \
-	SMULL2(24, a, 27)  \
-	SMLAL(25, b, 26)   \
-	SMLAL2(25, b, 27)  \
+	SMULL8H(LOW, 24, a, 26)\
+	SMULL8H(HIGH, 24, a, 27)\
+	SMLAL8H(LOW, 25, b, 26)\
+	SMLAL8H(HIGH, 25, b, 27)\
 	SADALP4S(26, low)  \
 	SADALP4S(27, high)
 

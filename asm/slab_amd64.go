@@ -5,18 +5,18 @@
 package asm
 
 //go:noescape
-func packRowAVX512(row *[32]uint32, values *[64]float32)
+func packRowAVX512(row *[64]int8, values, steps, perSteps *[64]float32)
 
 //go:noescape
-func packRowAVX2(row *[32]uint32, values *[64]float32)
+func packRowAVX2(row *[64]int8, values, steps, perSteps *[64]float32)
 
-func packRowKernel(row *[32]uint32, values *[64]float32) {
+func packRowKernel(row *[64]int8, values, steps, perSteps *[64]float32) {
 	switch active {
 	case AVX512:
-		packRowAVX512(row, values)
+		packRowAVX512(row, values, steps, perSteps)
 	case AVX2:
-		packRowAVX2(row, values)
+		packRowAVX2(row, values, steps, perSteps)
 	default:
-		packRowGo(row, values)
+		packRowGo(row, values, steps, perSteps)
 	}
 }

@@ -4,157 +4,118 @@
 
 #include "textflag.h"
 
-// func packRowAVX2(row *[32]uint32, values *[64]float32)
+// func packRowAVX2(row *[64]int8, values *[64]float32, steps *[64]float32, perSteps *[64]float32)
 // Requires: AVX, AVX2
-TEXT ·packRowAVX2(SB), NOSPLIT, $0-16
-	MOVQ         row+0(FP), AX
-	MOVQ         values+8(FP), CX
-	VBROADCASTSS sign<>+0(SB), Y0
-	VBROADCASTSS half<>+0(SB), Y1
-	VBROADCASTSS high<>+0(SB), Y2
-	VBROADCASTSS least<>+0(SB), Y3
-	VBROADCASTSS greatest<>+0(SB), Y4
-	VMOVUPS      (CX), Y5
-	VANDNPS      Y5, Y0, Y6
-	VANDPS       Y5, Y0, Y5
-	VPMAXSD      Y3, Y6, Y6
-	VPMINSD      Y4, Y6, Y6
-	VPADDD       Y1, Y5, Y5
-	VPADDD       Y6, Y5, Y5
-	VMOVUPS      128(CX), Y6
-	VANDNPS      Y6, Y0, Y7
-	VANDPS       Y6, Y0, Y6
-	VPMAXSD      Y3, Y7, Y7
-	VPMINSD      Y4, Y7, Y7
-	VPADDD       Y1, Y6, Y6
-	VPADDD       Y7, Y6, Y6
-	VPSRLD       $0x10, Y5, Y5
-	VPSUBD       Y5, Y6, Y6
-	VANDPS       Y2, Y6, Y6
-	VORPS        Y5, Y6, Y6
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      32(CX), Y5
-	VANDNPS      Y5, Y0, Y6
-	VANDPS       Y5, Y0, Y5
-	VPMAXSD      Y3, Y6, Y6
-	VPMINSD      Y4, Y6, Y6
-	VPADDD       Y1, Y5, Y5
-	VPADDD       Y6, Y5, Y5
-	VMOVUPS      160(CX), Y6
-	VANDNPS      Y6, Y0, Y7
-	VANDPS       Y6, Y0, Y6
-	VPMAXSD      Y3, Y7, Y7
-	VPMINSD      Y4, Y7, Y7
-	VPADDD       Y1, Y6, Y6
-	VPADDD       Y7, Y6, Y6
-	VPSRLD       $0x10, Y5, Y5
-	VPSUBD       Y5, Y6, Y6
-	VANDPS       Y2, Y6, Y6
-	VORPS        Y5, Y6, Y6
-	VMOVUPS      Y6, 32(AX)
-	VMOVUPS      64(CX), Y5
-	VANDNPS      Y5, Y0, Y6
-	VANDPS       Y5, Y0, Y5
-	VPMAXSD      Y3, Y6, Y6
-	VPMINSD      Y4, Y6, Y6
-	VPADDD       Y1, Y5, Y5
-	VPADDD       Y6, Y5, Y5
-	VMOVUPS      192(CX), Y6
-	VANDNPS      Y6, Y0, Y7
-	VANDPS       Y6, Y0, Y6
-	VPMAXSD      Y3, Y7, Y7
-	VPMINSD      Y4, Y7, Y7
-	VPADDD       Y1, Y6, Y6
-	VPADDD       Y7, Y6, Y6
-	VPSRLD       $0x10, Y5, Y5
-	VPSUBD       Y5, Y6, Y6
-	VANDPS       Y2, Y6, Y6
-	VORPS        Y5, Y6, Y6
-	VMOVUPS      Y6, 64(AX)
-	VMOVUPS      96(CX), Y5
-	VANDNPS      Y5, Y0, Y6
-	VANDPS       Y5, Y0, Y5
-	VPMAXSD      Y3, Y6, Y6
-	VPMINSD      Y4, Y6, Y6
-	VPADDD       Y1, Y5, Y5
-	VPADDD       Y6, Y5, Y5
-	VMOVUPS      224(CX), Y6
-	VANDNPS      Y6, Y0, Y7
-	VANDPS       Y6, Y0, Y6
-	VPMAXSD      Y3, Y7, Y7
-	VPMINSD      Y4, Y7, Y7
-	VPADDD       Y1, Y6, Y6
-	VPADDD       Y7, Y6, Y6
-	VPSRLD       $0x10, Y5, Y5
-	VPSUBD       Y5, Y6, Y6
-	VANDPS       Y2, Y6, Y6
-	VORPS        Y5, Y6, Y6
-	VMOVUPS      Y6, 96(AX)
+TEXT ·packRowAVX2(SB), NOSPLIT, $0-32
+	MOVQ      row+0(FP), AX
+	MOVQ      values+8(FP), CX
+	MOVQ      steps+16(FP), DX
+	MOVQ      perSteps+24(FP), BX
+	VMOVUPS   (CX), Y0
+	VMULPS    (BX), Y0, Y1
+	VCVTPS2DQ Y1, Y1
+	VCVTDQ2PS Y1, Y2
+	VMULPS    (DX), Y2, Y2
+	VSUBPS    Y2, Y0, Y0
+	VMOVUPS   Y0, (CX)
+	VMOVUPS   64(CX), Y0
+	VMULPS    64(BX), Y0, Y2
+	VCVTPS2DQ Y2, Y2
+	VCVTDQ2PS Y2, Y3
+	VMULPS    64(DX), Y3, Y3
+	VSUBPS    Y3, Y0, Y0
+	VMOVUPS   Y0, 64(CX)
+	VMOVUPS   128(CX), Y0
+	VMULPS    128(BX), Y0, Y3
+	VCVTPS2DQ Y3, Y3
+	VCVTDQ2PS Y3, Y4
+	VMULPS    128(DX), Y4, Y4
+	VSUBPS    Y4, Y0, Y0
+	VMOVUPS   Y0, 128(CX)
+	VMOVUPS   192(CX), Y0
+	VMULPS    192(BX), Y0, Y4
+	VCVTPS2DQ Y4, Y4
+	VCVTDQ2PS Y4, Y5
+	VMULPS    192(DX), Y5, Y5
+	VSUBPS    Y5, Y0, Y0
+	VMOVUPS   Y0, 192(CX)
+	VPACKSSDW Y2, Y1, Y1
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSWB Y3, Y1, Y1
+	VMOVUPS   Y1, (AX)
+	VMOVUPS   32(CX), Y0
+	VMULPS    32(BX), Y0, Y1
+	VCVTPS2DQ Y1, Y1
+	VCVTDQ2PS Y1, Y2
+	VMULPS    32(DX), Y2, Y2
+	VSUBPS    Y2, Y0, Y0
+	VMOVUPS   Y0, 32(CX)
+	VMOVUPS   96(CX), Y0
+	VMULPS    96(BX), Y0, Y2
+	VCVTPS2DQ Y2, Y2
+	VCVTDQ2PS Y2, Y3
+	VMULPS    96(DX), Y3, Y3
+	VSUBPS    Y3, Y0, Y0
+	VMOVUPS   Y0, 96(CX)
+	VMOVUPS   160(CX), Y0
+	VMULPS    160(BX), Y0, Y3
+	VCVTPS2DQ Y3, Y3
+	VCVTDQ2PS Y3, Y4
+	VMULPS    160(DX), Y4, Y4
+	VSUBPS    Y4, Y0, Y0
+	VMOVUPS   Y0, 160(CX)
+	VMOVUPS   224(CX), Y0
+	VMULPS    224(BX), Y0, Y4
+	VCVTPS2DQ Y4, Y4
+	VCVTDQ2PS Y4, Y5
+	VMULPS    224(DX), Y5, Y5
+	VSUBPS    Y5, Y0, Y0
+	VMOVUPS   Y0, 224(CX)
+	VPACKSSDW Y2, Y1, Y1
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSWB Y3, Y1, Y1
+	VMOVUPS   Y1, 32(AX)
 	VZEROUPPER
 	RET
 
-DATA sign<>+0(SB)/4, $0x80000000
-GLOBL sign<>(SB), RODATA|NOPTR, $4
-
-DATA half<>+0(SB)/4, $0x00008000
-GLOBL half<>(SB), RODATA|NOPTR, $4
-
-DATA high<>+0(SB)/4, $0xffff0000
-GLOBL high<>(SB), RODATA|NOPTR, $4
-
-DATA least<>+0(SB)/4, $0x26800000
-GLOBL least<>(SB), RODATA|NOPTR, $4
-
-DATA greatest<>+0(SB)/4, $0x7f000000
-GLOBL greatest<>(SB), RODATA|NOPTR, $4
-
-// func packRowAVX512(row *[32]uint32, values *[64]float32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·packRowAVX512(SB), NOSPLIT, $0-16
-	MOVQ         row+0(FP), AX
-	MOVQ         values+8(FP), CX
-	VBROADCASTSS sign<>+0(SB), Z0
-	VBROADCASTSS half<>+0(SB), Z1
-	VBROADCASTSS high<>+0(SB), Z2
-	VBROADCASTSS least<>+0(SB), Z3
-	VBROADCASTSS greatest<>+0(SB), Z4
-	VMOVUPS      (CX), Z5
-	VANDNPS      Z5, Z0, Z6
-	VANDPS       Z5, Z0, Z5
-	VPMAXSD      Z3, Z6, Z6
-	VPMINSD      Z4, Z6, Z6
-	VPADDD       Z1, Z5, Z5
-	VPADDD       Z6, Z5, Z5
-	VMOVUPS      128(CX), Z6
-	VANDNPS      Z6, Z0, Z7
-	VANDPS       Z6, Z0, Z6
-	VPMAXSD      Z3, Z7, Z7
-	VPMINSD      Z4, Z7, Z7
-	VPADDD       Z1, Z6, Z6
-	VPADDD       Z7, Z6, Z6
-	VPSRLD       $0x10, Z5, Z5
-	VPSUBD       Z5, Z6, Z6
-	VANDPS       Z2, Z6, Z6
-	VORPS        Z5, Z6, Z6
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      64(CX), Z5
-	VANDNPS      Z5, Z0, Z6
-	VANDPS       Z5, Z0, Z5
-	VPMAXSD      Z3, Z6, Z6
-	VPMINSD      Z4, Z6, Z6
-	VPADDD       Z1, Z5, Z5
-	VPADDD       Z6, Z5, Z5
-	VMOVUPS      192(CX), Z6
-	VANDNPS      Z6, Z0, Z7
-	VANDPS       Z6, Z0, Z6
-	VPMAXSD      Z3, Z7, Z7
-	VPMINSD      Z4, Z7, Z7
-	VPADDD       Z1, Z6, Z6
-	VPADDD       Z7, Z6, Z6
-	VPSRLD       $0x10, Z5, Z5
-	VPSUBD       Z5, Z6, Z6
-	VANDPS       Z2, Z6, Z6
-	VORPS        Z5, Z6, Z6
-	VMOVUPS      Z6, 64(AX)
+// func packRowAVX512(row *[64]int8, values *[64]float32, steps *[64]float32, perSteps *[64]float32)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·packRowAVX512(SB), NOSPLIT, $0-32
+	MOVQ      row+0(FP), AX
+	MOVQ      values+8(FP), CX
+	MOVQ      steps+16(FP), DX
+	MOVQ      perSteps+24(FP), BX
+	VMOVUPS   (CX), Z0
+	VMULPS    (BX), Z0, Z1
+	VCVTPS2DQ Z1, Z1
+	VCVTDQ2PS Z1, Z2
+	VMULPS    (DX), Z2, Z2
+	VSUBPS    Z2, Z0, Z0
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   64(CX), Z0
+	VMULPS    64(BX), Z0, Z2
+	VCVTPS2DQ Z2, Z2
+	VCVTDQ2PS Z2, Z3
+	VMULPS    64(DX), Z3, Z3
+	VSUBPS    Z3, Z0, Z0
+	VMOVUPS   Z0, 64(CX)
+	VMOVUPS   128(CX), Z0
+	VMULPS    128(BX), Z0, Z3
+	VCVTPS2DQ Z3, Z3
+	VCVTDQ2PS Z3, Z4
+	VMULPS    128(DX), Z4, Z4
+	VSUBPS    Z4, Z0, Z0
+	VMOVUPS   Z0, 128(CX)
+	VMOVUPS   192(CX), Z0
+	VMULPS    192(BX), Z0, Z4
+	VCVTPS2DQ Z4, Z4
+	VCVTDQ2PS Z4, Z5
+	VMULPS    192(DX), Z5, Z5
+	VSUBPS    Z5, Z0, Z0
+	VMOVUPS   Z0, 192(CX)
+	VPACKSSDW Z2, Z1, Z1
+	VPACKSSDW Z4, Z3, Z3
+	VPACKSSWB Z3, Z1, Z1
+	VMOVUPS   Z1, (AX)
 	VZEROUPPER
 	RET

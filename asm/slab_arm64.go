@@ -5,13 +5,13 @@
 package asm
 
 //go:noescape
-func packRowNEON(row *[32]uint32, values *[64]float32)
+func packRowNEON(row *[64]int8, values, steps, perSteps *[64]float32)
 
-func packRowKernel(row *[32]uint32, values *[64]float32) {
+func packRowKernel(row *[64]int8, values, steps, perSteps *[64]float32) {
 	switch active {
 	case NEON:
-		packRowNEON(row, values)
+		packRowNEON(row, values, steps, perSteps)
 	default:
-		packRowGo(row, values)
+		packRowGo(row, values, steps, perSteps)
 	}
 }

@@ -4,6 +4,6 @@
 
 package asm
 
-func packRowKernel(row *[32]uint32, values *[64]float32) {
-	packRowGo(row, values)
+func packRowKernel(row *[64]int8, values, steps, perSteps *[64]float32) {
+	packRowGo(row, values, steps, perSteps)
 }

@@ -3,19 +3,17 @@
 // prefetched long before it is counted. And neither a branch nor an address
 // depends on a count: each step writes its context, or zero if it has been seen,
 // to the next place of a list that is compacted afterwards. The first contexts
-// of a long row are not even listed: one scan finds them, and in order.
+// of a long row are not even listed: one scan finds them, and in order. If those
+// are all that there are, one tap serves 16 positions at a time, from registers.
 
 package asm
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 )
 
 const (
-	// Stop is the value in a stream that a window does not reach past.
-	Stop = math.MaxUint32
 	// MaxContexts is the most that a window can tell apart.
 	MaxContexts = 1<<31 - 1
 
@@ -23,43 +21,43 @@ const (
 	MaxWeight = maxSum - 1
 	maxSum    = 1<<31 - 1 // Compact would take the next for -0
 
-	headSize  = 1 << 15 // contexts that are scanned for; that takes 2 µs
-	freshSize = 512     // steps between compactions
+	headSize  = 33 << 10 // contexts that are scanned for; that takes 2 µs
+	freshSize = 512      // steps between compactions
+	sumBlock  = 16       // positions that take a tap together
 )
 
-// A Tap counts the value v that lies Distance away from a position, as the
-// context Base+v. A value of Limit or more is not counted.
-type Tap struct{ Distance, Weight, Base, Limit uint32 }
+// A Tap counts the value v that lies Offset from a position, as the context Base+min(v, Limit).
+type Tap struct {
+	Offset              int32
+	Weight, Base, Limit uint32
+}
 
-// A Window is the taps on both sides of a position. Goroutines may share it.
+// A Window is the taps around a position. Goroutines may share it.
 type Window struct {
-	taps          [][4]uint32 // the signed distance, weight, base plus one, and limit
-	left          int         // how many of them are on the left
+	taps          [][4]uint32
 	before, after int
 	contexts      int
 	weight        uint64 // of all the taps
 }
 
-// NewWindow returns a window over contexts below the given number. Each side is
-// in order of distance, and ends early at a tap that finds [Stop].
-func NewWindow(left, right []Tap, contexts int) *Window {
-	if contexts < 0 || contexts > MaxContexts || len(left)+len(right) > freshSize {
-		panic("asm.NewWindow: too many contexts or taps")
+// NewWindow returns a window of one or more taps. Context 0 is for what need not be counted.
+func NewWindow(taps []Tap) *Window {
+	if len(taps) == 0 || len(taps) > freshSize {
+		panic("asm.NewWindow: no taps, or too many")
 	}
-	w := &Window{left: len(left), contexts: contexts}
-	add := func(taps []Tap, sign int32) (reach int) {
-		for _, t := range taps {
-			if w.weight += uint64(t.Weight); t.Weight == 0 || w.weight > MaxWeight || t.Distance > math.MaxInt16 || uint64(t.Base)+uint64(t.Limit) > uint64(contexts) {
-				panic("asm.NewWindow: a tap is out of range")
-			}
-			w.taps = append(w.taps, [4]uint32{uint32(sign * int32(t.Distance)), t.Weight, t.Base + 1, t.Limit})
-			reach = max(reach, int(t.Distance))
+	w := new(Window)
+	for _, t := range taps {
+		if w.weight += uint64(t.Weight); t.Weight == 0 || w.weight > MaxWeight || t.Offset != int32(int16(t.Offset)) || uint64(t.Base)+uint64(t.Limit) >= MaxContexts {
+			panic("asm.NewWindow: a tap is out of range")
 		}
-		return reach
+		w.taps = append(w.taps, [4]uint32{uint32(t.Offset), t.Weight, t.Base, t.Limit})
+		w.before, w.after, w.contexts = max(w.before, -int(t.Offset)), max(w.after, int(t.Offset)), max(w.contexts, int(t.Base+t.Limit+1))
 	}
-	w.before, w.after = add(left, -1), add(right, 1)
 	return w
 }
+
+// Reach returns how far the taps are from their position, at most.
+func (w *Window) Reach() int { return max(w.before, w.after) }
 
 // Room returns the length that both of a tally's arrays need.
 func (w *Window) Room() int { return w.contexts + headSize + 1 + freshSize + 2*compactBlock }
@@ -67,8 +65,7 @@ func (w *Window) Room() int { return w.contexts + headSize + 1 + freshSize + 2*c
 // A Tally sums weights by context. It serves one goroutine.
 type Tally struct {
 	window *Window
-	// Sums are by context plus one; the first soaks up what is not counted. They
-	// are 32-bit, to fit the cache, and move to carried before they can overflow.
+	// Sums are 32-bit, to fit the cache, and move to carried before they can overflow.
 	sums    []uint32
 	most    uint64 // no sum is higher
 	carried map[uint32]uint64
@@ -88,14 +85,14 @@ func (w *Window) NewTally(sums, seen []uint32) *Tally {
 		panic("asm.Window.NewTally: an array is too short")
 	}
 	room := max(min(w.contexts, headSize), freshSize) + 2*compactBlock
-	return &Tally{window: w, sums: sums[:w.contexts+1], seen: seen, places: make([]uint16, room), values: make([]uint32, room)}
+	return &Tally{window: w, sums: sums[:w.contexts], seen: seen, places: make([]uint16, room), values: make([]uint32, room)}
 }
 
 // Start begins a row, after the last was drained. Drain lists contexts in the
-// order they came, but for a long row the first 32,768 come first, rising.
+// order they came, but for a long row the first 33,792 come first, rising.
 func (t *Tally) Start(long bool) {
 	if t.head = 0; long {
-		t.head = uint32(min(t.window.contexts, headSize))
+		t.head = uint32(min(t.window.contexts, headSize) - 1)
 	}
 	t.n = int(t.head)
 }
@@ -107,17 +104,24 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 		panic("asm.Tally.AddWindows: too few positions")
 	}
 	for w := t.window; count > 0; {
-		step := count
-		if step*len(w.taps) > freshSize || uint64(step)*w.weight > MaxWeight {
+		step, blocks := min(count, freshSize), count >= sumBlock && int(t.head) == w.contexts-1 && w.weight <= MaxWeight/freshSize
+		if blocks {
+			step &^= sumBlock - 1
+		} else if step*len(w.taps) > freshSize || uint64(step)*w.weight > MaxWeight {
 			step = min(step, freshSize/len(w.taps), int(MaxWeight/w.weight))
 		}
 		if t.most += uint64(step) * w.weight; t.most > maxSum {
-			for place := 1; place < len(t.sums); place++ {
-				t.carry(uint32(place))
+			for context := 1; context < len(t.sums); context++ {
+				t.carry(uint32(context))
 			}
 			t.most = 1 + uint64(step)*w.weight
 		}
-		n := countWindowsKernel(t.sums, t.fresh[:], stream, positions, step, w.taps, w.left, w.before, w.after, int(t.head))
+		var n int
+		if blocks {
+			n = sumWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after)
+		} else {
+			n = countWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, t.fresh[:], int(t.head))
+		}
 		if n < 0 {
 			panic("asm.Tally.AddWindows: a window lies outside the stream")
 		}
@@ -137,7 +141,7 @@ func (t *Tally) carry(place uint32) {
 		if t.carried == nil {
 			t.carried = map[uint32]uint64{}
 		}
-		t.carried[place-1] += uint64(t.sums[place] - 1)
+		t.carried[place] += uint64(t.sums[place] - 1)
 		t.sums[place] = 1
 	}
 }
@@ -149,7 +153,7 @@ type Pair struct{ Context, Weight uint32 }
 func (t *Tally) AddPairs(pairs []Pair) {
 	sums, seen, n, head := t.sums, t.seen, t.n, int64(t.head)
 	for _, p := range pairs {
-		place := p.Context + 1
+		place := p.Context
 		if uint64(sums[place])+uint64(p.Weight) > maxSum {
 			t.carry(place)
 		}
@@ -170,11 +174,11 @@ func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
 	t.counts = slices.Grow(t.counts[:0], len(contexts))[:len(contexts)]
 	counts, sums, values := t.counts, t.sums, t.values[:found]
 	for i, place := range t.places[:found] {
-		contexts[i], counts[i] = uint32(place), uint64(values[i])
+		contexts[i], counts[i] = uint32(place)+1, uint64(values[i])
 	}
 	for i := found; i < len(contexts); i++ {
 		place := contexts[i]
-		contexts[i], counts[i], sums[place] = place-1, uint64(sums[place]), 0
+		counts[i], sums[place] = uint64(sums[place]), 0
 	}
 	for i := 0; i < len(contexts) && t.carried != nil; i++ {
 		counts[i] += t.carried[contexts[i]]
@@ -185,24 +189,29 @@ func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
 
 // countWindowsGo takes one or more positions, and returns how much of fresh it
 // has written, or -1 at the first position whose window overruns the stream.
-func countWindowsGo(sums, fresh, stream, positions []uint32, count int, taps [][4]uint32, left, before, after, head int) (n int) {
+func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) (n int) {
 	for _, position := range positions[:count] {
 		if int(position) < before || int(position) >= len(stream)-after {
 			return -1
 		}
-		for _, side := range [2][][4]uint32{taps[:left], taps[left:]} {
-			for i := range side {
-				t := &side[i]
-				value := stream[int(position)+int(int32(t[0]))]
-				if value == Stop {
-					break
-				}
-				place := (t[2] + value) & uint32((int64(value)-int64(t[3]))>>63)
-				sum := sums[place]
-				sums[place], fresh[n] = sum+t[1], place&uint32((int64(sum)-1)&(int64(head)-int64(place))>>63)
-				n++
-			}
+		for i := range taps {
+			t := &taps[i]
+			context := t[2] + min(stream[int(position)+int(int32(t[0]))], t[3])
+			sum := sums[context]
+			sums[context], fresh[n] = sum+t[1], context&uint32((int64(sum)-1)&(int64(head)-int64(context))>>63)
+			n++
 		}
 	}
 	return n
+}
+
+// sumWindowsGo is countWindowsGo with no list, for one or more whole blocks of positions.
+func sumWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int {
+	var unused [freshSize]uint32
+	for i := range count {
+		if countWindowsGo(sums, stream, positions[i:], 1, taps, before, after, unused[:], 0) < 0 {
+			return -1
+		}
+	}
+	return 0
 }

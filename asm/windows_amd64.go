@@ -5,13 +5,25 @@
 package asm
 
 //go:noescape
-func countWindowsAVX2(sums, fresh, stream, positions []uint32, count int, taps [][4]uint32, left, before, after, head int) int
+func countWindowsAVX2(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int
 
-func countWindowsKernel(sums, fresh, stream, positions []uint32, count int, taps [][4]uint32, left, before, after, head int) int {
+func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int {
 	switch active {
 	case AVX2, AVX512:
-		return countWindowsAVX2(sums, fresh, stream, positions, count, taps, left, before, after, head)
+		return countWindowsAVX2(sums, stream, positions, count, taps, before, after, fresh, head)
 	default:
-		return countWindowsGo(sums, fresh, stream, positions, count, taps, left, before, after, head)
+		return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh, head)
+	}
+}
+
+//go:noescape
+func sumWindowsAVX2(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int
+
+func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int {
+	switch active {
+	case AVX2, AVX512:
+		return sumWindowsAVX2(sums, stream, positions, count, taps, before, after)
+	default:
+		return sumWindowsGo(sums, stream, positions, count, taps, before, after)
 	}
 }

@@ -4,134 +4,251 @@
 
 #include "textflag.h"
 
-// func countWindowsAVX2(sums []uint32, fresh []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, left int, before int, after int, head int) int
+// func countWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, fresh []uint32, head int) int
 // Requires: CMOV, MMX+
-TEXT ·countWindowsAVX2(SB), NOSPLIT, $88-168
-	MOVQ taps_base+104(FP), AX
-	MOVQ AX, (SP)
-	MOVQ left+128(FP), AX
-	SHLQ $0x04, AX
-	MOVQ taps_base+104(FP), CX
-	ADDQ CX, AX
-	MOVQ AX, 8(SP)
-	MOVQ taps_len+112(FP), AX
-	SHLQ $0x04, AX
-	MOVQ taps_base+104(FP), CX
-	ADDQ CX, AX
-	MOVQ AX, 16(SP)
-	MOVQ before+136(FP), AX
-	MOVQ AX, 24(SP)
-	MOVQ stream_len+56(FP), AX
-	MOVQ after+144(FP), CX
-	SUBQ CX, AX
-	MOVQ AX, 32(SP)
-	MOVQ stream_base+48(FP), AX
-	MOVQ before+136(FP), CX
-	SHLQ $0x02, CX
-	SUBQ CX, AX
-	MOVQ AX, 40(SP)
-	MOVQ stream_base+48(FP), AX
-	MOVQ after+144(FP), CX
-	LEAQ (AX)(CX*4), AX
-	MOVQ AX, 48(SP)
-	MOVQ stream_base+48(FP), AX
-	MOVQ AX, 56(SP)
-	MOVQ positions_base+72(FP), AX
-	MOVQ count+96(FP), CX
+TEXT ·countWindowsAVX2(SB), NOSPLIT, $72-160
+	MOVQ positions_base+48(FP), AX
+	MOVQ count+72(FP), CX
 	LEAQ (AX)(CX*4), CX
-	MOVQ CX, 64(SP)
-	MOVQ positions_len+80(FP), CX
+	MOVQ CX, (SP)
+	MOVQ positions_len+56(FP), CX
 	LEAQ -192(AX)(CX*4), CX
-	MOVQ CX, 72(SP)
-	MOVQ head+152(FP), CX
-	MOVQ CX, 80(SP)
+	MOVQ CX, 8(SP)
+	MOVQ before+104(FP), CX
+	MOVQ CX, 16(SP)
+	MOVQ stream_len+32(FP), CX
+	MOVQ after+112(FP), DX
+	SUBQ DX, CX
+	MOVQ CX, 24(SP)
+	MOVQ stream_base+24(FP), CX
+	MOVQ before+104(FP), DX
+	SHLQ $0x02, DX
+	SUBQ DX, CX
+	MOVQ CX, 32(SP)
+	MOVQ stream_base+24(FP), CX
+	MOVQ after+112(FP), DX
+	LEAQ (CX)(DX*4), CX
+	MOVQ CX, 40(SP)
+	MOVQ taps_len+88(FP), CX
+	SHLQ $0x04, CX
+	MOVQ taps_base+80(FP), DX
+	ADDQ DX, CX
+	MOVQ taps_base+80(FP), DX
+	MOVQ DX, 48(SP)
+	MOVQ CX, 56(SP)
+	MOVQ head+144(FP), CX
+	MOVQ CX, 64(SP)
 	MOVQ sums_base+0(FP), CX
-	MOVQ fresh_base+24(FP), DX
+	MOVQ fresh_base+120(FP), DX
 	XORQ BX, BX
 	XORQ SI, SI
 
 position:
-	CMPQ       AX, 72(SP)
+	CMPQ       AX, 8(SP)
 	JGE        prefetched
 	MOVL       192(AX), DI
-	MOVQ       40(SP), R8
+	MOVQ       32(SP), R8
 	PREFETCHT0 (R8)(DI*4)
-	MOVQ       48(SP), R8
+	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)(DI*4)
 
 prefetched:
 	MOVL (AX), DI
-	CMPQ DI, 24(SP)
+	CMPQ DI, 16(SP)
 	JLT  refuse
-	CMPQ DI, 32(SP)
+	CMPQ DI, 24(SP)
 	JGE  refuse
-	SHLQ $0x02, DI
-	ADDQ 56(SP), DI
-	MOVQ (SP), R8
-	MOVQ 8(SP), R9
-	CMPQ R8, R9
-	JEQ  left_done
-
-left:
-	MOVLQSX (R8), R10
-	MOVL    (DI)(R10*4), R10
-	CMPL    R10, $-1
-	JEQ     left_done
-	MOVL    8(R8), R11
-	ADDL    R10, R11
-	CMPL    R10, 12(R8)
-	CMOVQCC SI, R11
-	MOVL    (CX)(R11*4), R10
-	MOVL    4(R8), R12
-	ADDL    R10, R12
-	MOVL    R12, (CX)(R11*4)
-	CMPQ    R11, 80(SP)
-	CMOVQLS SI, R11
-	TESTL   R10, R10
-	CMOVQNE SI, R11
-	MOVL    R11, (DX)(BX*4)
-	INCQ    BX
-	ADDQ    $+16, R8
-	CMPQ    R8, R9
-	JLT     left
-
-left_done:
-	MOVQ 8(SP), R8
-	MOVQ 16(SP), R9
-	CMPQ R8, R9
-	JEQ  right_done
-
-right:
-	MOVLQSX (R8), R10
-	MOVL    (DI)(R10*4), R10
-	CMPL    R10, $-1
-	JEQ     right_done
-	MOVL    8(R8), R11
-	ADDL    R10, R11
-	CMPL    R10, 12(R8)
-	CMOVQCC SI, R11
-	MOVL    (CX)(R11*4), R10
-	MOVL    4(R8), R12
-	ADDL    R10, R12
-	MOVL    R12, (CX)(R11*4)
-	CMPQ    R11, 80(SP)
-	CMOVQLS SI, R11
-	TESTL   R10, R10
-	CMOVQNE SI, R11
-	MOVL    R11, (DX)(BX*4)
-	INCQ    BX
-	ADDQ    $+16, R8
-	CMPQ    R8, R9
-	JLT     right
-
-right_done:
 	ADDQ $+4, AX
-	CMPQ AX, 64(SP)
-	JLT  position
-	MOVQ BX, ret+160(FP)
+	MOVQ stream_base+24(FP), R8
+	LEAQ (R8)(DI*4), DI
+	MOVQ 48(SP), R8
+	MOVQ 56(SP), R9
+
+tap:
+	MOVLQSX (R8), R10
+	MOVL    (DI)(R10*4), R10
+	CMPL    R10, 12(R8)
+	CMOVLCC 12(R8), R10
+	ADDL    8(R8), R10
+	MOVL    (CX)(R10*4), R11
+	MOVL    4(R8), R12
+	ADDL    R11, R12
+	MOVL    R12, (CX)(R10*4)
+	CMPQ    R10, 64(SP)
+	CMOVQLS SI, R10
+	TESTL   R11, R11
+	CMOVQNE SI, R10
+	MOVL    R10, (DX)(BX*4)
+	INCQ    BX
+	ADDQ    $+16, R8
+	CMPQ    R8, R9
+	JLT     tap
+	CMPQ    AX, (SP)
+	JLT     position
+	MOVQ    BX, ret+152(FP)
 	RET
 
 refuse:
 	MOVQ $-1, BX
-	MOVQ BX, ret+160(FP)
+	MOVQ BX, ret+152(FP)
+	RET
+
+// func sumWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int) int
+// Requires: CMOV, MMX+
+TEXT ·sumWindowsAVX2(SB), NOSPLIT, $64-128
+	MOVQ positions_base+48(FP), AX
+	MOVQ count+72(FP), CX
+	LEAQ (AX)(CX*4), CX
+	MOVQ CX, (SP)
+	MOVQ positions_len+56(FP), CX
+	LEAQ -192(AX)(CX*4), CX
+	MOVQ CX, 8(SP)
+	MOVQ before+104(FP), CX
+	MOVQ CX, 16(SP)
+	MOVQ stream_len+32(FP), CX
+	MOVQ after+112(FP), DX
+	SUBQ DX, CX
+	MOVQ CX, 24(SP)
+	MOVQ stream_base+24(FP), CX
+	MOVQ before+104(FP), DX
+	SHLQ $0x02, DX
+	SUBQ DX, CX
+	MOVQ CX, 32(SP)
+	MOVQ stream_base+24(FP), CX
+	MOVQ after+112(FP), DX
+	LEAQ (CX)(DX*4), CX
+	MOVQ CX, 40(SP)
+	MOVQ taps_len+88(FP), CX
+	SHLQ $0x04, CX
+	MOVQ taps_base+80(FP), DX
+	ADDQ DX, CX
+	MOVQ taps_base+80(FP), DX
+	MOVQ DX, 48(SP)
+	MOVQ CX, 56(SP)
+	MOVQ sums_base+0(FP), CX
+	MOVQ stream_base+24(FP), DX
+	XORQ BX, BX
+
+position:
+	LEAQ 64(AX), SI
+
+check:
+	CMPQ       AX, 8(SP)
+	JGE        prefetched
+	MOVL       192(AX), DI
+	MOVQ       32(SP), R8
+	PREFETCHT0 (R8)(DI*4)
+	MOVQ       40(SP), R8
+	PREFETCHT0 (R8)(DI*4)
+
+prefetched:
+	MOVL (AX), DI
+	CMPQ DI, 16(SP)
+	JLT  refuse
+	CMPQ DI, 24(SP)
+	JGE  refuse
+	ADDQ $+4, AX
+	CMPQ AX, SI
+	JLT  check
+	MOVQ 48(SP), SI
+	MOVQ 56(SP), DI
+
+tap:
+	MOVLQSX (SI), R8
+	LEAQ    (DX)(R8*4), R8
+	MOVL    4(SI), R9
+	MOVL    12(SI), R10
+	MOVL    8(SI), R11
+	LEAQ    (CX)(R11*4), R11
+	MOVL    -64(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -60(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -56(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -52(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -48(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -44(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -40(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -36(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -32(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -28(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -24(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -20(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -16(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -12(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -8(AX), R12
+	MOVL    (R8)(R12*4), R12
+	CMPL    R12, R10
+	CMOVLCC R10, R12
+	ADDL    R9, (R11)(R12*4)
+	MOVL    -4(AX), R12
+	MOVL    (R8)(R12*4), R8
+	CMPL    R8, R10
+	CMOVLCC R10, R8
+	ADDL    R9, (R11)(R8*4)
+	ADDQ    $+16, SI
+	CMPQ    SI, DI
+	JLT     tap
+	CMPQ    AX, (SP)
+	JLT     position
+	MOVQ    BX, ret+120(FP)
+	RET
+
+refuse:
+	MOVQ $-1, BX
+	MOVQ BX, ret+120(FP)
 	RET

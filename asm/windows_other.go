@@ -4,6 +4,10 @@
 
 package asm
 
-func countWindowsKernel(sums, fresh, stream, positions []uint32, count int, taps [][4]uint32, left, before, after, head int) int {
-	return countWindowsGo(sums, fresh, stream, positions, count, taps, left, before, after, head)
+func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int {
+	return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh, head)
+}
+
+func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int {
+	return sumWindowsGo(sums, stream, positions, count, taps, before, after)
 }

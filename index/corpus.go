@@ -89,7 +89,7 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 				c.keep(b)
 				return nil
 			}
-			defer b.arena.Free()
+			defer b.arena.Recycle(opts)
 			return c.spill(ctx, b, before, opts)
 		})
 	}
@@ -150,9 +150,9 @@ func (c *Corpus) Use(read func() error) error {
 }
 
 // Spend tells the corpus that its tokens have been read for the last time, inside Use.
-func (c *Corpus) Spend() {
+func (c *Corpus) Spend(opts job.Options) {
 	if c.Disposable && c.held != nil {
-		c.held.Free()
+		c.held.Recycle(opts)
 		c.spent = true
 	}
 }

@@ -64,6 +64,7 @@ func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, er
 		return nil, err
 	}
 	reader.TempDir = opts.TempDir
+	opts.Memory = reader.Reserve(opts.Budget())
 	g := &gatherer{reader: &blockReader{Reader: reader}, opts: opts, maxTokens: 1 << 28}
 	if in.SegmentTokens > 0 {
 		g.maxTokens = min(in.SegmentTokens, 1<<30)
@@ -95,7 +96,7 @@ func (g *gatherer) memoSize() int64 {
 // text. A batch ends between rounds, so where it ends does not depend on them.
 func (g *gatherer) next(ctx context.Context) (*batch, error) {
 	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.reader.Notes)
-	defer encoder.Close()
+	defer encoder.Close(g.opts)
 	b := new(batch)
 	scanners := make([]blockScanner, g.opts.Workers())
 	budget := g.opts.Budget() * 3 / 4
@@ -148,7 +149,7 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 		left -= int64(len(s.block.Text))
 		g.meter.Add(g.reader.Offset() - before)
 		if need := s.block.MaxTokens(); len(s.room) < need {
-			s.room = job.Alloc[uint32](&b.arena, max(need, min(len(b.blocks)*need, 4<<20)))
+			s.room = job.Reuse[uint32](&b.arena, max(need, min(len(b.blocks)*need, 4<<20)))
 		}
 		b.blocks = append(b.blocks, new(encodedBlock))
 		return b.blocks[len(b.blocks)-1], nil
@@ -183,7 +184,7 @@ func (b *batch) count(ctx context.Context, encoder *text.Encoder, threads int) e
 	var arena job.Arena
 	defer arena.Free()
 	words := encoder.Len()
-	threads = min(threads, Pieces(threads, b.tokens, words))
+	threads = min(threads, pieces(threads, b.tokens, words))
 	partial := job.Alloc[uint32](&arena, threads*words)
 	err := job.For(ctx, threads, 1+len(b.blocks), func(worker, task int) error {
 		if task == 0 {

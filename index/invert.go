@@ -8,9 +8,6 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 )
 
-// A Span is the positions [Lo, Hi) of a stream.
-type Span struct{ Lo, Hi int }
-
 // Inverted lists the positions at which each id occurs in a stream.
 type Inverted struct {
 	starts    []uint32
@@ -23,22 +20,24 @@ func (v Inverted) Of(id int) []uint32 { return v.positions[v.starts[id]:v.starts
 // Between returns the positions of the ids [lo, hi), one id after another.
 func (v Inverted) Between(lo, hi int) []uint32 { return v.positions[v.starts[lo]:v.starts[hi]] }
 
-// Pieces returns into how many spans [Invert]'s stream should be cut: enough
+// pieces returns into how many pieces a stream should be cut for counting: enough
 // for all threads, but never so many that their counters outweigh the stream.
-func Pieces(threads, tokens, ids int) int { return max(1, min(2*threads, tokens/(2*ids+4096))) }
+func pieces(threads, tokens, ids int) int { return max(1, min(2*threads, tokens/(2*ids+4096))) }
 
-// Invert groups the positions in the rising spans of stream by their id, with
-// a parallel counting sort. It keeps the ids [first, first+ids), and numbers
-// them from 0. The result lives in arena.
-func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32, spans []Span, first uint32, ids int) (Inverted, error) {
+// Invert groups the positions of stream, from start on, by their id, with a
+// parallel counting sort. It keeps the ids [first, first+ids), and numbers them
+// from 0. The result lives in arena.
+func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32, start int, first uint32, ids int) (Inverted, error) {
+	spans := pieces(threads, len(stream), ids)
 	var scratch job.Arena
 	defer scratch.Free()
-	all := job.Alloc[uint32](&scratch, len(spans)*ids)
+	all := job.Alloc[uint32](&scratch, spans*ids)
 	// sweep gives f each span a stretch at a time, so that it can be cancelled.
 	sweep := func(f func(cursors, tokens []uint32, position uint32)) error {
-		return job.For(ctx, threads, len(spans), func(_, i int) error {
-			for at := spans[i].Lo; at < spans[i].Hi && ctx.Err() == nil; at += 1 << 20 {
-				f(all[i*ids:][:ids], stream[at:min(at+1<<20, spans[i].Hi)], uint32(at))
+		return job.For(ctx, threads, spans, func(_, i int) error {
+			end := start + (i+1)*(len(stream)-start)/spans
+			for at := start + i*(len(stream)-start)/spans; at < end && ctx.Err() == nil; at += 1 << 20 {
+				f(all[i*ids:][:ids], stream[at:min(at+1<<20, end)], uint32(at))
 			}
 			return ctx.Err()
 		})
@@ -69,7 +68,7 @@ func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32,
 	for id := range ids {
 		starts[id+1] += starts[id]
 	}
-	err = job.For(ctx, threads, len(spans), func(_, i int) error {
+	err = job.For(ctx, threads, spans, func(_, i int) error {
 		for id, start := range starts[:ids] {
 			all[i*ids+id] += start
 		}
@@ -79,7 +78,7 @@ func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32,
 		return Inverted{}, err
 	}
 
-	positions := job.Alloc[uint32](arena, int(starts[ids]))
+	positions := job.Reuse[uint32](arena, int(starts[ids]))
 	err = sweep(func(cursors, tokens []uint32, position uint32) { scatter(positions, cursors, tokens, first, position) })
 	return Inverted{starts, positions}, err
 }

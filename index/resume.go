@@ -80,7 +80,6 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 		return nil, nil, err
 	}
 	g.reader.Unpacked = map[int][16]byte{}
-	g.opts.Memory = g.reader.Reserve(opts.Budget())
 	fresh := &checkpoint{Manifest: f.number}
 	if slices.ContainsFunc(in.Sources, isStream) { // it could not start afresh
 		return g, fresh, nil

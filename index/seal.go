@@ -25,8 +25,8 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, withPostings bool, op
 		starts[i+1], endStarts[i+1] = starts[i]+len(block.tokens), endStarts[i]+block.boundaries
 	}
 	var arena job.Arena
-	defer arena.Free()
-	tokens, ends := job.Alloc[uint32](&arena, b.tokens), job.Alloc[uint32](&arena, endStarts[len(b.blocks)])
+	defer arena.Recycle(opts)
+	tokens, ends := job.Reuse[uint32](&arena, b.tokens), job.Alloc[uint32](&arena, endStarts[len(b.blocks)])
 	var words *vocab.Table
 	err := job.For(ctx, threads, 1+len(b.blocks), func(_, task int) error {
 		if task == 0 {
@@ -46,7 +46,7 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, withPostings bool, op
 	if err != nil {
 		return store.ID{}, err
 	}
-	b.arena.Free()
+	b.arena.Recycle(opts)
 
 	// One thread writes what is ready while the others invert.
 	var inverted Inverted
@@ -58,12 +58,7 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, withPostings bool, op
 			return store.PutLarge(ctx, w, "tokens", tokens)
 		}
 		if withPostings {
-			pieces := Pieces(threads, len(tokens), len(order))
-			spans := make([]Span, pieces)
-			for i := range spans {
-				spans[i] = Span{i * len(tokens) / pieces, (i + 1) * len(tokens) / pieces}
-			}
-			inverted, err = Invert(ctx, threads, &arena, tokens, spans, 0, len(order))
+			inverted, err = Invert(ctx, threads, &arena, tokens, 0, 0, len(order))
 		}
 		return err
 	})

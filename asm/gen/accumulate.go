@@ -1,91 +1,94 @@
 package main
 
-const outputsAhead = 6 // rows between the prefetch of an output and its use
+import "fmt"
+
+// The layout of an entry is in asm/accumulate.go.
+const columnShift, levelShift = 3, 24
+
+const entriesAhead = 1024 // bytes
 
 func init() {
-	define("accumulate", kernel{"accumulate",
-		"(slab *[4096][32]uint32, dst []float32, stride int, entries, ends []uint32, start uint32)", allSets, accumulate})
+	const signature = "(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)"
+	define("accumulate", kernel{"accumulate", signature, allSets, func(e *emitter) { e.eitherVNNI(accumulate) }})
 }
 
-// Eight chains of multiply-adds keep two units with a latency of four busy.
-// That is one entry at a time on AVX2, and two on AVX-512.
-func accumulate(e *emitter) {
-	slab, dst, stride := e.param("slab"), e.base("dst"), e.stride("stride")
+// Two rounds of unpacking put the bytes that four slab rows have for one
+// dimension side by side, to be multiplied by the four entries' levels.
+func accumulate(e *emitter, vnni bool) {
+	named := func(name string) string { return fmt.Sprint(name, "_", vnni) }
+	dst, stride, slab, mask := e.base("dst"), e.stride("stride"), e.base("slab"), e.length("slab")
+	e.DECQ(mask)
+	e.SHLQ(shift(columnShift), mask)
 	entries, ends, rows := e.base("entries"), e.base("ends"), e.length("ends")
 	i, r := e.GP64(), e.counter()
 	e.Load(e.Param("start"), i.As32())
-	half := slabRowBytes / e.size() // vectors in 32 dimensions
+	topBytes, ones := e.constant("topBytes", 0x0f0b0703), e.constant("wordOnes", 0x00010001)
 
-	// add adds weight times the slab row of the entry at m to sums.
-	add := func(sums []vector, m memory, weight vector) {
-		offset := e.word(m)
-		e.ANDL(imm(slabRows-1), offset.As32())
-		e.SHLL(shift(7), offset.As32())
-		for v := range half {
-			high, low := e.load(element(slab, offset, 1).Offset(v*e.size())), e.vector()
-			e.VPSLLD(shift(16), high, low)
-			e.VFMADD231PS(high, weight, sums[half+v])
-			e.VFMADD231PS(low, weight, sums[v])
+	interleave := func(a, b vector, bytes bool) (low, high vector) {
+		if low, high = e.vector(), e.vector(); bytes {
+			e.VPUNPCKLBW(b, a, low)
+			e.VPUNPCKHBW(b, a, high)
+		} else {
+			e.VPUNPCKLWD(b, a, low)
+			e.VPUNPCKHWD(b, a, high)
 		}
+		return low, high
+	}
+	addProducts := func(sum, values, levels vector) {
+		if vnni {
+			e.VPDPBUSD(values, levels, sum)
+			return
+		}
+		e.VPMADDUBSW(values, levels, values)
+		e.VPMADDWD(ones, values, values)
+		e.VPADDD(values, sum, sum)
 	}
 
-	e.repeat("row", r, rows, 1, func() {
-		prefetchOutput(e, dst, stride, ends, r, rows)
+	e.repeat(named("row"), r, rows, 1, func() {
 		end := e.word(element(ends, r, 4))
 		e.CMPQ(i, end)
-		e.JEQ(label("next_row"))
-
-		banks := [][]vector{e.zeros(2 * half)}
-		if e.wide() {
-			// An odd first entry goes alone. A branch on that would be a coin
-			// toss, so an even row takes this step too, with a weight of zero.
-			banks = append(banks, e.zeros(2*half))
-			odd, mask, weight := e.clone(end), e.K(), e.vector()
-			e.SUBQ(i, odd)
-			e.ANDQ(imm(1), odd)
-			e.NEGQ(odd)
-			e.KMOVW(odd.As32(), mask)
-			e.VBROADCASTSS_Z(element(entries, i, 4), mask, weight)
-			add(banks[1], element(entries, i, 4), weight)
-			e.SUBQ(odd, i)
-			e.CMPQ(i, end)
-			e.JEQ(label("store"))
+		e.JEQ(label(named("next_row")))
+		for offset := 0; offset < 4*slabDims; offset += cacheLine {
+			e.PREFETCHT0(element(dst, stride, 2).Offset(offset))
 		}
-		e.repeat("entry", i, end, len(banks), func() {
-			for b, sums := range banks {
-				entry := element(entries, i, 4).Offset(4 * b)
-				add(sums, entry, e.broadcast(entry))
+		sums := e.zeros(slabDims / e.lanes) // four for each vector of a slab's row
+		e.repeat(named("group"), i, end, 4, func() {
+			e.PREFETCHT0(element(entries, i, 4).Offset(entriesAhead))
+			levels := e.vector()
+			if e.wide() {
+				e.VBROADCASTI32X4(element(entries, i, 4), levels)
+			} else {
+				e.VBROADCASTI128(element(entries, i, 4), levels)
+			}
+			e.VPSHUFB(topBytes, levels, levels)
+			var taken [4]memory
+			for k := range taken {
+				place := e.word(element(entries, i, 4).Offset(4 * k))
+				e.ANDL(mask.(general).As32(), place.As32())
+				taken[k] = element(slab, place, 8)
+			}
+			for part := range slabDims / e.size() {
+				row := func(k int) vector { return e.load(taken[k].Offset(part * e.size())) }
+				abLow, abHigh := interleave(row(0), row(1), true)
+				cdLow, cdHigh := interleave(row(2), row(3), true)
+				for half, pairs := range [][2]vector{{abLow, cdLow}, {abHigh, cdHigh}} {
+					low, high := interleave(pairs[0], pairs[1], false)
+					addProducts(sums[4*part+2*half], low, levels)
+					addProducts(sums[4*part+2*half+1], high, levels)
+				}
 			}
 		})
-
-		e.Label("store")
-		for v, sum := range banks[0] {
-			for _, other := range banks[1:] {
-				e.VADDPS(other[v], sum, sum)
-			}
-			e.VADDPS(at(dst, v*e.size()), sum, sum)
-			e.VMOVUPS(sum, at(dst, v*e.size()))
+		scale, steps := e.broadcast(element(e.base("scales"), r, 4)), e.param("steps")
+		for v, sum := range sums {
+			offset := v/4*e.size() + v%4*cacheLine
+			e.VCVTDQ2PS(sum, sum)
+			e.VMULPS(scale, sum, sum)
+			e.VMULPS(at(steps, offset), sum, sum)
+			e.VADDPS(at(dst, offset), sum, sum)
+			e.VMOVUPS(sum, at(dst, offset))
 		}
-		e.Label("next_row")
+		e.Label(named("next_row"))
 		e.ADDQ(stride, dst)
 	})
 	e.leave()
-}
-
-// prefetchOutput asks for the output of a later row. If that row is empty it
-// asks for lines of ends instead, which costs neither traffic nor a branch.
-func prefetchOutput(e *emitter, dst, stride, ends, r, rows register) {
-	later := e.address(at(r, outputsAhead))
-	e.CMPQ(later, rows)
-	e.JGE(label("prefetched"))
-	out := e.GP64()
-	e.IMUL3Q(imm(outputsAhead), stride, out)
-	e.ADDQ(dst, out)
-	e.CMPL(element(ends, later, 4).Offset(-4), e.word(element(ends, later, 4)).As32())
-	e.CMOVQEQ(ends, out)
-	for offset := 0; offset < 2*slabRowBytes; offset += cacheLine {
-		e.PREFETCHT0(at(out, offset))
-	}
-	e.PREFETCHT0(at(out, 2*slabRowBytes-1)) // a fifth line, if out is unaligned
-	e.Label("prefetched")
 }

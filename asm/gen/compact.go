@@ -6,6 +6,10 @@ func init() {
 	define("compact", kernel{"compact", "(indexes []uint16, values, row []float32) int", allSets, compact})
 }
 
+func compactOrders(e *emitter) general {
+	return e.address(operand.NewDataAddr(operand.Symbol{Name: "·compactOrder"}, 0))
+}
+
 // AVX-512 compresses to a register, because compressing to memory is
 // microcoded on Zen 4. AVX2 permutes by a row of the table compactOrder.
 func compact(e *emitter) {
@@ -32,7 +36,7 @@ func compact(e *emitter) {
 			return mask
 		}
 	} else {
-		orders := e.address(operand.NewDataAddr(operand.Symbol{Name: "·compactOrder"}, 0))
+		orders := compactOrders(e)
 		first, eight := e.zeros(1)[0].AsX(), e.broadcast(e.table("eight", 0x00080008)).AsX()
 		step = func(v vector) general {
 			nonZero, mask, order, kept := e.vector(), e.GP64(), e.vector(), e.XMM()

@@ -63,6 +63,29 @@ func (e *emitter) broadcast(m memory) vector {
 	return v
 }
 
+// constant returns a vector of copies of bits, which a file holds under name.
+func (e *emitter) constant(name string, bits uint32) vector { return e.broadcast(e.table(name, bits)) }
+
+// factor returns a vector of copies of a float32 argument.
+func (e *emitter) factor(name string) vector {
+	v := e.vector()
+	e.VBROADCASTSS(e.Load(e.Param(name), e.XMM()), v)
+	return v
+}
+
+// eitherVNNI emits body twice for AVX-512, and runs the one that the argument vnni asks for.
+// The body must return.
+func (e *emitter) eitherVNNI(body func(e *emitter, vnni bool)) {
+	if e.wide() {
+		vnni := e.Load(e.Param("vnni"), e.GP8())
+		e.TESTB(vnni, vnni)
+		e.JEQ(label("plain"))
+		body(e, true)
+		e.Label("plain")
+	}
+	body(e, false)
+}
+
 // param loads an int or a pointer argument.
 func (e *emitter) param(name string) register { return e.Load(e.Param(name), e.GP64()) }
 

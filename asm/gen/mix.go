@@ -6,12 +6,7 @@ func init() {
 
 func mix(e *emitter) {
 	dst, src, n, i := e.base("dst"), e.base("src"), e.length("dst"), e.counter()
-	factor := func(name string) vector {
-		v := e.vector()
-		e.VBROADCASTSS(e.Load(e.Param(name), e.XMM()), v)
-		return v
-	}
-	a, b := factor("a"), factor("b")
+	a, b := e.factor("a"), e.factor("b")
 	e.repeat("block", i, n, e.lanes, func() {
 		x, y := e.vector(), e.vector()
 		e.VMULPS(element(dst, i, 4), a, x)

@@ -16,22 +16,13 @@ const (
 // Queries go in blocks that fill the registers: six by the whole tile on
 // AVX-512, and four by a quarter of it on AVX2. Those left over go one at a
 // time. That is how a single query runs, so there the loop also prefetches.
-func sift(e *emitter) {
-	if e.wide() {
-		vnni := e.Load(e.Param("vnni"), e.GP8())
-		e.TESTB(vnni, vnni)
-		e.JEQ(label("plain"))
-		siftAll(e, true)
-		e.Label("plain")
-	}
-	siftAll(e, false)
-}
+func sift(e *emitter) { e.eitherVNNI(siftAll) }
 
 func siftAll(e *emitter, vnni bool) {
 	s := sifter{emitter: e, vnni: vnni, masks: e.base("masks"), tile: e.base("tile"), probes: e.base("probes")}
 	s.stride = e.address(at(e.stride("levels"), probeTail))
 	if !vnni {
-		s.ones = e.broadcast(e.table("wordOnes", 0x00010001))
+		s.ones = e.constant("wordOnes", 0x00010001)
 	}
 	left, blocks := e.length("masks"), []struct{ queries, rows int }{{4, 16}, {1, tileRows}}
 	if e.wide() {

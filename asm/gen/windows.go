@@ -1,90 +1,130 @@
 package main
 
-// windowsAhead is the positions between a window's prefetch and its use. Random
-// reads of 256 MB took 5.5 ns each at 16 ahead, and 3.5 ns at 64.
-const windowsAhead = 48
+const (
+	// windowsAhead is the positions between a window's prefetch and its use. Random
+	// reads of 256 MB took 5.5 ns each at 16 ahead, and 3.5 ns at 64.
+	windowsAhead = 48
+	sumBlock     = 16
+	tapBytes     = 16
+)
 
 func init() {
-	const signature = "(sums, fresh, stream, positions []uint32, count int, taps [][4]uint32, left, before, after, head int) int"
-	define("windows", kernel{"countWindows", signature, []set{avx2, neon}, countWindows})
+	const shared = "(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int"
+	define("windows",
+		kernel{"countWindows", shared + ", fresh []uint32, head int) int", []set{avx2, neon}, countWindows},
+		kernel{"sumWindows", shared + ") int", []set{avx2, neon}, sumWindows})
 }
 
-// The loop is scalar, and keeps its bounds on the stack for want of registers.
-func countWindows(e *emitter) {
-	const tapBytes = 16
+// A walk goes through positions. It keeps its bounds on the stack, for want of registers.
+type walk struct {
+	*emitter
+	next                                    register
+	stop, lastAhead, lowest, end, low, high memory
+	firstTap, endTap                        memory
+}
+
+func newWalk(e *emitter) walk {
 	minus := func(a, b register) register { e.SUBQ(b, a); return a }
-	tapAt := func(i register) register {
-		e.SHLQ(shift(4), i)
-		e.ADDQ(e.base("taps"), i)
-		return i
+	w := walk{emitter: e, next: e.base("positions")}
+	w.stop = e.local(e.address(element(w.next, e.param("count"), 4)))
+	w.lastAhead = e.local(e.address(element(w.next, e.length("positions"), 4).Offset(-4 * windowsAhead)))
+	w.lowest, w.end = e.local(e.param("before")), e.local(minus(e.length("stream"), e.param("after")))
+	w.low = e.local(minus(e.base("stream"), e.stride("before")))
+	w.high = e.local(e.address(element(e.base("stream"), e.param("after"), 4)))
+	taps := e.length("taps")
+	e.SHLQ(shift(4), taps)
+	e.ADDQ(e.base("taps"), taps)
+	w.firstTap, w.endTap = e.local(e.base("taps")), e.local(taps)
+	return w
+}
+
+// take returns the next position, if its window is inside the stream, and prefetches a later one's.
+func (w walk) take() general {
+	w.CMPQ(w.next, w.lastAhead)
+	w.JGE(label("prefetched"))
+	later := w.word(at(w.next, 4*windowsAhead))
+	for _, edge := range []memory{w.low, w.high} {
+		w.PREFETCHT0(element(w.recall(edge), later, 4))
 	}
-	firstTap, middleTap, endTap := e.local(e.base("taps")), e.local(tapAt(e.param("left"))), e.local(tapAt(e.length("taps")))
-	lowest, end := e.local(e.param("before")), e.local(minus(e.length("stream"), e.param("after")))
-	low := e.local(minus(e.base("stream"), e.stride("before")))
-	high := e.local(e.address(element(e.base("stream"), e.param("after"), 4)))
-	stream := e.local(e.base("stream"))
-	next := e.base("positions")
-	stop := e.local(e.address(element(next, e.param("count"), 4)))
-	lastAhead := e.local(e.address(element(next, e.length("positions"), 4).Offset(-4 * windowsAhead)))
-	head := e.local(e.param("head"))
+	w.Label("prefetched")
+	position := w.word(at(w.next, 0))
+	w.CMPQ(position, w.lowest)
+	w.JLT(label("refuse"))
+	w.CMPQ(position, w.end)
+	w.JGE(label("refuse"))
+	w.ADDQ(imm(4), w.next)
+	return position
+}
+
+func (w walk) recall(m memory) general {
+	r := w.GP64()
+	w.MOVQ(m, r)
+	return r
+}
+
+// eachTap emits a loop over the taps, and gives body each one's address and offset.
+func (w walk) eachTap(body func(tap, offset general)) {
+	tap := w.recall(w.firstTap)
+	w.repeat("tap", tap, w.recall(w.endTap), tapBytes, func() {
+		offset := w.GP64()
+		w.MOVLQSX(at(tap, 0), offset)
+		body(tap, offset)
+	})
+}
+
+// finish goes back to the label position while there are any left, and then returns n.
+func (w walk) finish(n general) {
+	w.CMPQ(w.next, w.stop)
+	w.JLT(label("position"))
+	w.Store(n, w.ReturnIndex(0))
+	w.RET()
+	w.Label("refuse")
+	w.MOVQ(imm(-1), n)
+	w.Store(n, w.ReturnIndex(0))
+	w.RET()
+}
+
+func countWindows(e *emitter) {
+	w, head := newWalk(e), e.local(e.param("head"))
 	sums, fresh, n, zero := e.base("sums"), e.base("fresh"), e.counter(), e.counter()
-
 	e.Label("position")
-	e.CMPQ(next, lastAhead)
-	e.JGE(label("prefetched"))
-	later := e.word(at(next, 4*windowsAhead))
-	for _, edge := range []memory{low, high} {
-		base := e.GP64()
-		e.MOVQ(edge, base)
-		e.PREFETCHT0(element(base, later, 4))
-	}
-	e.Label("prefetched")
-	centre := e.word(at(next, 0))
-	e.CMPQ(centre, lowest)
-	e.JLT(label("refuse"))
-	e.CMPQ(centre, end)
-	e.JGE(label("refuse"))
-	e.SHLQ(shift(2), centre)
-	e.ADDQ(stream, centre)
+	position := w.take()
+	centre := e.address(element(e.base("stream"), position, 4))
+	w.eachTap(func(tap, offset general) {
+		context := e.word(element(centre, offset, 4))
+		e.CMPL(context.As32(), at(tap, 12))
+		e.CMOVLCC(at(tap, 12), context.As32())
+		e.ADDL(at(tap, 8), context.As32())
+		old, sum := e.word(element(sums, context, 4)), e.word(at(tap, 4))
+		e.ADDL(old.As32(), sum.As32())
+		e.MOVL(sum.As32(), element(sums, context, 4))
+		e.CMPQ(context, head)
+		e.CMOVQLS(zero, context)
+		e.TESTL(old.As32(), old.As32())
+		e.CMOVQNE(zero, context)
+		e.MOVL(context.As32(), element(fresh, n, 4))
+		e.INCQ(n)
+	})
+	w.finish(n)
+}
 
-	side := func(name string, from, to memory) {
-		tap, last := e.GP64(), e.GP64()
-		e.MOVQ(from, tap)
-		e.MOVQ(to, last)
-		e.CMPQ(tap, last)
-		e.JEQ(label(name + "_done"))
-		e.repeat(name, tap, last, tapBytes, func() {
-			distance := e.GP64()
-			e.MOVLQSX(at(tap, 0), distance)
-			value := e.word(element(centre, distance, 4))
-			e.CMPL(value.As32(), imm(-1))
-			e.JEQ(label(name + "_done"))
-			place := e.word(at(tap, 8))
-			e.ADDL(value.As32(), place.As32())
-			e.CMPL(value.As32(), at(tap, 12))
-			e.CMOVQCC(zero, place)
-			old, sum := e.word(element(sums, place, 4)), e.word(at(tap, 4))
-			e.ADDL(old.As32(), sum.As32())
-			e.MOVL(sum.As32(), element(sums, place, 4))
-			e.CMPQ(place, head)
-			e.CMOVQLS(zero, place)
-			e.TESTL(old.As32(), old.As32())
-			e.CMOVQNE(zero, place)
-			e.MOVL(place.As32(), element(fresh, n, 4))
-			e.INCQ(n)
-		})
-		e.Label(name + "_done")
-	}
-	side("left", firstTap, middleTap)
-	side("right", middleTap, endTap)
-	e.ADDQ(imm(4), next)
-	e.CMPQ(next, stop)
-	e.JLT(label("position"))
-	e.Store(n, e.ReturnIndex(0))
-	e.RET()
-
-	e.Label("refuse")
-	e.MOVQ(imm(-1), n)
-	e.Store(n, e.ReturnIndex(0))
-	e.RET()
+func sumWindows(e *emitter) {
+	w, sums, stream, zero := newWalk(e), e.base("sums"), e.base("stream"), e.counter()
+	e.Label("position")
+	blockEnd := e.address(at(w.next, 4*sumBlock))
+	e.Label("check")
+	w.take()
+	e.CMPQ(w.next, blockEnd)
+	e.JLT(label("check"))
+	w.eachTap(func(tap, offset general) {
+		values, weight, limit := e.address(element(stream, offset, 4)), e.word(at(tap, 4)), e.word(at(tap, 12))
+		base := e.address(element(sums, e.word(at(tap, 8)), 4))
+		for k := -sumBlock; k < 0; k++ {
+			value := e.word(element(values, e.word(at(w.next, 4*k)), 4))
+			e.CMPL(value.As32(), limit.As32())
+			e.CMOVLCC(limit.As32(), value.As32())
+			e.ADDL(weight.As32(), element(base, value, 4))
+		}
+	})
+	w.finish(zero)
 }

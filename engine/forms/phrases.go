@@ -98,15 +98,14 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 	if err := vocab.Rank(ctx, opts.Workers(), ids, stream.Words, stream.Counts); err != nil {
 		return nil, err
 	}
-	rowOf := slices.Repeat([]uint32{count.Blank}, len(stream.Words))
-	rowOf[index.Boundary] = count.Boundary
+	valueOf := slices.Repeat([]uint32{count.Blank}, len(stream.Words))
 	for row, id := range ids {
-		rowOf[id] = uint32(row)
+		valueOf[id] = count.FirstRow + uint32(row)
 	}
-	plan := &count.Plan{Counts: vocab.Pick(stream.Counts, ids), End: len(ids), Contexts: len(ids)}
-	plan.Right = []asm.Tap{{Distance: 1, Weight: 1, Limit: uint32(len(ids))}}
+	plan := count.Plan{Counts: vocab.Pick(stream.Counts, ids), End: len(ids)}
+	plan.Taps = []asm.Tap{{Offset: 1, Weight: 1, Limit: count.FirstRow + uint32(len(ids))}}
 	for _, part := range stream.IDs {
-		plan.Rows = append(plan.Rows, vocab.Pick(rowOf, part))
+		plan.Values = append(plan.Values, vocab.Pick(valueOf, part))
 	}
 	table, err := count.New(ctx, corpus, plan, opts)
 	if err != nil {
@@ -121,7 +120,7 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 		for first := table.Batches[batch]; first < table.Batches[batch+1]; first++ {
 			seconds, counts := cursors[worker].Next()
 			for i, second := range seconds {
-				if counts[i] < p.MinCount {
+				if second -= count.FirstRow; int(second) >= len(ids) || counts[i] < p.MinCount {
 					continue
 				}
 				if score := npmi(counts[i], plan.Counts[first], plan.Counts[second], total); score >= p.MinScore {

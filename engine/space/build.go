@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -65,9 +64,9 @@ type builder struct {
 	model  *model // nil until it has been learned, unless it is given
 	opts   job.Options
 
-	arena   job.Arena // holds a learned model
-	table   *count.Table
-	weigher *weigher
+	arena  job.Arena // holds a learned model
+	table  *count.Table
+	spread []float32 // for entropy weights with a window: each row's factor as a context
 }
 
 // write stores the rows [first, end) and their words.
@@ -100,30 +99,36 @@ type producer func(worker, batch int, add func(vector []float32))
 type sink func(batches []int, produce producer) error
 
 // build sends the vectors of the rows [first, end) to emit.
-func (b *builder) build(ctx context.Context, first, end int, emit sink) error {
-	l, err := newLayout(b.Settings, b.vocabulary, &b.frame)
-	if err != nil {
-		return err
-	}
-	var spread []float32
+func (b *builder) build(ctx context.Context, first, end int, emit sink) (err error) {
+	plan := count.Plan{Values: b.values, Counts: b.counts, Keep: b.frame.keep(newThinning(b.Thin, b.frame.total), len(b.words))}
 	if b.Weights == Entropy && !b.ByDocument {
-		if spread, err = measureSpread(ctx, b.corpus, l.plan, b.opts); err != nil {
+		if b.spread, err = b.measureSpread(ctx, plan); err != nil {
 			return err
 		}
 	}
-	l.plan.First, l.plan.End, l.plan.Spend = first, end, true
-	if b.table, err = count.New(ctx, b.corpus, &l.plan, b.opts); err != nil {
+	var w *weigher
+	if !b.ByDocument {
+		if w, err = b.newWeigher(b.Rounds > 0); err != nil {
+			return err
+		}
+		plan.Taps = w.taps
+	}
+	if plan.First, plan.End, plan.Spend = first, end, true; b.Rounds == 0 {
+		plan.Only = b.wanted()
+	}
+	if b.table, err = count.New(ctx, b.corpus, plan, b.opts); err != nil {
 		return err
 	}
 	defer b.table.Close()
-	if b.ByDocument {
-		l.useDocuments(b.Settings, b.table.Lengths)
+	if b.ByDocument { // they are known only once they are counted
+		if w, err = b.newWeigher(b.Rounds > 0); err != nil {
+			return err
+		}
 	}
-	b.weigher = newWeigher(l, b.Weights)
-	if b.weigher.spread = spread; b.Rounds > 0 {
-		return b.reflected(ctx, emit)
+	if b.Rounds > 0 {
+		return b.reflected(ctx, w, emit)
 	}
-	return b.linear(ctx, emit)
+	return b.linear(ctx, w, emit)
 }
 
 // wanted returns which rows get vectors.
@@ -141,38 +146,29 @@ func (b *builder) wanted() func(row int) bool {
 // names returns how many things have labels, and the name that each label is drawn from.
 func (b *builder) names() (int, func(i int) string) {
 	if b.ByDocument {
-		return b.table.Contexts, strconv.Itoa
+		return len(b.table.Lengths), strconv.Itoa
 	}
 	return len(b.words), func(row int) string { return b.words[row] }
 }
 
-func (b *builder) labels(ctx context.Context) (*asm.Labels, error) {
-	names, name := b.names()
-	return drawLabels(ctx, b.opts.Workers(), b.Settings, names, b.weigher.slots, 1, name)
-}
-
 // linear is plain Random Indexing: a row is the weighted sum of its contexts' labels.
-func (b *builder) linear(ctx context.Context, emit sink) error {
-	labels, err := b.labels(ctx)
+func (b *builder) linear(ctx context.Context, w *weigher, emit sink) error {
+	names, name := b.names()
+	labels, err := drawLabels(ctx, b.opts.Workers(), b.Settings, names, w.slots, 1, name)
 	if err != nil {
 		return err
 	}
 	cursors, free := b.table.Cursors(b.opts.Workers())
 	defer free()
-	wanted, batches := b.wanted(), b.table.Batches
-	rows := make([]weighted, len(cursors))
+	batches, rows := b.table.Batches, make([]weighted, len(cursors))
 	return emit(batches, func(worker, batch int, add func([]float32)) {
-		cursor, row, vector := cursors[worker], rows[worker], make([]float32, b.Dims+1)
-		cursor.Seek(batch)
-		for i := batches[batch]; i < batches[batch+1]; i++ {
+		row, vector := rows[worker], make([]float32, b.Dims+1)
+		cursors[worker].Seek(batch)
+		for range batches[batch+1] - batches[batch] {
+			contexts, counts := cursors[worker].Next()
+			w.weigh(&row, contexts, counts)
 			clear(vector)
-			if wanted(i) {
-				contexts, counts := cursor.Next()
-				b.weigher.weighSparsely(&row, contexts, counts)
-				labels.AddTo(vector, row.contexts, row.weights)
-			} else {
-				cursor.Skip()
-			}
+			labels.AddTo(vector, row.columns, row.weights)
 			add(vector[:b.Dims])
 		}
 		rows[worker] = row

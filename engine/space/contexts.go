@@ -5,45 +5,42 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
 )
 
-// A frame is the corpus that fixes a space's coordinates: which words are
-// contexts, how much each weighs, and which column of the basis each has.
-// It is the corpus itself, unless the space is built like another.
-type frame struct {
-	counts []uint64 // of its words, falling
-	total  uint64
-	rows   []int32 // the frame's row of each row being built, or -1; nil if they are the same
-}
-
-func (f *frame) rowOf(row int) int {
-	if f.rows == nil {
-		return row
-	}
-	return int(f.rows[row])
-}
-
-// A layout numbers the contexts of a build. Those of the two sides come first,
-// if there are any. Then the word with a given row is context
-// firstWindow + slot*rows + row, with as many slots as the word order tells apart.
+// A layout says what a count looks at, and what the contexts that it finds stand
+// for. Contexts come in groups: one for each side, if there are any, and one for
+// each slot of the window that the word order tells apart.
+//
+// A whole layout gives every context a column, the number of its label. A core
+// layout gives one only to the common words that reflection learns from.
 type layout struct {
-	plan        count.Plan
-	slots       int     // of the window
-	unit        float64 // the weight that a count of 1 stands for
-	contexts    []contextInfo
-	columns     int // in the core
+	taps     []asm.Tap
+	groups   []group
+	contexts []contextInfo
+	slots    int     // of the window
+	unit     float32 // the weight that a count of 1 stands for
+	columns  int
+	// The window's first context and first column. The sides' come before.
 	firstWindow uint32
-	farFrom     uint32 // if not 0, the contexts from here on are all that lie outside the core
-	sideColumns uint32 // the first of the core's
+	sideColumns int
+	// rarities is each context's, if the core has one slot and takes the commonest
+	// words in their order. A scanned row then needs no look-ups.
+	rarities []float32
+}
+
+// A group is a context for each value of the stream, up to so many names: words
+// or documents. One more context counts all the later names together.
+type group struct {
+	base, names int
+	slot        int // by which its labels are rotated
 }
 
 type contextInfo struct {
-	rarity float32 // 1 / its probability; 0 if it is no context
-	column uint32  // in the core, or outside
+	rarity float32 // 1 / its probability, or 1 if the weights need none; 0 if it is no context
+	column uint32  // or outside
 }
 
 const (
@@ -51,156 +48,147 @@ const (
 	sideWords = 4096 // the commonest words, which the sides look at
 )
 
-func newLayout(s *Settings, v *vocabulary, f *frame) (*layout, error) {
-	l := &layout{plan: count.Plan{Rows: v.rows, Counts: v.counts}, slots: 1, unit: 1}
-	rows, thin := len(v.words), newThinning(s.Thin, f.total)
-	for row := range rows {
-		if r := f.rowOf(row); r >= 0 && float64(f.counts[r]) > float64(thin) {
-			l.plan.Keep = append(l.plan.Keep, slices.Repeat([]float64{1}, row-len(l.plan.Keep))...)
-			l.plan.Keep = append(l.plan.Keep, thin.kept(float64(f.counts[r]))/float64(f.counts[r]))
-		}
+// addGroup adds a group whose contexts info describes, and returns a tap for it.
+func (l *layout) addGroup(names, slot int, info func(name int) contextInfo, rest contextInfo) asm.Tap {
+	base := len(l.contexts)
+	l.groups = append(l.groups, group{base, names, slot})
+	l.contexts = append(slices.Grow(l.contexts, count.FirstRow+names+1), slices.Repeat([]contextInfo{{column: outside}}, count.FirstRow)...)
+	for name := range names {
+		l.contexts = append(l.contexts, info(name))
 	}
-	if s.ByDocument {
-		return l, nil
-	}
-	lo, hi := sortedAbove(f.counts, s.maxContext(f.total)), sortedAbove(f.counts, max(s.MinContext, 1)-1)
+	l.contexts = append(l.contexts, rest)
+	return asm.Tap{Weight: 1, Base: uint32(base), Limit: uint32(count.FirstRow + names)}
+}
+
+// windowLayout returns the whole layout of a window, or its core.
+func (b *builder) windowLayout(core bool) (*layout, error) {
+	f, rows, thin := &b.frame, len(b.words), newThinning(b.Thin, b.frame.total)
+	lo, hi := sortedAbove(f.counts, b.maxContext(f.total)), sortedAbove(f.counts, max(b.MinContext, 1)-1)
 	if lo >= hi {
 		return nil, fmt.Errorf("no word's count lies in the range for contexts: the words with rows occur from %d to %d times; change --min-context or --max-context",
 			f.counts[len(f.counts)-1], f.counts[0])
 	}
-	if s.Sides > 0 {
-		l.addSides(rows, f, thin)
-	}
-	if l.addWindow(s, rows); uint64(l.slots+2)*uint64(rows) > asm.MaxContexts {
+	window, slots, unit := b.window()
+	if uint64(slots+2)*uint64(count.FirstRow+rows+1) > asm.MaxContexts {
 		return nil, errors.New("too many contexts: with word order by position, use a narrower window or fewer words")
 	}
-	// Half as many columns again as the core has rows gain about 0.4 of Spearman.
-	perSlot := min(hi-lo, max(s.Core*3/2/l.slots, min(s.Core, 1024)))
-	all := float64(l.slots) * thin.keptOfAll(f.counts[lo:hi])
-	l.contexts = slices.Grow(l.contexts, l.slots*rows)
-	for slot := range l.slots {
-		for row := range rows {
-			info := contextInfo{column: outside}
-			if r := f.rowOf(row); lo <= r && r < hi {
-				if info.rarity = float32(all / thin.kept(float64(f.counts[r]))); r-lo < perSlot {
-					info.column = uint32(l.columns + slot*perSlot + r - lo)
-				}
-			} else if r < 0 && s.Rounds > 0 { // a new word, as common as it is in the new text
-				info.rarity = float32(all / thin.kept(float64(v.counts[row])*float64(f.total)/float64(v.total)))
-			}
-			l.contexts = append(l.contexts, info)
+	l, perSlot, names, rest := &layout{slots: slots, unit: unit}, rows, rows, contextInfo{column: outside}
+	if core {
+		if b.Sides > 0 {
+			b.addSides(l, thin)
+		}
+		// Half as many columns again as the core has rows gain about 0.4 of Spearman.
+		perSlot = min(hi-lo, max(b.Core*3/2/slots, min(b.Core, 1024)))
+		if f.rows == nil && hi == rows { // all later words are contexts, and only their sum matters
+			names, rest.rarity = lo+perSlot, 1
 		}
 	}
-	l.columns += l.slots * perSlot
-	if s.Rounds > 0 && !s.Plain && f.rows == nil && l.slots == 1 && lo == 0 && hi == rows {
-		l.farFrom = uint32(l.columns)
+	all := float64(slots) * thin.keptOfAll(f.counts[lo:hi])
+	for slot := range slots {
+		group := l.addGroup(names, slot, func(row int) contextInfo {
+			info, r := contextInfo{column: outside}, f.rowOf(row)
+			if lo <= r && r < hi {
+				info.rarity = b.rarity(all, thin.kept(float64(f.counts[r])))
+			} else if r < 0 && b.Rounds > 0 { // a new word, as common as it is in the new text
+				info.rarity = b.rarity(all, thin.kept(float64(b.counts[row])*float64(f.total)/float64(b.total)))
+			}
+			if !core && info.rarity > 0 {
+				info.column = uint32(l.columns + row)
+			} else if lo <= r && r < lo+perSlot && core {
+				info.column = uint32(l.columns + r - lo)
+			}
+			return info
+		}, rest)
+		for _, w := range window {
+			if w.slot == slot {
+				l.taps = append(l.taps, asm.Tap{Offset: w.offset, Weight: w.weight, Base: group.Base, Limit: group.Limit})
+			}
+		}
+		l.columns += perSlot
 	}
-	l.plan.Contexts = len(l.contexts)
+	if rest.rarity > 0 && slots == 1 && lo == 0 {
+		for _, info := range l.contexts {
+			l.rarities = append(l.rarities, info.rarity)
+		}
+	}
 	return l, nil
 }
 
 // addSides counts the next word on the left and on the right once more, apart, if it is common.
-func (l *layout) addSides(rows int, f *frame, thin thinning) {
+func (b *builder) addSides(l *layout, thin thinning) {
+	f, rows := &b.frame, len(b.words)
 	words := min(sideWords, len(f.counts))
 	isSide := func(row int) bool { return 0 <= f.rowOf(row) && f.rowOf(row) < words }
 	for rows > 0 && !isSide(rows-1) {
 		rows--
 	}
 	all := 2 * thin.keptOfAll(f.counts[:words])
-	for _, taps := range []*[]asm.Tap{&l.plan.Left, &l.plan.Right} {
-		*taps = append(*taps, asm.Tap{Distance: 1, Weight: 1, Base: uint32(len(l.contexts)), Limit: uint32(rows)})
-		for row := range rows {
-			info := contextInfo{column: outside}
+	for side, offset := range []int32{-1, 1} {
+		tap := l.addGroup(rows, l.slots+side, func(row int) contextInfo {
 			if r := f.rowOf(row); isSide(row) {
-				info = contextInfo{float32(all / thin.kept(float64(f.counts[r]))), uint32(l.columns + r)}
+				return contextInfo{b.rarity(all, thin.kept(float64(f.counts[r]))), uint32(l.columns + r)}
 			}
-			l.contexts = append(l.contexts, info)
-		}
-		l.columns += words
+			return contextInfo{column: outside}
+		}, contextInfo{column: outside})
+		tap.Offset = offset
+		l.taps, l.columns = append(l.taps, tap), l.columns+words
 	}
-	l.firstWindow, l.sideColumns = uint32(len(l.contexts)), uint32(l.columns)
+	l.firstWindow, l.sideColumns = uint32(len(l.contexts)), l.columns
 }
 
-// addWindow turns the window's weights into the least integers in the same proportions.
-func (l *layout) addWindow(s *Settings, rows int) {
-	scaled := func(weight float64) uint32 { return uint32(math.Round(weight * weightScale)) }
-	divisor := uint32(0)
-	for _, weight := range slices.Concat(s.Left, s.Right) {
-		for w := scaled(weight); w > 0; {
-			divisor, w = w, divisor%w
-		}
-	}
-	l.unit = float64(divisor) / weightScale
-	taps := func(taps []asm.Tap, weights []float64, side int) []asm.Tap {
-		for i, weight := range weights {
-			slot := map[Order]int{ByDirection: side, ByPosition: 2*i + side}[s.Order]
-			l.slots = max(l.slots, slot+1)
-			tap := asm.Tap{Distance: uint32(i + 1), Weight: 1} // it only watches for the document's end
-			if weight > 0 {
-				tap.Weight, tap.Base, tap.Limit = scaled(weight)/divisor, l.firstWindow+uint32(slot*rows), uint32(rows)
-			}
-			taps = append(taps, tap)
-		}
-		return taps
-	}
-	l.plan.Left, l.plan.Right = taps(l.plan.Left, s.Left, 0), taps(l.plan.Right, s.Right, 1)
-}
-
-// place returns the row or document that a context stands for, and its slot.
-// The sides have the two slots after the window's.
-func (l *layout) place(context uint32) (row, slot int) {
-	if first := int(l.firstWindow); int(context) < first {
-		return int(context) % (first / 2), l.slots + int(context)/(first/2)
-	}
-	i, perSlot := int(context-l.firstWindow), (len(l.contexts)-int(l.firstWindow))/l.slots
-	return i % perSlot, i / perSlot
-}
-
-// useDocuments completes the layout once the documents have been counted.
-// If they are too many for the core, it takes evenly spaced ones.
-func (l *layout) useDocuments(s *Settings, lengths []uint64) {
+// documentLayout returns the whole layout of documents that have been counted, or
+// its core. If they are too many for that, it takes evenly spaced ones.
+func (b *builder) documentLayout(core bool) *layout {
 	var words uint64
-	for _, n := range lengths {
+	for _, n := range b.table.Lengths {
 		words += n
 	}
-	step := 1 + (len(lengths)-1)/max(1, 8*s.Core)
-	l.contexts = make([]contextInfo, len(lengths))
-	for document, n := range lengths {
-		l.contexts[document] = contextInfo{float32(words) / float32(n), outside}
+	l, step := &layout{slots: 1, unit: 1}, 1
+	if core {
+		step += (len(b.table.Lengths) - 1) / min(8*b.Core, asm.MaxColumns)
+	}
+	l.addGroup(len(b.table.Lengths), 0, func(document int) contextInfo {
+		info := contextInfo{b.rarity(float64(words), float64(b.table.Lengths[document])), outside}
 		if document%step == 0 {
-			l.contexts[document].column = uint32(l.columns)
+			info.column = uint32(l.columns)
 			l.columns++
 		}
-	}
+		return info
+	}, contextInfo{column: outside})
+	return l
 }
 
-// A thinning is the count above which a word's tokens are thinned out.
-type thinning float64
-
-func newThinning(share float64, words uint64) thinning {
-	const least = 200 // a small corpus cannot spare its words
-	if share == 0 {
-		return thinning(math.Inf(1))
+func (s *Settings) rarity(all, n float64) float32 {
+	if s.Weights == PPMI || s.Weights == SoftPPMI {
+		return float32(all / n)
 	}
-	return thinning(max(share*float64(words), least))
+	return 1
 }
 
-// kept returns how many of a word's n tokens are expected to stay.
-func (t thinning) kept(n float64) float64 {
-	if n <= float64(t) {
-		return n
-	}
-	return math.Sqrt(float64(t) * n)
+// A windowPlace is a place in the window that has weight.
+type windowPlace struct {
+	offset int32
+	weight uint32
+	slot   int
 }
 
-func (t thinning) keptOfAll(counts []uint64) (sum float64) {
-	for _, n := range counts {
-		sum += t.kept(float64(n))
+// window returns the window's places, with the least integer weights in the
+// right proportions, the number of its slots, and the weight that 1 stands for.
+func (s *Settings) window() (places []windowPlace, slots int, unit float32) {
+	var divisor uint32
+	for side, weights := range [][]float64{s.Left, s.Right} {
+		for i, weight := range weights {
+			p := windowPlace{int32((2*side - 1) * (i + 1)), uint32(math.Round(weight * weightScale)), map[Order]int{ByDirection: side, ByPosition: 2*i + side}[s.Order]}
+			if slots = max(slots, p.slot+1); p.weight > 0 {
+				places = append(places, p)
+			}
+			for w := p.weight; w > 0; {
+				divisor, w = w, divisor%w
+			}
+		}
 	}
-	return sum
-}
-
-// sortedAbove returns how many of the falling counts are above n.
-func sortedAbove(counts []uint64, n uint64) int {
-	return sort.Search(len(counts), func(i int) bool { return counts[i] <= n })
+	for i := range places {
+		places[i].weight /= divisor
+	}
+	return places, slots, float32(float64(divisor) / weightScale)
 }

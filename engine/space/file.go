@@ -108,6 +108,9 @@ type writer struct {
 
 func newWriter(path string, kind store.Kind, h header) (*writer, error) {
 	w, err := store.Create(path, kind)
+	if err == nil {
+		w.Uncached()
+	}
 	return &writer{Writer: w, header: h}, err
 }
 

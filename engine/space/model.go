@@ -3,10 +3,11 @@ package space
 // A reflected space also holds its model, in these sections:
 //
 //	model           JSON: the number of rows of the two packed matrices
-//	basis           a row for each column of the core, packed as in asm/slab.go
+//	basis           a row for each column of the core, as the levels of a matrix.Packed, with
+//	basis.steps     its steps
 //	mean            the float32 vector that is taken from every unit vector
-//	runs            an open-addressed table of uint64 pairs: a run's hash, and its row in
-//	runs.vectors    a packed matrix of the runs' weighted vectors
+//	runs            an open-addressed table of uint64 pairs: a run's hash, and its weight and row in
+//	runs.vectors    the levels of a packed matrix of the runs' unit vectors
 //	outsiders       the uint32 rows whose labels were reflected, with
 //	outsiders.labels  their new labels; see tail.go
 //
@@ -17,6 +18,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -40,10 +42,11 @@ type modelSizes struct {
 
 func (m *model) save(w *store.Writer) {
 	w.PutJSON("model", modelSizes{m.basis.Rows, m.runVectors.Rows})
-	store.Put(w, "basis", m.basis.Words)
+	store.Put(w, "basis", m.basis.Levels)
+	store.Put(w, "basis.steps", m.basis.Steps)
 	store.Put(w, "mean", m.mean)
 	store.Put(w, "runs", []uint64(m.runs))
-	store.Put(w, "runs.vectors", m.runVectors.Words)
+	store.Put(w, "runs.vectors", m.runVectors.Levels)
 	store.Put(w, "outsiders", m.outsiders)
 	store.Put(w, "outsiders.labels", m.outsiderLabels)
 }
@@ -66,14 +69,18 @@ func (s *Space) loadModel() *model {
 	if f.Has("model") {
 		var sizes modelSizes
 		f.JSON("model", &sizes)
-		packed := func(name string, rows int) matrix.Packed {
-			words := store.Get[uint32](f, name).All()
-			f.Require(0 <= rows && rows <= len(words) && len(words) == matrix.PackedSize(rows, s.Dims()), "its model has the wrong size")
-			p := matrix.NewPacked(nil, rows, s.Dims())
-			copy(p.Words, words)
+		packed := func(name string, shape matrix.Shape) matrix.Packed {
+			levels := store.Get[int8](f, name).All()
+			size, _ := shape.Sizes()
+			f.Require(0 <= shape.Rows && shape.Rows <= min(len(levels), asm.MaxColumns) && len(levels) == size, "its model has the wrong size")
+			p := matrix.NewPacked(nil, shape)
+			copy(p.Levels, levels)
 			return p
 		}
-		m.basis, m.runVectors = packed("basis", sizes.Columns), packed("runs.vectors", sizes.Runs)
+		f.Require(s.header.Settings != nil, "it has a model but no settings")
+		m.basis, m.runVectors = packed("basis", s.header.Settings.packedShape(sizes.Columns, s.Dims())), packed("runs.vectors", runsShape(sizes.Runs, s.Dims()))
+		f.Require(copy(m.basis.Steps, store.Get[float32](f, "basis.steps").All()) == len(m.basis.Steps), "its model has too few steps")
+		m.runVectors.Bound(runBound(s.Dims()))
 		m.mean, m.runs = slices.Clone(store.Get[float32](f, "mean").All()), store.Get[uint64](f, "runs").All()
 		m.outsiders, m.outsiderLabels = store.Get[uint32](f, "outsiders").All(), store.Get[uint16](f, "outsiders.labels").All()
 		f.Require((len(m.mean) == 0 || len(m.mean) == s.Dims()) && m.runs.valid(sizes.Runs) && len(m.outsiderLabels) == reflectedSize*len(m.outsiders) &&

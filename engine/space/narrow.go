@@ -22,6 +22,7 @@ func tilesOf(rows int) int { return (rows + asm.TileRows - 1) / asm.TileRows }
 // A narrowCopy gathers narrow rows into tiles while the rows section is being
 // written. What passes an eighth of the budget goes to a scratch file.
 type narrowCopy struct {
+	arena    job.Arena
 	rowWords int
 	tiles    []uint32
 	rows     int // in tiles
@@ -32,7 +33,7 @@ type narrowCopy struct {
 func newNarrowCopy(rows, dims int, opts job.Options) *narrowCopy {
 	n := &narrowCopy{rowWords: asm.NarrowWords(dims), tempDir: opts.TempDir}
 	affordable := opts.Budget() / 8 / int64(4*n.tileWords())
-	n.tiles = make([]uint32, n.tileWords()*int(max(1, min(affordable, int64(tilesOf(rows))))))
+	n.tiles = job.Reuse[uint32](&n.arena, n.tileWords()*int(max(1, min(affordable, int64(tilesOf(rows))))))
 	return n
 }
 
@@ -59,14 +60,16 @@ func (n *narrowCopy) spill() (err error) {
 		}
 	}
 	_, err = n.spilled.Write(job.Bytes(n.tiles))
-	clear(n.tiles) // the last tile's spare rows must not depend on the budget
 	n.rows = 0
 	return err
 }
 
 func (n *narrowCopy) write(ctx context.Context, w *store.Writer) error {
+	if err := n.add(make([]uint32, (-n.rows&(asm.TileRows-1))*n.rowWords)); err != nil { // the last tile's spare rows
+		return err
+	}
 	if n.spilled == nil {
-		return store.PutLarge(ctx, w, "narrow", n.tiles)
+		return store.PutLarge(ctx, w, "narrow", n.tiles[:n.rows*n.rowWords])
 	}
 	w.Begin("narrow")
 	const step = 8 << 20
@@ -82,6 +85,7 @@ func (n *narrowCopy) write(ctx context.Context, w *store.Writer) error {
 }
 
 func (n *narrowCopy) close() {
+	n.arena.Free()
 	if n.spilled != nil {
 		n.spilled.Close()
 	}

@@ -9,12 +9,18 @@ import (
 )
 
 // teacherRows is how many of the commonest words teach the spelling.
-const teacherRows = 1 << 16
+const teacherRows = 1 << rowBits
 
-// project puts every row through the basis, and finishes it.
-func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn bool, emit sink) error {
+// A lesson is what the rest of the model is learned from.
+type lesson struct {
+	bands int // that hold the teachers
+	runs  []sharedRun
+}
+
+// project puts every row through the basis, and finishes it. The lesson is nil if the model is complete.
+func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, lesson *lesson, emit sink) error {
 	var arena job.Arena
-	defer arena.Free()
+	defer arena.Recycle(b.opts)
 	threads := b.opts.Workers()
 	type scratch struct {
 		buffer  []uint32
@@ -28,20 +34,20 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn 
 		if b.Plain {
 			return
 		}
-		t.each(band, b.Dims, buffer, func(row int, vector []float32, weight float32) {
+		t.each(band, b.Dims, 0, buffer, func(row int, vector []float32, weight float32) {
 			own := dst.Row(row - m.Cuts[band])
 			asm.Mix(own, (1-weight)/max(length(own), 0.3), vector, weight)
 		})
 		for i := range dst.Rows {
-			toUnit(dst.Row(i))
+			toUnit(dst.Wide(i))
 		}
 	}
 
 	taught := 0
 	var teachers matrix.Dense
-	if learn && !b.Plain {
-		taught = bandsFor(m.Cuts, teacherRows)
-		teachers = matrix.NewDense(&arena, m.Cuts[taught], b.Dims)
+	if lesson != nil {
+		taught = lesson.bands
+		teachers = matrix.ReuseDense(&arena, m.Cuts[taught], b.Dims)
 		err := job.For(ctx, threads, taught, func(worker, band int) error {
 			fromContexts(worker, band, teachers.Slice(m.Cuts[band], m.Cuts[band+1]))
 			return nil
@@ -52,7 +58,7 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn 
 		b.model.mean = meanOf(teachers.Slice(0, min(teachers.Rows, b.Core)))
 		err = job.Spans(ctx, threads, teachers.Rows, 1024, func(_, lo, hi int) { b.model.centre(teachers.Slice(lo, hi)) })
 		if err == nil && b.Spelling > 0 {
-			err = b.model.learnSpelling(ctx, threads, &b.arena, b.words[:teachers.Rows], teachers)
+			err = b.model.learnSpelling(ctx, threads, &b.arena, lesson.runs, teachers)
 		}
 		if err != nil {
 			return err
@@ -61,7 +67,7 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn 
 
 	wanted, rooms := b.wanted(), make([]matrix.Dense, 2*threads)
 	for i := range rooms {
-		rooms[i] = matrix.NewDense(&arena, min(bandRows, len(b.words)), b.Dims)
+		rooms[i] = matrix.ReuseDense(&arena, min(bandRows, len(b.words)), b.Dims)
 	}
 	return emit(m.Cuts, func(worker, band int, add func([]float32)) {
 		lo, hi := m.Cuts[band], m.Cuts[band+1]
@@ -69,7 +75,6 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn 
 		if band < taught {
 			vectors = teachers.Slice(lo, hi)
 		} else {
-			clear(vectors.Data)
 			fromContexts(worker, band, vectors)
 			b.model.centre(vectors)
 		}
@@ -77,14 +82,14 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn 
 			scratches[worker].speller.spell(spelled, b.model, b.words[lo:hi])
 		}
 		for i := range vectors.Rows {
-			vector := vectors.Row(i)
+			vector := vectors.Wide(i)
 			if !wanted(lo + i) {
 				clear(vector)
 			} else if b.Spelling > 0 && length(vector) > 0 {
-				asm.Mix(vector, 1, spelled.Row(i), b.spellingWeight(vector, spelled.Row(i)))
+				asm.Mix(vector, 1, spelled.Wide(i), b.spellingWeight(vector, spelled.Wide(i)))
 				toUnit(vector)
 			}
-			add(vector)
+			add(vector[:b.Dims])
 		}
 	})
 }
@@ -93,10 +98,10 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, learn 
 // that say little get little. And a word takes only as much as its contexts bear
 // out, so ration is not drawn to the words in -ation.
 func (b *builder) spellingWeight(vector, spelled []float32) float32 {
-	const fullAgreement = 0.4 // a cosine
+	const fullAgreement = 0.55 // a cosine
 	size := length(spelled)
-	trust := min(1, max(0, asm.Dot(vector, spelled))/(fullAgreement*size+1e-9))
-	return float32(b.Spelling) * trust / (size + 1)
+	trust := min(1, max(0, asm.Dot(vector, spelled))/(float32(fullAgreement*size)+1e-9))
+	return float32(b.Spelling) * trust / (size + 0.5)
 }
 
 // toUnit scales a vector to length 1. One that is zero but for rounding

@@ -61,22 +61,13 @@ func (s saved) purity(t *testing.T, words []string, group func(word string) stri
 	return float64(same) / float64(all)
 }
 
-func TestReflectedFilesDoNotDependOnThreadsOrMemory(t *testing.T) {
+func TestReflectedFilesDoNotDependOnTheMachine(t *testing.T) {
 	corpus := zipf.Text(60_000, 1)
 	want := buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), small(), job.Options{Threads: 1})
 	want.sameFile(t, buildFrom(t, corpusOf(t, corpus, text.Format{}, 50_000), small(), job.Options{Threads: 7, Memory: 300 << 10}), "spilled")
 
-	words, rows := want.rows(t)
 	asmtest.EachISA(t, func(t *testing.T) {
-		_, other := buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), small(), job.Options{}).rows(t)
-		for i := 0; i < len(words); i += 7 {
-			for j := 3; j < len(words); j += 31 {
-				a, b := words[i], words[j]
-				if x, y := cosineOf(rows[a], rows[b]), cosineOf(other[a], other[b]); math.Abs(x-y) > 0.001 {
-					t.Fatalf("the cosine of %s and %s is %f, and %f with the best kernels", a, b, y, x)
-				}
-			}
-		}
+		want.sameFile(t, buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), small(), job.Options{}), "another kernel set")
 	})
 }
 

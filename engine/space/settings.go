@@ -98,9 +98,9 @@ func RI2001() Settings {
 func Default() Settings {
 	s := Settings{
 		Dims: 300, NonZeros: 8, Seed: 1, Order: Unordered, Weights: SoftPPMI, MinCount: 3,
-		Thin: 0.0001, Rounds: 3, Core: 16384, Power: 0.05, Sides: 0.5, Spelling: 0.55,
+		Thin: 0.0001, Rounds: 2, Core: 16384, Power: 0.1, Sides: 0.55, Spelling: 0.65,
 	}
-	s.Left, s.Right = s.WindowWeights(8), s.WindowWeights(8)
+	s.Left, s.Right = s.WindowWeights(7), s.WindowWeights(7)
 	return s
 }
 

@@ -25,43 +25,53 @@ type tail struct {
 	pile *matrix.Pile
 	// For each band, each outsider's row, number of contexts and share, then its contexts and weights.
 	lists  []matrix.Ref
+	slots  int
 	labels *asm.Labels
 }
 
-func newTail(pile *matrix.Pile, cuts []int) *tail {
-	return &tail{pile: pile, lists: make([]matrix.Ref, len(cuts)-1)}
+// weighTail counts the outsiders again, over all their contexts. outside is each row's share.
+func (b *builder) weighTail(ctx context.Context, pile *matrix.Pile, cuts []int, outside []float32) (*tail, error) {
+	t := &tail{pile: pile, lists: make([]matrix.Ref, len(cuts)-1)}
+	if b.Plain || slices.Max(outside) <= outsiderFrom {
+		return t, nil
+	}
+	w, err := b.newWeigher(false)
+	if err == nil {
+		err = b.table.Recount(ctx, w.taps, func(row int) bool { return outside[row] > outsiderFrom })
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.slots = w.slots
+	cursors, free := b.table.Cursors(b.opts.Workers())
+	defer free()
+	lists := make([][]uint32, len(cursors))
+	return t, job.For(ctx, len(cursors), len(t.lists), func(worker, band int) error {
+		var weighed weighted
+		list := lists[worker][:0]
+		b.eachRow(ctx, cursors[worker], cuts[band], cuts[band+1], func(row int, tally *asm.Tally) {
+			if contexts, counts := tally.Drain(); len(contexts) > 0 {
+				w.weigh(&weighed, contexts, counts)
+				list = append(list, uint32(row), uint32(len(weighed.columns)), math.Float32bits(outside[row]))
+				list = append(append(list, weighed.columns...), job.Cast[uint32](weighed.weights)...)
+			}
+		})
+		t.lists[band], lists[worker] = pile.Put(list), list
+		return ctx.Err()
+	})
 }
 
-// appendRow adds a row to a band's list, if it is an outsider.
-func (t *tail) appendRow(list []uint32, row int, w *weighted, firstWindow uint32) []uint32 {
-	if w.outside <= outsiderFrom {
-		return list
-	}
-	head := len(list)
-	list = append(list, uint32(row), 0, math.Float32bits(w.outside))
-	for _, context := range w.contexts {
-		if context >= firstWindow {
-			list = append(list, context-firstWindow)
-		}
-	}
-	list[head+1] = uint32(len(list) - head - 3)
-	for i, context := range w.contexts {
-		if context >= firstWindow {
-			list = append(list, math.Float32bits(w.weights[i]))
-		}
-	}
-	return list
-}
-
-// each calls f with the unit sum of labels of each outsider in a band, and its weight beside the core's part.
-func (t *tail) each(band, dims int, buffer *[]uint32, f func(row int, vector []float32, weight float32)) {
+// each calls f with the unit sum of labels of each outsider in a band, and its
+// weight beside the core's part, if that is at least least.
+func (t *tail) each(band, dims int, least float32, buffer *[]uint32, f func(row int, vector []float32, weight float32)) {
 	vector := make([]float32, dims+1)
 	for list := t.pile.Get(t.lists[band], buffer); len(list) > 0; {
 		row, n, share := list[0], list[1], math.Float32frombits(list[2])
-		clear(vector)
-		t.labels.AddTo(vector, list[3:][:n], job.Cast[float32](list[3+n:][:n]))
-		if toUnit(vector[:dims]) {
-			f(int(row), vector[:dims], min(1, (share-outsiderFrom)/(outsiderFull-outsiderFrom)))
+		if weight := min(1, (share-outsiderFrom)/(outsiderFull-outsiderFrom)); weight >= least {
+			clear(vector)
+			if t.labels.AddTo(vector, list[3:][:n], job.Cast[float32](list[3+n:][:n])); toUnit(vector[:dims]) {
+				f(int(row), vector[:dims], weight)
+			}
 		}
 		list = list[3+2*n:]
 	}
@@ -76,9 +86,12 @@ const (
 // prepare draws the labels, and gives the outsiders theirs: from the model, or
 // by reflection if it is being learned.
 func (t *tail) prepare(ctx context.Context, b *builder, learn bool) (err error) {
+	if t.slots == 0 { // there are no outsiders
+		return nil
+	}
 	names, name := b.names()
 	threads, m := b.opts.Workers(), b.model
-	if t.labels, err = drawLabels(ctx, threads, b.Settings, names, b.weigher.slots, tailSide, name); err != nil || b.ByDocument {
+	if t.labels, err = drawLabels(ctx, threads, b.Settings, names, t.slots, tailSide, name); err != nil || b.ByDocument {
 		return err
 	}
 	relabel := func() error {
@@ -87,7 +100,7 @@ func (t *tail) prepare(ctx context.Context, b *builder, learn bool) (err error) 
 			for row := lo; row < hi; row++ {
 				i, ok := slices.BinarySearch(m.outsiders, uint32(b.frame.rowOf(row)))
 				if ok && l.unpack(m.outsiderLabels[i*reflectedSize:][:reflectedSize]) {
-					l.set(t.labels, row, names, b.weigher.slots, b.Dims)
+					l.set(t.labels, row, names, t.slots, b.Dims)
 				}
 			}
 		})
@@ -104,10 +117,8 @@ func (t *tail) prepare(ctx context.Context, b *builder, learn bool) (err error) 
 		err := job.Ordered(ctx, threads, len(t.lists),
 			func(_, band int, out *found) error {
 				out.rows, out.labels = out.rows[:0], out.labels[:0]
-				t.each(band, b.Dims, &out.buffer, func(row int, vector []float32, weight float32) {
-					if weight < 1 { // the labels of a language would all drift one way
-						return
-					}
+				// Only full outsiders: the labels of a language would all drift one way.
+				t.each(band, b.Dims, 1, &out.buffer, func(row int, vector []float32, _ float32) {
 					label := extremes(vector)
 					out.rows, out.labels = append(out.rows, uint32(row)), append(out.labels, label[:]...)
 				})

@@ -17,7 +17,7 @@ type vocabulary struct {
 	counts []uint64
 	shown  int        // rows of words that are common enough; those after are only counted
 	total  uint64     // words in the corpus, with a row or not
-	rows   [][]uint32 // for each part of the corpus, what each of its ids is to the counter
+	values [][]uint32 // for each part of the corpus, what each of its ids is to the counter
 }
 
 // chooseVocabulary gives a row to each form that is common enough. It runs inside corpus.Use.
@@ -27,13 +27,13 @@ func chooseVocabulary(ctx context.Context, corpus *index.Corpus, formOf former, 
 	if err != nil {
 		return nil, err
 	}
-	v := &vocabulary{rows: formIDs}
+	v := &vocabulary{values: formIDs}
 	var chosen []uint32
-	rowOf := make([]uint32, len(words))
+	valueOf := make([]uint32, len(words))
 	for id, n := range counts {
-		rowOf[id] = count.Skip
+		valueOf[id] = count.Skip
 		if n > 0 {
-			rowOf[id] = count.Blank
+			valueOf[id] = count.Blank
 			if v.total += n; n >= s.MinCount || alsoCount != nil && alsoCount(words[id]) {
 				chosen = append(chosen, uint32(id))
 			}
@@ -53,13 +53,12 @@ func chooseVocabulary(ctx context.Context, corpus *index.Corpus, formOf former, 
 	chosen = chosen[:v.shown+len(rare)]
 	v.words, v.counts = vocab.Pick(words, chosen), vocab.Pick(counts, chosen)
 	for row, id := range chosen {
-		rowOf[id] = uint32(row)
+		valueOf[id] = count.FirstRow + uint32(row)
 	}
-	return v, job.For(ctx, threads, len(v.rows), func(_, part int) error {
-		for id, form := range v.rows[part] {
-			v.rows[part][id] = rowOf[form]
+	return v, job.For(ctx, threads, len(v.values), func(_, part int) error {
+		for id, form := range v.values[part] {
+			v.values[part][id] = valueOf[form]
 		}
-		v.rows[part][index.Boundary] = count.Boundary
 		return nil
 	})
 }

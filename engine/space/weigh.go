@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
-	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -14,185 +14,179 @@ import (
 type weigher struct {
 	*layout
 	weights   Weights
-	curve     *curve
-	isContext []uint64  // for raw weights: a bit for each context
-	spread    []float32 // for entropy weights with a window: the factor of each row as a context
+	isContext []uint64  // for raw weights in one slot of a whole layout: a bit for each context
+	spread    []float32 // for entropy weights with a window: each column's factor
 }
 
-// A curve is a function as a table over the top 16 bits of a positive float32.
-// That is within 0.4% in its argument, and ten times as fast as a logarithm.
-type curve [1 << 15]float32
-
-func newCurve(f func(x float64) float64) *curve {
-	c := new(curve)
-	const lowest, highest = (127 - 24) << 7, (127 + 64) << 7 // outside them it is flat
-	for i := lowest; i < highest; i++ {
-		c[i] = float32(f(float64(math.Float32frombits(uint32(i)<<16 | 1<<15))))
+// newWeigher returns the weigher of a whole layout, or of a core.
+func (b *builder) newWeigher(core bool) (*weigher, error) {
+	w := &weigher{weights: b.Weights}
+	var err error
+	if b.ByDocument {
+		w.layout = b.documentLayout(core)
+	} else if w.layout, err = b.windowLayout(core); err != nil {
+		return nil, err
 	}
-	for i := highest; i < len(c); i++ {
-		c[i] = c[highest-1]
-	}
-	return c
-}
-
-func (c *curve) at(x float32) float32 { return c[math.Float32bits(x)>>16%uint32(len(c))] }
-
-func newWeigher(l *layout, weights Weights) *weigher {
-	w := &weigher{layout: l, weights: weights}
-	switch weights {
-	case Raw:
-		w.isContext = make([]uint64, len(l.contexts)/64+1)
-		for context, info := range l.contexts {
+	if b.Weights == Raw && !core && w.slots == 1 {
+		w.isContext = make([]uint64, len(w.contexts)/64+1)
+		for context, info := range w.contexts {
 			w.isContext[context/64] |= uint64(bit(info.rarity > 0)) << (context % 64)
 		}
-	case PPMI:
-		w.curve = newCurve(func(ratio float64) float64 { return max(0, math.Log(ratio)) })
-	case SoftPPMI:
-		w.curve = newCurve(func(ratio float64) float64 { return math.Log1p(ratio / 2) })
-	case Log, Entropy:
-		w.curve = newCurve(math.Log1p)
 	}
-	return w
+	if b.spread != nil {
+		w.spread = make([]float32, w.columns)
+		for _, g := range w.groups {
+			w.eachColumn(g, 0, g.names, func(row, column int) { w.spread[column] = b.spread[row] })
+		}
+	}
+	return w, nil
 }
 
-// A weighted row is a word's contexts with their weights, which are 0 for what is no context.
+// eachColumn calls f for each of a group's names in [lo, hi) that has a column.
+func (l *layout) eachColumn(g group, lo, hi int, f func(name, column int)) {
+	for i, info := range l.contexts[g.base+count.FirstRow:][lo:hi] {
+		if info.column != outside {
+			f(lo+i, int(info.column))
+		}
+	}
+}
+
+// A weighted row is a word's weights, and their columns.
 type weighted struct {
-	contexts []uint32
-	weights  []float32
-	columns  []uint32
-	outside  float32 // the share of the window's count that lies outside the core
+	columns []uint32
+	weights []float32
+	rising  bool    // the columns are known to be in order
+	outside float32 // the share of its count that is of contexts with no column
 }
 
-// weigh fills out from a row of counts, whose contexts it reuses.
+func (w *weighted) makeRoom(n int) {
+	w.rising = false
+	w.columns, w.weights = slices.Grow(w.columns[:0], n+asm.ChooseBlock)[:n], slices.Grow(w.weights[:0], n+asm.ChooseBlock)[:n]
+}
+
+// weigh fills out from the counts of a window, or of the sides.
 func (w *weigher) weigh(out *weighted, contexts []uint32, counts []uint64) {
-	n := len(contexts)
-	var far uint64
-	if w.farFrom > 0 { // most rows need only the sum of these, and looking them up would miss the cache
-		var all uint64
-		if far, all = sumFar(contexts, counts, w.firstWindow, w.farFrom); float32(far) <= outsiderFrom*float32(all) {
-			n = dropFar(contexts, counts, w.farFrom)
-		} else {
-			far = 0
-		}
-		contexts, counts = contexts[:n], counts[:n]
-	}
-	out.contexts, out.weights, out.columns = contexts, slices.Grow(out.weights[:0], n)[:n], slices.Grow(out.columns[:0], n)[:n]
-	window, sides, beyond := gather(out.weights, out.columns, contexts, counts, w.contexts, w.firstWindow)
-	window += far
-	out.outside = float32(beyond+far) / float32(max(window, 1))
-	weights, curve, firstWindow := out.weights[:n], w.curve, w.firstWindow
-	if w.weights == PPMI || w.weights == SoftPPMI {
-		scales := [2]float32{1 / float32(max(window, 1)), 1 / float32(max(sides, 1))}
-		for i, context := range contexts {
-			weights[i] = curve.at(weights[i] * scales[bit(context < firstWindow)&1])
-		}
+	if out.makeRoom(len(contexts)); w.isContext != nil {
+		w.weighRaw(out, contexts, counts)
 		return
 	}
-	factor := float32(1)
+	w.finish(out, out.gather(contexts, counts, w.contexts))
 	if w.weights == Entropy && w.spread == nil {
-		factor = unevenness(counts, len(w.contexts))
+		asm.Mix(out.weights, w.unevenness(contexts, counts), out.weights, 0)
 	}
-	for i, context := range contexts {
-		weight := float32(int64(counts[i])) * float32(w.unit)
-		if curve != nil {
-			weight = curve.at(weight) * factor
+}
+
+// weighScanned is weigh for a scanned row, and some groups of a layout with rarities.
+func (w *weigher) weighScanned(out *weighted, tally *asm.Tally, groups []group) {
+	var n int
+	var inside, beyond uint64
+	out.makeRoom(w.columns + count.FirstRow)
+	for _, g := range groups {
+		take := func(first, size int) (int, uint64) {
+			return tally.Weigh(out.weights[n:], out.columns[n:], first, w.rarities[first:][:size], w.contexts[first].column)
 		}
+		take(g.base, count.FirstRow)
+		if _, sum := take(g.base+count.FirstRow+g.names, 1); w.rarities[g.base+count.FirstRow+g.names] > 0 {
+			beyond += sum
+		}
+		found, sum := take(g.base+count.FirstRow, g.names)
+		n, inside = n+found, inside+sum
+	}
+	w.finish(out, out.settle(n, inside, beyond))
+	out.rising = true
+}
+
+// finish turns counts times rarities into weights.
+func (w *weigher) finish(out *weighted, total float32) {
+	switch weights := out.weights; w.weights {
+	case Raw:
+		asm.Mix(weights, w.unit, weights, 0)
+	case PPMI:
+		asm.Log(weights, 1/total, 0)
+	case SoftPPMI:
+		asm.Log(weights, 0.5/total, 1)
+	case Log, Entropy:
+		asm.Log(weights, w.unit, 1)
 		if w.spread != nil {
-			row, _ := w.place(context)
-			weight *= w.spread[row]
+			for i, column := range out.columns {
+				weights[i] *= w.spread[column]
+			}
 		}
-		weights[i] = weight * float32(bit(weights[i] > 0))
 	}
 }
 
-// sumFar sums the counts of the contexts from farFrom on, and of the whole window.
-func sumFar(contexts []uint32, counts []uint64, firstWindow, farFrom uint32) (far, all uint64) {
-	for i, n := range counts[:len(contexts)] {
-		far += n &^ uint64((int64(contexts[i])-int64(farFrom))>>63)
-		all += n &^ uint64((int64(contexts[i])-int64(firstWindow))>>63)
-	}
-	return far, all
-}
-
-// dropFar removes the contexts from farFrom on, and returns how many are left.
-func dropFar(contexts []uint32, counts []uint64, farFrom uint32) int {
-	n := 0
-	for n < len(contexts) && contexts[n] < farFrom {
-		n++
-	}
-	for i := n; i < len(contexts); i++ {
-		contexts[n], counts[n] = contexts[i], counts[i]
-		n += bit(contexts[n] < farFrom)
-	}
-	return n
-}
-
-// gather looks each context up, and writes its count times its rarity, and its
-// column. It sums the counts of the window, the sides, and the window outside the core.
-func gather(ratios []float32, columns, contexts []uint32, counts []uint64, infos []contextInfo, firstWindow uint32) (window, sides, beyond uint64) {
-	ratios, columns, counts = ratios[:len(contexts)], columns[:len(contexts)], counts[:len(contexts)]
+// gather lists the contexts that have columns, each with its count times its
+// rarity, and returns what settle does.
+func (w *weighted) gather(contexts []uint32, counts []uint64, infos []contextInfo) (total float32) {
+	weights, columns, counts := w.weights[:len(contexts)], w.columns[:len(contexts)], counts[:len(contexts)]
+	var kept int
+	var beyond, all uint64
 	for i, context := range contexts {
 		info, n := infos[context], counts[i]
-		ratios[i], columns[i] = float32(int64(n))*info.rarity, info.column
-		n &= uint64(-int64(math.Float32bits(info.rarity)) >> 63)
-		window += n
-		sides += n & uint64((int64(context)-int64(firstWindow))>>63)
-		beyond += n & uint64(int64(int32(info.column))>>63)
+		if info.column == outside {
+			beyond += n & uint64(-int64(math.Float32bits(info.rarity))>>63)
+			continue
+		}
+		weights[kept], columns[kept] = float32(int64(n))*info.rarity, info.column
+		kept, all = kept+1, all+n
 	}
-	return window - sides, sides, beyond
+	return w.settle(kept, all, beyond)
 }
 
-// weighSparsely is weigh for adding labels: it leaves out what has no weight,
-// and sets only the contexts and weights.
-func (w *weigher) weighSparsely(out *weighted, contexts []uint32, counts []uint64) {
-	n := 0
-	if w.weights == Raw { // this needs only a bit of each context, which stays in the cache
-		weights, isContext, unit := slices.Grow(out.weights[:0], len(counts))[:len(counts)], w.isContext, float32(w.unit)
-		for i, context := range contexts {
-			contexts[n], weights[n] = context, float32(int64(counts[i]))*unit
-			n += int(isContext[context/64] >> (context % 64) & 1)
-		}
-		out.weights = weights
-	} else {
-		w.weigh(out, contexts, counts)
-		for i, weight := range out.weights {
-			contexts[n], out.weights[n] = contexts[i], weight
-			n += bit(weight > 0)
-		}
-	}
-	out.contexts, out.weights = contexts[:n], out.weights[:n]
+// settle keeps n weights, given the counts inside the columns and beyond them. It returns their total, or 1 if that is 0.
+func (w *weighted) settle(n int, inside, beyond uint64) (total float32) {
+	total = float32(max(inside+beyond, 1))
+	w.weights, w.columns, w.outside = w.weights[:n], w.columns[:n], float32(beyond)/total
+	return total
 }
 
-// unevenness is 1 less the entropy of counts, as a share of the most that so many contexts allow.
-func unevenness(counts []uint64, contexts int) float32 {
+// weighRaw needs only a bit of each context, which stays in the cache.
+func (w *weigher) weighRaw(out *weighted, contexts []uint32, counts []uint64) {
+	weights, columns, isContext, unit, n := out.weights[:len(counts)], out.columns[:len(counts)], w.isContext, w.unit, 0
+	for i, context := range contexts {
+		columns[n], weights[n] = context-count.FirstRow, float32(int64(counts[i]))*unit
+		n += int(isContext[context/64] >> (context % 64) & 1)
+	}
+	out.columns, out.weights = columns[:n], weights[:n]
+}
+
+// unevenness is 1 less the entropy of a row's counts, as a share of the most that the contexts allow.
+func (l *layout) unevenness(contexts []uint32, counts []uint64) float32 {
 	var total, sum float64
-	for _, n := range counts {
+	for i, n := range counts {
+		if l.contexts[contexts[i]].rarity == 0 {
+			continue
+		}
 		if total += float64(n); n > 1 {
-			sum += float64(n) * math.Log(float64(n))
+			sum += float64(float64(n) * math.Log(float64(n)))
 		}
 	}
-	if total == 0 || contexts < 2 {
+	possible := l.slots * l.groups[0].names
+	if total == 0 || possible < 2 {
 		return 1
 	}
-	return float32(max(0, 1-(math.Log(total)-sum/total)/math.Log(float64(contexts))))
+	return float32(max(0, 1-(math.Log(total)-sum/total)/math.Log(float64(possible))))
 }
 
-// measureSpread returns the unevenness of every row's contexts.
-func measureSpread(ctx context.Context, corpus *index.Corpus, plan count.Plan, opts job.Options) ([]float32, error) {
-	plan.First, plan.End = 0, len(plan.Counts)
-	table, err := count.New(ctx, corpus, &plan, opts)
+// measureSpread returns the unevenness of every row's window.
+func (b *builder) measureSpread(ctx context.Context, plan count.Plan) ([]float32, error) {
+	l, err := b.windowLayout(false)
+	if err != nil {
+		return nil, err
+	}
+	plan.Taps, plan.First, plan.End = l.taps, 0, len(plan.Counts)
+	table, err := count.New(ctx, b.corpus, plan, b.opts)
 	if err != nil {
 		return nil, err
 	}
 	defer table.Close()
-	spread, threads := make([]float32, plan.End), opts.Workers()
+	spread, threads := make([]float32, plan.End), b.opts.Workers()
 	cursors, free := table.Cursors(threads)
 	defer free()
 	return spread, job.For(ctx, threads, len(table.Batches)-1, func(worker, batch int) error {
 		cursors[worker].Seek(batch)
 		for row := table.Batches[batch]; row < table.Batches[batch+1]; row++ {
-			_, counts := cursors[worker].Next()
-			spread[row] = unevenness(counts, table.Contexts)
+			spread[row] = l.unevenness(cursors[worker].Next())
 		}
 		return nil
 	})

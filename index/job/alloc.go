@@ -34,19 +34,43 @@ type Arena struct{ mapped [][]byte }
 // heapLimit is the size below which a system call costs more than it saves.
 const heapLimit = 1 << 20
 
+const hugePage = 2 << 20
+
 // Alloc returns n zeroed elements that live until the arena is freed, or on the
 // heap if it is nil.
 // It must run under a [Guard], which returns an error if memory runs out.
-func Alloc[T Number](a *Arena, n int) []T {
+func Alloc[T Number](a *Arena, n int) []T { return alloc[T](a, n, false) }
+
+// Reuse is [Alloc] for an array that is written before it is read. It may hold any values.
+func Reuse[T Number](a *Arena, n int) []T { return alloc[T](a, n, true) }
+
+func alloc[T Number](a *Arena, n int, reuse bool) []T {
 	size := n * int(unsafe.Sizeof(T(0)))
 	if size < heapLimit || a == nil {
 		return make([]T, n)
 	}
+	size = (size + hugePage - 1) &^ (hugePage - 1) // Linux aligns only such a mapping to huge pages
 	memory, err := mapMemory(size)
 	if err != nil {
 		Fail(fmt.Errorf("allocating %d MiB: %w", size>>20, err))
 	}
-	a.mapped = append(a.mapped, memory)
+	// Spare pages are moved in, or else freed, so that keeping them never raises the peak.
+	old, rest, whole := Arena{takeSpare(size)}, memory, true
+	defer old.Free()
+	for ; reuse && len(old.mapped) > 0; old.mapped = old.mapped[1:] {
+		piece := rest[:len(old.mapped[0])]
+		if rest = rest[len(piece):]; !moveMemory(piece, old.mapped[0]) {
+			whole = false
+			break
+		}
+		a.mapped = append(a.mapped, piece)
+	}
+	if len(rest) > 0 {
+		a.mapped = append(a.mapped, rest)
+	}
+	if !whole {
+		return Alloc[T](a, n)
+	}
 	return Cast[T](memory)[:n:n]
 }
 

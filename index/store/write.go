@@ -19,6 +19,9 @@ type Writer struct {
 	sums     []uint64
 	sections []Section
 	err      error
+
+	uncached bool
+	direct   *directWriter // once the file has proved large
 }
 
 // Create starts a file that will appear at path when it is published.
@@ -79,6 +82,7 @@ func (w *Writer) PutJSON(name string, v any) {
 func (w *Writer) Finish() (ID, error) {
 	w.pad()
 	w.flush(w.pending)
+	w.endDirect(w.err == nil)
 	tail := append([]byte(nil), job.Bytes(w.sums)...)
 	contents := len(tail)
 	for _, s := range w.sections {
@@ -93,6 +97,18 @@ func (w *Writer) Finish() (ID, error) {
 		_, w.err = w.Draft.Write(tail)
 	}
 	return id, w.err
+}
+
+// Discard removes the draft, if it has not been published.
+func (w *Writer) Discard() {
+	w.endDirect(false)
+	w.Draft.Discard()
+}
+
+func (w *Writer) endDirect(wanted bool) {
+	if w.direct != nil {
+		w.err, w.direct = cmp.Or(w.err, w.direct.close(wanted)), nil
+	}
 }
 
 // Commit finishes the file and publishes it.
@@ -131,7 +147,11 @@ func (w *Writer) flush(p []byte) {
 		for at := 0; at < len(stretch); at += blockSize {
 			w.sums = append(w.sums, xxh3.Hash(stretch[at:min(len(stretch), at+blockSize)]))
 		}
-		_, w.err = w.Draft.Write(stretch)
+		if w.direct != nil {
+			w.err = w.direct.write(stretch)
+		} else if _, w.err = w.Draft.Write(stretch); w.err == nil && w.uncached && w.written >= directSize {
+			w.direct, w.err = newDirectWriter(w.Draft)
+		}
 		p = p[len(stretch):]
 	}
 }

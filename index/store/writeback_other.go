@@ -5,3 +5,8 @@ package store
 import "os"
 
 func startWriting(*os.File, int64, int64) {}
+
+func (d *Draft) writeDirectly(p []byte) error {
+	_, err := d.Write(p)
+	return err
+}

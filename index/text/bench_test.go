@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lexspace/lexspace/index/job"
 )
 
 // BenchmarkRead measures the serial part of reading, in bytes of text.
@@ -75,7 +77,7 @@ func BenchmarkEncode(b *testing.B) {
 					block.Marks = slices.Clone(block.Marks)
 					scanner.Encode(ids, &block)
 				}
-				encoder.Close()
+				encoder.Close(job.Options{})
 			}
 		})
 	}

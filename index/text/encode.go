@@ -43,7 +43,7 @@ func NewEncoder(rules Rules, memoBytes int64, notes *Notes) *Encoder {
 }
 
 // Close releases the memo. The encoder's words stay available.
-func (e *Encoder) Close() { e.memo.arena.Free() }
+func (e *Encoder) Close(opts job.Options) { e.memo.arena.Recycle(opts) }
 
 // Len returns the number of ids given out.
 func (e *Encoder) Len() int { return int(e.memo.lastID.Load()) + 1 }
@@ -241,9 +241,9 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 	}
 	run, n := s.run(i), len(dst)
 	s.splitter.split(run, func(token []byte) {
-		key, from := keyOf(token, math.MaxInt), len(s.newBytes)
-		s.newBytes, s.newSlots = append(s.newBytes, token...), append(s.newSlots, asm.SlotOfRun(key, s.memo.shift))
-		s.newTokens, dst = append(s.newTokens, newToken{key, len(dst), from, len(s.newBytes)}), append(dst, 0)
+		from := len(s.newBytes)
+		s.newBytes = append(s.newBytes, token...)
+		s.newTokens, dst = append(s.newTokens, newToken{place: len(dst), from: from, to: len(s.newBytes)}), append(dst, 0)
 	})
 	if s.rules.Tokenizer != Whitespace && !isASCII(run) && !utf8.Valid(run) {
 		_, bad, first := countNonASCII(run)
@@ -257,8 +257,16 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 
 // settle gives the batch's new tokens their ids, and remembers its new runs.
 func (s *Scanner) settle(dst []uint32) {
+	s.newBytes = slices.Grow(s.newBytes, 16) // so that keys can be read in place
+	for i := range s.newTokens {
+		token := &s.newTokens[i]
+		token.key = keyOf(s.newBytes[token.from:token.to], math.MaxInt)
+		slot := asm.SlotOfRun(token.key, s.memo.shift)
+		s.newSlots = append(s.newSlots, slot, slot^2)
+	}
 	asm.Prefetch(s.memo.entries, s.newSlots)
-	for _, token := range s.newTokens {
+	for i := range s.newTokens {
+		token := &s.newTokens[i]
 		id, isNew := s.memo.wordID(token.key)
 		if dst[token.place] = id; isNew {
 			s.found = append(s.found, foundWord{id, uint32(token.to - token.from)})

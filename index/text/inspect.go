@@ -37,8 +37,15 @@ func (f Format) checkNotUTF8(raw []byte) (at int, err error) {
 
 // checkHead refuses what is not text, or is text in another encoding.
 func (in *input) checkHead(head []byte) error {
-	// Text may have a stray NUL, but not one in a thousand bytes. A short text may have one.
-	if nuls := bytes.Count(head, []byte{0}); nuls > max(len(head)/1000, min(len(head)/64, 1)) {
+	// Text may have a stray NUL, but not one in a thousand bytes. A short text may have
+	// one, unless it is full of other control bytes.
+	controls := 0
+	for _, c := range head {
+		if c < '\t' || '\r' < c && c < ' ' {
+			controls++
+		}
+	}
+	if nuls := bytes.Count(head, []byte{0}); nuls > len(head)/1000 && (nuls > 1 || controls > len(head)/64) {
 		return in.errorAt(0, errors.New("it is a binary file, not text; if it is UTF-16 without a byte-order mark, give --encoding utf-16le or utf-16be"))
 	}
 	if at, err := in.format.checkDecoded(wholeRunes(head), 2); err != nil {

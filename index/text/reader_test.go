@@ -66,7 +66,7 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 	defer reader.Close()
 	reader.BlockSize = s.blockSize
 	encoder := NewEncoder(reader.Format().Rules, s.memoBytes, reader.Notes)
-	defer encoder.Close()
+	defer encoder.Close(job.Options{})
 	type encoded struct {
 		Block
 		ids []uint32

@@ -4,114 +4,143 @@
 // each neighbour. Instead a stretch of the corpus is inverted, so that all the
 // occurrences of a word come together. Its neighbours are then counted in one
 // small table, while the windows to come are prefetched. A corpus that is too
-// large for one stretch is read in file order, each stretch's counts are
-// spilled, and they are merged by row.
+// large for one stretch is read in file order, the counts of each stretch but
+// the last are spilled, and they are merged by row.
 //
 // A row lists its contexts in the order in which the corpus first shows them,
-// or as [asm.Tally] does for a long row. That order, like the counts, depends on neither threads, segments nor memory.
+// or as [asm.Tally] does for a long row. That order, like the counts, depends on
+// neither threads, segments nor memory.
 package count
 
 import (
 	"context"
+	"errors"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
-// What a token can be, other than a row.
+// The values that a token can have. A tap counts those below FirstRow too, and
+// readers must pass over their contexts.
 const (
-	Boundary = asm.Stop     // ends a document
-	Skip     = Boundary - 1 // windows step over it
-	Blank    = Boundary - 2 // takes up a slot, but is no context
+	Blank    = 0  // takes up a slot, but is no context
+	Boundary = 1  // ends a document
+	Skip     = 15 // windows step over it
+	FirstRow = 16 // is row 0, or document 0
 )
 
 // A Plan says what to count.
 type Plan struct {
-	Rows   [][]uint32 // for each part of the corpus, what each of its ids is
+	Values [][]uint32 // for each part of the corpus, the value of each of its ids
 	Counts []uint64   // of each row's word, falling
 	// First and End are the rows to count. All rows are contexts still.
 	First, End int
+	// Only, if it is not nil, says which of those rows will be read.
+	Only func(row int) bool
 
-	// Left and Right are in order of distance, with a tap for every distance
-	// up to the last. If both are empty, the contexts are the documents that
-	// are not empty, numbered from 0.
-	Left, Right []asm.Tap
-	Contexts    int // above every context that a tap can give
+	// Taps are the window. With none, the contexts are the values of the
+	// documents that are not empty.
+	Taps []asm.Tap
 
 	// Keep is the probability that a token of each of the first rows stays in
 	// the text. It is decided by a hash of the token's place in the corpus.
 	Keep []float64
-	// Spend says that the caller will not read the corpus again.
+	// Spend says that the caller will not read the corpus again, but to recount.
 	Spend bool
-}
-
-func (p *Plan) byDocument() bool { return len(p.Left)+len(p.Right) == 0 }
-
-func reach(taps []asm.Tap) int {
-	if len(taps) == 0 {
-		return 0
-	}
-	return int(taps[len(taps)-1].Distance)
 }
 
 // A Table holds the counts. Goroutines may read it at once, with a [Cursor] each.
 type Table struct {
 	// Batches cuts the rows into tasks: batch b is the rows [Batches[b], Batches[b+1]).
 	// The cuts depend only on the words' counts.
-	Batches  []int
-	Contexts int // above every context
+	Batches []int
 	// Lengths is the number of words in each document, if those are the contexts.
 	Lengths []uint64
 
-	plan    *Plan
+	corpus  *index.Corpus
+	opts    job.Options
+	plan    Plan
 	window  *asm.Window
-	stretch *stretch // the whole corpus, if it fits
-	spill   *spill   // otherwise
+	stretch *stretch // the last
+	spill   *spill   // those before, if there are any
 }
 
 // New counts a corpus, inside [index.Corpus.Use]. The table must be closed.
-func New(ctx context.Context, corpus *index.Corpus, plan *Plan, opts job.Options) (*Table, error) {
+func New(ctx context.Context, corpus *index.Corpus, plan Plan, opts job.Options) (*Table, error) {
 	if plan.First >= plan.End {
 		panic("count.New: the plan has no rows")
 	}
-	t := &Table{plan: plan, Batches: batches(plan), Contexts: plan.Contexts}
-	if err := job.Guard(func() error { return t.count(ctx, corpus, opts) }); err != nil {
+	t := &Table{corpus: corpus, opts: opts, plan: plan, Batches: batches(&plan)}
+	if err := job.Guard(func() error { return t.count(ctx) }); err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Table) count(ctx context.Context, corpus *index.Corpus, opts job.Options) error {
-	const bytesPerToken = 8 // the stream and its inversion
-	text := newText(corpus, t.plan)
-	limit := int(min(opts.Budget()/2/bytesPerToken, 1<<30))
-	meter := opts.Stage("counting", "tokens", int64(corpus.Tokens+corpus.Documents))
-	for lo := 0; lo < len(text.chunks); {
-		hi, tokens := text.fit(lo, limit)
-		t.stretch = new(stretch)
-		if err := t.stretch.load(ctx, text, lo, hi, tokens, opts.Workers()); err != nil {
-			return err
-		}
-		t.window = asm.NewWindow(t.plan.Left, t.plan.Right, t.Contexts)
-		if t.plan.byDocument() {
-			t.Lengths, t.Contexts = text.lengths, len(text.lengths)
-			t.window = asm.NewWindow(nil, []asm.Tap{{Weight: 1, Limit: uint32(t.Contexts)}}, t.Contexts)
-		}
-		if err := t.countHeavyRows(ctx, opts.Workers()); err != nil {
-			return err
-		}
-		if lo > 0 || hi < len(text.chunks) {
-			if err := t.spillStretch(ctx, opts); err != nil {
-				return err
-			}
-		}
-		meter.Add(int64(tokens))
-		lo = hi
+// Recount changes the plan's Taps and Only. The taps must reach no further than
+// before. A corpus that fits in memory is not read again.
+func (t *Table) Recount(ctx context.Context, taps []asm.Tap, only func(row int) bool) error {
+	if t.plan.Taps, t.plan.Only = taps, only; t.spill == nil {
+		return t.prepare(ctx)
 	}
-	return nil
+	t.Close()
+	return job.Guard(func() error { return t.count(ctx) })
 }
+
+func (t *Table) count(ctx context.Context) error {
+	const bytesPerValue = 8 // the stream and its inversion
+	reach, threads := 0, t.opts.Workers()
+	if len(t.plan.Taps) > 0 {
+		reach = asm.NewWindow(t.plan.Taps).Reach()
+	}
+	text, limit := newText(t.corpus, &t.plan, reach), int(min(t.opts.Budget()/2/bytesPerValue, 1<<30))
+	meter := t.opts.Stage("counting", "", int64(len(text.chunks)))
+	for first := 0; ; {
+		s := new(stretch)
+		t.stretch = s
+		if err := s.load(ctx, text, first, limit, threads); err != nil {
+			return err
+		}
+		last, margin := s.end == len(text.chunks), len(text.ending)
+		if t.plan.Spend && first == 0 && last {
+			t.corpus.Spend(t.opts)
+		}
+		var err error
+		if s.inverted, err = index.Invert(ctx, threads, &s.arena, s.stream[:len(s.stream)-margin], margin, FirstRow+uint32(t.plan.First), t.plan.End-t.plan.First); err != nil {
+			return err
+		}
+		if len(t.plan.Taps) == 0 {
+			text.numberDocuments(s.stream[:len(s.stream)-margin])
+			t.Lengths = text.lengths
+		}
+		meter.Add(int64(s.end - first))
+		if err := t.prepare(ctx); err != nil || last {
+			return err
+		}
+		if err := t.spillStretch(ctx); err != nil {
+			return err
+		}
+		first = s.end
+	}
+}
+
+// prepare makes the stretch ready to be read.
+func (t *Table) prepare(ctx context.Context) error {
+	if len(t.plan.Taps) > 0 {
+		t.window = asm.NewWindow(t.plan.Taps)
+	} else if len(t.Lengths) < asm.MaxContexts-FirstRow-1 {
+		t.window = asm.NewWindow([]asm.Tap{{Weight: 1, Limit: uint32(FirstRow + len(t.Lengths))}})
+	} else {
+		return errTooManyDocuments
+	}
+	return t.countHeavyRows(ctx)
+}
+
+var errTooManyDocuments = errors.New("there are over two billion documents, which is too many to be contexts")
+
+func (t *Table) wants(row int) bool { return t.plan.Only == nil || t.plan.Only(row) }
 
 // BatchRows is the most rows in a batch. Each of its multiples starts one.
 const BatchRows = 256
@@ -131,7 +160,7 @@ func batches(p *Plan) []int {
 // Close releases the table's memory and temporary file.
 func (t *Table) Close() {
 	if t.stretch != nil {
-		t.stretch.arena.Free()
+		t.stretch.arena.Recycle(t.opts)
 		t.stretch = nil
 	}
 	if t.spill != nil {

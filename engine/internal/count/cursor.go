@@ -10,6 +10,7 @@ import (
 // A Cursor reads rows from a table. It serves one goroutine, under a [job.Guard].
 type Cursor struct {
 	table *Table
+	spill *spill // the part of the table that it reads beside the stretch, or nil
 	arena job.Arena
 	tally *asm.Tally
 
@@ -27,10 +28,7 @@ func (c *Cursor) Seek(batch int) {
 	t := c.table
 	c.prepare()
 	c.row = t.Batches[batch]
-	if t.stretch == nil {
-		c.readSpilled(batch)
-		return
-	}
+	c.readSpilled(batch)
 	c.ahead = t.stretch.inverted.Between(c.row-t.plan.First, t.Batches[batch+1]-t.plan.First)
 }
 
@@ -40,43 +38,34 @@ func (c *Cursor) prepare() {
 	}
 }
 
-// Next returns the next row of the batch. The caller may change the slices,
-// which live until the next call.
-func (c *Cursor) Next() (contexts []uint32, counts []uint64) {
-	c.tally.Start(c.table.isLong(c.row))
-	if s := c.table.stretch; s == nil {
-		for i, run := range c.runs {
-			size := run[0].Weight
-			c.tally.AddPairs(run[1 : 1+size])
-			c.runs[i] = run[1+size:]
-		}
-	} else {
-		n := len(s.inverted.Of(c.row - c.table.plan.First))
-		if n > MinHeavy && s.heavy[c.row] != nil {
-			c.tally.AddPairs(s.heavy[c.row])
-		} else {
-			c.tally.AddWindows(s.stream, c.ahead, n)
-		}
-		c.ahead = c.ahead[n:]
+// Next returns the next row of the batch, which is empty if the plan does not
+// want it. The caller may change the slices, which live until the next call.
+func (c *Cursor) Next() (contexts []uint32, counts []uint64) { return c.NextTally().Drain() }
+
+// NextTally is Next for a caller that drains the row itself.
+func (c *Cursor) NextTally() *asm.Tally {
+	t, row := c.table, c.row
+	ahead, n, wanted := c.ahead, len(t.stretch.inverted.Of(row-t.plan.First)), t.wants(row)
+	c.row, c.ahead = row+1, ahead[n:]
+	c.tally.Start(wanted && t.isLong(row))
+	for i, run := range c.runs {
+		size := run[0].Weight
+		c.tally.AddPairs(run[1 : 1+size])
+		c.runs[i] = run[1+size:]
 	}
-	c.row++
-	return c.tally.Drain()
+	switch {
+	case !wanted:
+	case n > MinHeavy && t.stretch.heavy[row] != nil:
+		c.tally.AddPairs(t.stretch.heavy[row])
+	default:
+		c.tally.AddWindows(t.stretch.stream, ahead, n)
+	}
+	return c.tally
 }
 
 // isLong reports whether a row has enough neighbours to repay scanning for them.
 func (t *Table) isLong(row int) bool {
-	return t.plan.Counts[row]*uint64(len(t.plan.Left)+len(t.plan.Right)) >= 1000
-}
-
-// Skip passes over the next row of the batch.
-func (c *Cursor) Skip() {
-	if s := c.table.stretch; s != nil {
-		c.ahead = c.ahead[len(s.inverted.Of(c.row-c.table.plan.First)):]
-	}
-	for i, run := range c.runs {
-		c.runs[i] = run[1+run[0].Weight:]
-	}
-	c.row++
+	return t.plan.Counts[row]*uint64(len(t.plan.Taps)) >= 1000
 }
 
 func appendPairs(dst []pair, contexts []uint32, counts []uint64) []pair {
@@ -92,10 +81,12 @@ func appendPairs(dst []pair, contexts []uint32, counts []uint64) []pair {
 
 // Cursors returns a cursor for each of n workers, and a function that frees them.
 // A cursor takes no memory until it is used.
-func (t *Table) Cursors(n int) ([]*Cursor, func()) {
+func (t *Table) Cursors(n int) ([]*Cursor, func()) { return t.cursors(n, t.spill) }
+
+func (t *Table) cursors(n int, spill *spill) ([]*Cursor, func()) {
 	cursors := make([]*Cursor, n)
 	for i := range cursors {
-		cursors[i] = &Cursor{table: t}
+		cursors[i] = &Cursor{table: t, spill: spill}
 	}
 	return cursors, func() {
 		for _, c := range cursors {

@@ -11,8 +11,8 @@ import (
 
 // countHeavyRows has all threads count the rows that would hold one of them up:
 // "the" alone is 6% of English.
-func (t *Table) countHeavyRows(ctx context.Context, threads int) error {
-	s, rows := t.stretch, t.plan.End-t.plan.First
+func (t *Table) countHeavyRows(ctx context.Context) error {
+	s, rows, threads := t.stretch, t.plan.End-t.plan.First, t.opts.Workers()
 	share := len(s.inverted.Between(0, rows)) / (4 * threads)
 	limit := min(max(share, MinHeavy), 1<<23) // also, a cancelled job need not wait for a long row
 	type piece struct {
@@ -21,14 +21,14 @@ func (t *Table) countHeavyRows(ctx context.Context, threads int) error {
 	}
 	var pieces []piece
 	for row := 0; row < rows && t.plan.Counts[t.plan.First+row] > uint64(limit); row++ {
-		if positions := s.inverted.Of(row); len(positions) > limit {
+		if positions := s.inverted.Of(row); len(positions) > limit && t.wants(t.plan.First+row) {
 			for part := range slices.Chunk(positions, limit) {
 				pieces = append(pieces, piece{t.plan.First + row, part})
 			}
 		}
 	}
 	s.heavy = map[int][]pair{}
-	cursors, free := t.Cursors(threads)
+	cursors, free := t.cursors(threads, nil)
 	defer free()
 	return job.Ordered(ctx, threads, len(pieces),
 		func(worker, i int, out *[]pair) error {
@@ -60,15 +60,15 @@ type spill struct {
 const pairSize = 8
 
 // spillStretch moves the stretch's counts to the spill.
-func (t *Table) spillStretch(ctx context.Context, opts job.Options) error {
+func (t *Table) spillStretch(ctx context.Context) error {
 	if t.spill == nil {
-		file, err := store.NewScratch(opts.TempDir)
+		file, err := store.NewScratch(t.opts.TempDir)
 		if err != nil {
 			return err
 		}
 		t.spill = &spill{file: file}
 	}
-	cursors, free := t.Cursors(opts.Workers())
+	cursors, free := t.cursors(t.opts.Workers(), nil)
 	defer free()
 	offsets := []int64{t.spill.size}
 	err := job.Ordered(ctx, len(cursors), len(t.Batches)-1,
@@ -91,7 +91,7 @@ func (t *Table) spillStretch(ctx context.Context, opts job.Options) error {
 			return err
 		})
 	t.spill.runs = append(t.spill.runs, offsets)
-	t.stretch.arena.Free()
+	t.stretch.arena.Recycle(t.opts)
 	t.stretch = nil
 	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("spilling counts: %w", err)
@@ -100,7 +100,10 @@ func (t *Table) spillStretch(ctx context.Context, opts job.Options) error {
 }
 
 func (c *Cursor) readSpilled(batch int) {
-	spill, size := c.table.spill, int64(0)
+	spill, size := c.spill, int64(0)
+	if spill == nil {
+		return
+	}
 	for _, offsets := range spill.runs {
 		size += offsets[batch+1] - offsets[batch]
 	}

@@ -1,6 +1,7 @@
 // Package matrix is the linear algebra of reflection: a sparse matrix in tiles,
-// a dense one packed to fit the cache, their product, and orthonormalisation.
-// Every sum has a fixed order, so no result depends on the number of threads.
+// a dense one rounded to bytes, their product, and orthonormalisation.
+// Every sum is exact or has a fixed order, so no result depends on the number of
+// threads or on the kernel set.
 package matrix
 
 import (
@@ -28,15 +29,32 @@ func NewDense(arena *job.Arena, rows, cols int) Dense {
 	return Dense{rows, cols, job.Alloc[float32](arena, rows*Padded(cols))}
 }
 
+// ReuseDense is [NewDense] for a matrix that is written, padding and all, before it is read.
+func ReuseDense(arena *job.Arena, rows, cols int) Dense {
+	return Dense{rows, cols, job.Reuse[float32](arena, rows*Padded(cols))}
+}
+
 // Stride returns the distance between rows.
 func (d Dense) Stride() int { return Padded(d.Cols) }
 
 // Row returns row i, without its padding.
 func (d Dense) Row(i int) []float32 { return d.Data[i*d.Stride():][:d.Cols] }
 
+// Wide returns row i with its padding, which kernels take faster than a ragged end.
+func (d Dense) Wide(i int) []float32 { return d.Data[i*d.Stride():][:d.Stride()] }
+
 // Slice returns the rows [lo, hi).
 func (d Dense) Slice(lo, hi int) Dense {
 	return Dense{hi - lo, d.Cols, d.Data[lo*d.Stride() : hi*d.Stride()]}
+}
+
+// ColumnSquares returns the squared length of column j.
+func (d Dense) ColumnSquares(j int) (sum float64) {
+	for i := range d.Rows {
+		x := float64(d.Row(i)[j])
+		sum += x * x
+	}
+	return sum
 }
 
 // denseRows is how many rows one task of a dense product takes.

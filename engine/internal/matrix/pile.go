@@ -14,7 +14,7 @@ import (
 type Pile struct {
 	mu      sync.Mutex
 	limit   int64 // bytes that may yet be allocated
-	tempDir string
+	opts    job.Options
 	arena   job.Arena
 	held    int      // words
 	room    []uint32 // allocated, and not handed out
@@ -29,12 +29,19 @@ type Ref struct {
 	spilled int // words
 }
 
-// NewPile returns a pile, which must be closed.
-func NewPile(limit int64, tempDir string) *Pile { return &Pile{limit: limit, tempDir: tempDir} }
+func (r Ref) slice(lo, hi int) Ref {
+	if r.spilled == 0 {
+		return Ref{words: r.words[lo:hi]}
+	}
+	return Ref{offset: r.offset + 4*int64(lo), spilled: hi - lo}
+}
+
+// NewPile returns a pile that keeps a quarter of the budget in memory. It must be closed.
+func NewPile(opts job.Options) *Pile { return &Pile{limit: opts.Budget() / 4, opts: opts} }
 
 // Close releases the pile's memory and file.
 func (p *Pile) Close() {
-	p.arena.Free()
+	p.arena.Recycle(p.opts)
 	if p.file != nil {
 		p.file.Close()
 		p.file = nil
@@ -44,19 +51,36 @@ func (p *Pile) Close() {
 // Put stores a copy of words.
 func (p *Pile) Put(words []uint32) Ref {
 	ref := p.reserve(len(words))
-	if copy(ref.words, words); ref.spilled > 0 {
+	copy(ref.words, words)
+	p.write(ref, words)
+	return ref
+}
+
+// Fill stores a list of n words, all of which fill must write. buffer is the calling goroutine's own.
+func (p *Pile) Fill(n int, buffer *[]uint32, fill func(ref Ref, words []uint32)) {
+	ref := p.reserve(n)
+	words := ref.words
+	if ref.spilled > 0 {
+		*buffer = slices.Grow((*buffer)[:0], n)[:n]
+		words = *buffer
+	}
+	fill(ref, words)
+	p.write(ref, words)
+}
+
+func (p *Pile) write(ref Ref, words []uint32) {
+	if ref.spilled > 0 {
 		if _, err := p.file.WriteAt(job.Bytes(words), ref.offset); err != nil {
 			job.Fail(fmt.Errorf("spilling to a temporary file: %w", err))
 		}
 	}
-	return ref
 }
 
 func (p *Pile) reserve(n int) Ref {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if size := max(n, min(p.held, 4<<20)); n > len(p.room) && 4*int64(size) <= p.limit {
-		p.room = job.Alloc[uint32](&p.arena, size)
+		p.room = job.Reuse[uint32](&p.arena, size)
 		p.held, p.limit = p.held+size, p.limit-4*int64(size)
 	}
 	if n <= len(p.room) {
@@ -65,7 +89,7 @@ func (p *Pile) reserve(n int) Ref {
 		return Ref{words: words}
 	}
 	if p.file == nil {
-		file, err := store.NewScratch(p.tempDir)
+		file, err := store.NewScratch(p.opts.TempDir)
 		if err != nil {
 			job.Fail(err)
 		}

@@ -1,0 +1,129 @@
+package matrix
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/vocab"
+)
+
+// A Band is some consecutive rows of a sparse matrix. Its entries are sorted by
+// weight into layers, so that a rough product can take only the heaviest. Each
+// layer has a tile for each panel of columns. A tile is the end of each row, and
+// then the rows' entries; or nothing, if it has none.
+type Band struct {
+	panel, layers int
+	tiles         [][]uint32 // by panel and layer
+	scales        []float32  // of each row that is filled: the weight that a level stands for
+	rows          int
+}
+
+// Reset empties b, and gives it a shape: it is to multiply a matrix like p.
+// Rows are then filled in order.
+func (b *Band) Reset(rows, layers int, p Shape) {
+	b.rows, b.layers, b.panel, b.scales = rows, layers, p.Panel, b.scales[:0]
+	n := layers * p.panels()
+	b.tiles = slices.Grow(b.tiles[:0], n)[:n]
+	for i, tile := range b.tiles {
+		b.tiles[i] = append(tile[:0], make([]uint32, rows)...)
+	}
+}
+
+// A Part is some of a sparse row.
+type Part struct {
+	Columns []uint32
+	Weights []float32 // none is negative
+	Lo, Hi  int       // its columns are in [Lo, Hi)
+	Rising  bool      // they are in order
+	Scale   float32   // multiplies its weights
+	// Floors is the least scaled weight of each layer, falling. What is less than
+	// the last is left out. With fewer floors than layers, the last layers get nothing.
+	Floors []float32
+}
+
+var farColumns = slices.Repeat([]uint32{math.MaxUint32}, asm.ChooseBlock)
+
+// AddRow fills the next row with parts, whose slices it may lengthen.
+func (b *Band) AddRow(parts ...Part) {
+	peak := float32(1e-12) // anything less would make slow, denormal products
+	for i := range parts {
+		p, spare := &parts[i], -len(parts[i].Weights)&(asm.ChooseBlock-1)
+		p.Columns, p.Weights = append(p.Columns, farColumns[:spare]...), append(p.Weights, make([]float32, spare)...)
+		var peaks [asm.PeakBlock]float32
+		asm.RaisePeaks(peaks[:], p.Weights)
+		peak = max(peak, p.Scale*asm.Greatest(&peaks))
+	}
+	scale := peak / asm.MaxLevel
+	for _, p := range parts {
+		for panel := p.Lo / b.panel; panel*b.panel < p.Hi; panel++ {
+			c := asm.Choice{First: uint32(panel * b.panel), Columns: uint32(b.panel), Least: math.MaxFloat32, PerLevel: p.Scale / scale}
+			columns, weights := p.Columns, p.Weights
+			if p.Rising {
+				lo, _ := slices.BinarySearch(columns, c.First)
+				hi, _ := slices.BinarySearch(columns, c.First+c.Columns)
+				lo, hi = lo&-asm.ChooseBlock, (hi+asm.ChooseBlock-1)&-asm.ChooseBlock
+				columns, weights = columns[lo:hi], weights[lo:hi]
+			}
+			for layer, floor := range p.Floors {
+				if c.Least, c.Below = max(floor, scale/2)/p.Scale, c.Least; c.Least < c.Below {
+					tile := &b.tiles[panel*b.layers+layer]
+					if cap(*tile)-len(*tile) < len(weights)+asm.EntryGroup { // append would grow it by only a quarter
+						*tile = slices.Grow(*tile, len(*tile)+len(weights)+asm.EntryGroup)
+					}
+					*tile = (*tile)[:len(*tile)+asm.Choose((*tile)[len(*tile):cap(*tile)], columns, weights, c)]
+				}
+			}
+		}
+	}
+	b.endRow(scale)
+}
+
+// AddOnes fills the next row with a 1 at each of columns, in the first layer.
+func (b *Band) AddOnes(columns []uint32) {
+	for _, column := range columns {
+		tile := &b.tiles[column/uint32(b.panel)*uint32(b.layers)]
+		*tile = append(*tile, asm.PackEntry(column, 1))
+	}
+	b.endRow(1)
+}
+
+func (b *Band) endRow(scale float32) {
+	for i, tile := range b.tiles {
+		end := inGroups(len(tile) - b.rows)
+		b.tiles[i] = append(tile, 0, 0, 0)[:b.rows+end]
+		b.tiles[i][len(b.scales)] = uint32(end)
+	}
+	b.scales = append(b.scales, scale)
+}
+
+func inGroups(entries int) int { return (entries + asm.EntryGroup - 1) &^ (asm.EntryGroup - 1) }
+
+// Mul sets dst, which has b's rows, to b·p.
+func (b *Band) Mul(dst Dense, p Packed) {
+	clear(dst.Data)
+	for slab := range p.slabs() {
+		for panel := range p.panels() {
+			mulTiles(dst, b.tiles[panel*b.layers:][:b.layers], b.scales, p, panel, slab)
+		}
+	}
+}
+
+// mulTiles adds to dst the product of a panel's tiles and one of its slabs.
+func mulTiles(dst Dense, tiles [][]uint32, scales []float32, p Packed, panel, slab int) {
+	rows, steps := p.slab(panel, slab)
+	cached := p.Panel != ShortPanel
+	for _, tile := range tiles {
+		if len(tile) <= dst.Rows {
+			continue
+		}
+		if !cached && len(tile)-dst.Rows > ShortPanel/4 { // reading a slab in order is quicker than missing on it at random
+			asm.Prefetch(rows, slabLines()[:p.height(panel)])
+			cached = true
+		}
+		asm.Accumulate(dst.Data[slab*asm.SlabDims%dst.Stride():], dst.Stride(), tile[dst.Rows:], tile[:dst.Rows], scales, rows, (*[asm.SlabDims]float32)(p.Steps[steps:]))
+	}
+}
+
+var slabLines = sync.OnceValue(func() []uint32 { return vocab.Sequence(ShortPanel) })

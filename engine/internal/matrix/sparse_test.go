@@ -1,0 +1,81 @@
+package matrix
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/lexspace/lexspace/index/job"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Both products are compared with float64, across panels, layers, digits and the pile's file.
+func TestProductsEqualTheNaiveOnes(t *testing.T) {
+	const rows, cols, dims = ShortPanel + 300, ShortPanel + 77, 70
+	type entry struct {
+		row, column int
+		weight      float64
+	}
+	for digits, memory := range map[int]int64{1: 1 << 30, 3: 1000} {
+		random, pile := rand.New(rand.NewPCG(1, 2)), NewPile(job.Options{Memory: memory, TempDir: t.TempDir()})
+		defer pile.Close()
+		shape := func(rows int) Shape { return Shape{rows, dims, ShortPanel, digits} }
+		s := NewSparse(pile, []int{0, 100, ShortPanel, rows}, cols, 2)
+		var entries []entry
+		for band := range len(s.Cuts) - 1 {
+			var b Band
+			b.Reset(s.Cuts[band+1]-s.Cuts[band], 2, shape(cols))
+			for row := s.Cuts[band]; row < s.Cuts[band+1]; row++ {
+				// The heaviest weight is level 127, so that none is rounded.
+				part := Part{Hi: cols, Scale: float32(1 + row%3), Rising: row%2 == 0}
+				part.Floors = []float32{63.5 * part.Scale, 9.5 * part.Scale}
+				for column, weight := random.IntN(2000), 127; column < cols; column, weight = column+1+random.IntN(700), random.IntN(128) {
+					part.Columns, part.Weights = append(part.Columns, uint32(column)), append(part.Weights, float32(weight))
+					entries = append(entries, entry{row, column, float64(weight)})
+				}
+				b.AddRow(part)
+			}
+			s.SetBand(band, &b)
+		}
+		transposed, err := s.Transpose(t.Context(), 3, pile)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for depth, least := range map[int]float64{1: 64, 2: 10} {
+			for _, m := range []*Sparse{s, transposed} {
+				dense, dst, want := NewDense(nil, m.Cols, dims), NewDense(nil, m.Rows(), dims), mat.NewDense(m.Rows(), dims, nil)
+				for i := range dense.Data {
+					dense.Data[i] = float32(random.NormFloat64())
+				}
+				for i := range dst.Data {
+					dst.Data[i] = 500
+				}
+				for _, e := range entries {
+					to, from := e.row, e.column
+					if m == transposed {
+						to, from = from, to
+					}
+					for d := 0; d < dims && e.weight >= least; d++ {
+						want.Set(to, d, want.At(to, d)+e.weight*float64(1+e.row%3)*float64(dense.Row(from)[d]))
+					}
+				}
+				packed, scales := NewPacked(nil, shape(m.Cols)), map[*Sparse][]float32{transposed: s.Scales}[m]
+				if err := packed.Set(t.Context(), 3, dense, scales); err != nil {
+					t.Fatal(err)
+				}
+				if err := m.Heaviest(depth).Mul(t.Context(), 3, dst, 2, packed); err != nil {
+					t.Fatal(err)
+				}
+				var missed float64
+				for i := range dst.Rows {
+					for d, x := range dst.Row(i) {
+						missed += math.Pow(float64(x)-1000-want.At(i, d), 2)
+					}
+				}
+				if miss := math.Sqrt(missed) / mat.Norm(want, 2); !(miss < 0.02/math.Pow(100, float64(digits-1))) {
+					t.Errorf("%d digits, %d layers, transposed %v: the relative error is %g", digits, depth, m == transposed, miss)
+				}
+			}
+		}
+	}
+}

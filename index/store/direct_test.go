@@ -1,0 +1,58 @@
+package store
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
+	data := pattern(3*directSize+12345, 1)
+	write := func(uncached bool, piece int) *Writer {
+		w, err := Create(tempPath(t), testKind)
+		must(t, err)
+		if t.Cleanup(w.Discard); uncached {
+			w.Uncached()
+		}
+		w.Begin("data")
+		for part := range slices.Chunk(data, piece) {
+			_, err := w.Write(part)
+			must(t, err)
+		}
+		if (w.direct != nil) != uncached {
+			t.Errorf("uncached is %v, but the direct writer is %v", uncached, w.direct)
+		}
+		return w
+	}
+	read := func(w *Writer) []byte {
+		must(t, w.Commit())
+		file, err := os.ReadFile(w.path)
+		must(t, err)
+		return file
+	}
+	want := read(write(false, 1<<20))
+	for _, piece := range []int{1000, 1<<20 + 1, len(data)} {
+		if !bytes.Equal(read(write(true, piece)), want) {
+			t.Errorf("in pieces of %d bytes, the file differs", piece)
+		}
+	}
+	w := write(true, 1<<20)
+	w.Discard()
+	if left, _ := os.ReadDir(filepath.Dir(w.path)); len(left) > 0 {
+		t.Errorf("a discarded draft left %v", left)
+	}
+}
+
+// No file system takes a direct write that is not aligned.
+func TestARefusedDirectWriteGoesThroughTheCache(t *testing.T) {
+	draft, err := NewDraft(tempPath(t))
+	must(t, err)
+	defer draft.Discard()
+	must(t, draft.writeDirectly([]byte("abc")))
+	must(t, draft.writeDirectly([]byte("de")))
+	if got, _ := os.ReadFile(draft.Name()); string(got) != "abcde" || draft.Size() != 5 {
+		t.Errorf("the file holds %q, and its size is %d", got, draft.Size())
+	}
+}
