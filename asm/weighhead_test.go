@@ -44,6 +44,15 @@ func TestTallyWeigh(t *testing.T) {
 	refuses(t, map[string]func(){"not scanned": call(50000, 16, 1), "short outputs": call(17, 15, 1), "past the contexts": call(17, 16, 2)})
 }
 
+// Carrying would make every later step slow.
+func TestSmallSumsAreNotCarried(t *testing.T) {
+	tally := longTally(10)
+	tally.AddPairs([]asm.Pair{{Context: 3, Weight: 1000}})
+	if tally.AddWindows([]uint32{3}, []uint32{0}, 1); !tally.Scanned() {
+		t.Error("a sum of 1,001 was carried")
+	}
+}
+
 func BenchmarkTallyWeigh(b *testing.B) {
 	const n = 32768
 	tally, weights, columns, factors := longTally(n), make([]float32, n), make([]uint32, n), make([]float32, n)

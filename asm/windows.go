@@ -151,17 +151,17 @@ type Pair struct{ Context, Weight uint32 }
 
 // AddPairs adds the weights of pairs to their contexts.
 func (t *Tally) AddPairs(pairs []Pair) {
-	sums, seen, n, head := t.sums, t.seen, t.n, int64(t.head)
+	sums, seen, n, head, most := t.sums, t.seen, t.n, int64(t.head), uint32(t.most)
 	for _, p := range pairs {
 		place := p.Context
 		if uint64(sums[place])+uint64(p.Weight) > maxSum {
 			t.carry(place)
 		}
 		sum := sums[place]
-		sums[place], seen[n] = sum+p.Weight, place
+		sums[place], seen[n], most = sum+p.Weight, place, max(most, sum+p.Weight)
 		n += int(uint64((int64(sum)-1)&(head-int64(place))) >> 63)
 	}
-	t.n, t.most = n, maxSum
+	t.n, t.most = n, uint64(most)
 }
 
 // Drain returns the row's contexts and their sums. The caller may change the
