@@ -65,26 +65,43 @@ prefetched:
 	MOVQ 56(SP), R9
 
 tap:
-	MOVLQSX (R8), R10
-	MOVL    (DI)(R10*4), R10
-	CMPL    R10, 12(R8)
-	CMOVLCC 12(R8), R10
-	ADDL    8(R8), R10
-	MOVL    (CX)(R10*4), R11
-	MOVL    4(R8), R12
-	ADDL    R11, R12
-	MOVL    R12, (CX)(R10*4)
-	CMPQ    R10, 64(SP)
-	CMOVQLS SI, R10
-	TESTL   R11, R11
-	CMOVQNE SI, R10
-	MOVL    R10, (DX)(BX*4)
-	INCQ    BX
-	ADDQ    $+16, R8
-	CMPQ    R8, R9
-	JLT     tap
-	CMPQ    AX, (SP)
-	JLT     position
+	MOVLQSX    (R8), R10
+	MOVL       (DI)(R10*4), R10
+	CMPL       R10, 12(R8)
+	CMOVLCC    12(R8), R10
+	ADDL       8(R8), R10
+	MOVL       R10, (DX)(BX*4)
+	PREFETCHT0 (CX)(R10*4)
+	INCQ       BX
+	ADDQ       $+16, R8
+	CMPQ       R8, R9
+	JLT        tap
+	CMPQ       AX, (SP)
+	JLT        position
+	XORQ       AX, AX
+
+window:
+	MOVQ 48(SP), DI
+	MOVQ 56(SP), R8
+
+add:
+	MOVLQSX (DI), R9
+	MOVL    (DX)(AX*4), R9
+	MOVL    (CX)(R9*4), R10
+	MOVL    4(DI), R11
+	ADDL    R10, R11
+	MOVL    R11, (CX)(R9*4)
+	CMPQ    R9, 64(SP)
+	CMOVQLS SI, R9
+	TESTL   R10, R10
+	CMOVQNE SI, R9
+	MOVL    R9, (DX)(AX*4)
+	INCQ    AX
+	ADDQ    $+16, DI
+	CMPQ    DI, R8
+	JLT     add
+	CMPQ    AX, BX
+	JLT     window
 	MOVQ    BX, ret+152(FP)
 	RET
 

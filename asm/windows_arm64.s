@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-// Scalar loops, as on x86. The window 48 positions ahead is prefetched.
+// Scalar loops. The window 48 positions ahead is prefetched.
 //
 // R0 sums, R5 the stream, R6 past the last position allowed, R7 the next
 // position, R8 positions there are, R9 those left to count, R10 and R12 the

@@ -3,10 +3,12 @@ package index
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/index/vocab"
 )
 
 // A Corpus is the part of an index that is read from start to end: its words
@@ -21,11 +23,16 @@ type Corpus struct {
 	// lowers its peak memory. The corpus then serves only that build.
 	Disposable bool
 
-	index   *Index // that the corpus is a view of, or nil
-	gate    store.Gate
-	cleanup []func() error
-	held    *job.Arena // the tokens, if they are in memory
-	spent   bool
+	index *Index // that the corpus is a view of, or nil
+	gate  store.Gate
+	spent bool
+
+	// A corpus that is read from text has one part. Its tokens are held as far as
+	// they fit, and the rest lie in a temporary file.
+	words   vocab.Union
+	held    job.Arena
+	heldLen int64
+	scratch *store.Scratch
 }
 
 // A Part is a stretch of a corpus with its own word ids.
@@ -37,9 +44,29 @@ type Part struct {
 
 // A Chunk is a stretch of a part, small enough to be one task.
 type Chunk struct {
-	Tokens store.Array[uint32]
+	Len    int    // tokens, boundaries included
 	Before uint64 // tokens before it in the corpus, boundaries not counted
+
+	tokens  store.Array[uint32]
+	scratch *store.Scratch // holds the tokens, unless it is nil
+	extent  store.Extent
 }
+
+// Tokens returns the chunk's tokens, which are read-only. They live until buffer,
+// which is the calling goroutine's own, is used again.
+func (c *Chunk) Tokens(buffer *[]uint32) []uint32 {
+	if c.scratch == nil {
+		return c.tokens.All()
+	}
+	*buffer = c.scratch.Fetch(*buffer, c.extent)
+	return *buffer
+}
+
+// Spilled reports whether reading the chunk waits for the disk.
+func (c *Chunk) Spilled() bool { return c.scratch != nil }
+
+// Evict drops the chunk from resident memory, if it lies in a file. It stays readable.
+func (c *Chunk) Evict() { c.tokens.Evict() }
 
 // chunkTokens is a multiple of the huge page size, so evicting one chunk leaves the next alone.
 const chunkTokens = 1 << 19
@@ -63,7 +90,7 @@ func (s *Segment) part(before uint64) Part {
 	}}
 	for at := 0; at < s.Tokens.Len(); at += chunkTokens {
 		tokens := s.Tokens.Part(at, min(at+chunkTokens, s.Tokens.Len()))
-		p.Chunks = append(p.Chunks, Chunk{tokens, before + uint64(at-s.EndsBefore(uint32(at)))})
+		p.Chunks = append(p.Chunks, Chunk{Len: tokens.Len(), Before: before + uint64(at-s.EndsBefore(uint32(at))), tokens: tokens})
 	}
 	s.Ends.Evict()
 	return p
@@ -77,20 +104,16 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 		return nil, err
 	}
 	defer g.reader.Close()
-	c := &Corpus{Rules: g.reader.Format().Rules}
+	c, budget := &Corpus{Rules: g.reader.Format().Rules}, g.opts.Budget()
 	for err == nil && !g.reader.Done() {
 		err = job.Guard(func() error {
 			before := g.Tokens
+			g.opts.Memory = max(budget/4, budget-c.words.Size())
 			b, err := g.next(ctx)
 			if err != nil {
 				return err
 			}
-			if len(c.Parts) == 0 && g.reader.Done() {
-				c.keep(b)
-				return nil
-			}
-			defer b.arena.Recycle(opts)
-			return c.spill(ctx, b, before, opts)
+			return c.add(ctx, b, before, g.reader.Done(), opts)
 		})
 	}
 	if c.Report = g.Report; err == nil && c.Tokens == 0 {
@@ -103,39 +126,70 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 	return c, nil
 }
 
-// keep makes a batch the corpus's only part.
-func (c *Corpus) keep(b *batch) {
-	p := Part{Vocabulary: func() ([]string, []uint64) { return b.words, b.counts }}
-	var before uint64
+// add adds a batch to the corpus's only part, and frees or takes its arena.
+func (c *Corpus) add(ctx context.Context, b *batch, before uint64, last bool, opts job.Options) error {
+	defer b.arena.Recycle(opts)
+	var ids []uint32
+	if len(c.Parts) == 0 && last { // there is nothing to merge
+		c.words.Words, c.words.Counts = b.words, b.counts
+	} else {
+		ids = c.words.AddAll(opts.Workers(), b.words, b.counts)
+	}
+	if len(c.Parts) == 0 {
+		c.Parts = []Part{{Vocabulary: func() ([]string, []uint64) { return c.words.Words, c.words.Counts }}}
+	}
+	if c.heldLen += int64(b.tokens); ids != nil && 4*c.heldLen > opts.Budget()/6 {
+		return c.spill(ctx, b, ids, before, opts)
+	}
 	for _, block := range b.blocks {
-		p.Chunks = append(p.Chunks, Chunk{store.InMemory(block.tokens), before})
+		c.Parts[0].Chunks = append(c.Parts[0].Chunks, Chunk{Len: len(block.tokens), Before: before, tokens: store.InMemory(block.tokens)})
 		before += uint64(len(block.tokens) - block.boundaries)
 	}
-	c.Parts = append(c.Parts, p)
-	c.held = &b.arena
-	c.cleanup = append(c.cleanup, func() error { b.arena.Free(); return nil })
-}
-
-// spill adds a batch as a part that lies in a temporary segment.
-func (c *Corpus) spill(ctx context.Context, b *batch, before uint64, opts job.Options) error {
-	if b.tokens == 0 {
+	if c.held.Take(&b.arena); ids == nil {
 		return nil
 	}
-	w, err := store.Create(store.ScratchPath(opts.TempDir), segmentKind)
-	if err != nil {
-		return err
+	return job.For(ctx, opts.Workers(), len(b.blocks), func(_, i int) error {
+		renumber(b.blocks[i].tokens, b.blocks[i].tokens, ids)
+		return nil
+	})
+}
+
+func renumber(dst, tokens, ids []uint32) {
+	for i, id := range tokens {
+		dst[i] = ids[id]
 	}
-	c.cleanup = append(c.cleanup, func() error { w.Discard(); return nil })
-	if _, err := b.seal(ctx, w, false, opts); err != nil {
-		return err
+}
+
+// spill writes a batch to the temporary file, under the corpus's ids.
+func (c *Corpus) spill(ctx context.Context, b *batch, ids []uint32, before uint64, opts job.Options) (err error) {
+	if c.scratch == nil {
+		if c.scratch, err = store.NewScratch(opts.TempDir); err != nil {
+			return err
+		}
 	}
-	s, err := openSegment(w.Name())
-	if err != nil {
-		return err
+	var chunks []Chunk
+	var blocks [][]*encodedBlock // of each
+	for _, block := range b.blocks {
+		if len(chunks) == 0 || chunks[len(chunks)-1].Len+len(block.tokens) > chunkTokens {
+			chunks, blocks = append(chunks, Chunk{Before: before, scratch: c.scratch}), append(blocks, nil)
+		}
+		last := len(chunks) - 1
+		chunks[last].Len, blocks[last] = chunks[last].Len+len(block.tokens), append(blocks[last], block)
+		before += uint64(len(block.tokens) - block.boundaries)
 	}
-	c.cleanup = append(c.cleanup, s.file.Close)
-	c.Parts = append(c.Parts, s.part(before))
-	return nil
+	buffers := make([][]uint32, opts.DiskWorkers(4*chunkTokens))
+	err = job.For(ctx, len(buffers), len(chunks), func(worker, i int) (err error) {
+		buffers[worker] = slices.Grow(buffers[worker][:0], store.Room(chunks[i].Len))[:chunks[i].Len]
+		out := buffers[worker]
+		for _, block := range blocks[i] {
+			renumber(out, block.tokens, ids)
+			out = out[len(block.tokens):]
+		}
+		chunks[i].extent, err = c.scratch.Append(buffers[worker])
+		return err
+	})
+	c.Parts[0].Chunks = append(c.Parts[0].Chunks, chunks...)
+	return err
 }
 
 // Use calls read with the corpus held open, and turns damage into errors.
@@ -151,7 +205,7 @@ func (c *Corpus) Use(read func() error) error {
 
 // Spend tells the corpus that its tokens have been read for the last time, inside Use.
 func (c *Corpus) Spend(opts job.Options) {
-	if c.Disposable && c.held != nil {
+	if c.Disposable && c.index == nil {
 		c.held.Recycle(opts)
 		c.spent = true
 	}
@@ -160,10 +214,10 @@ func (c *Corpus) Spend(opts job.Options) {
 // Close waits for calls in flight, and releases memory and temporary files.
 // It does not close the index that the corpus came from.
 func (c *Corpus) Close() error {
-	return c.gate.Close(func() (err error) {
-		for i := len(c.cleanup) - 1; i >= 0; i-- {
-			err = errors.Join(err, c.cleanup[i]())
+	return c.gate.Close(func() error {
+		if c.held.Free(); c.scratch != nil {
+			return c.scratch.Close()
 		}
-		return err
+		return nil
 	})
 }

@@ -79,10 +79,10 @@ func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, er
 	return g, nil
 }
 
-// memoSize gives the memo a slot for about every 32 bytes of text, which keeps
-// it under half full on English. Past 128 MiB it gains nothing.
+// memoSize gives the memo a slot for about every 32 bytes of a small text, which
+// keeps it under half full on English. New runs then grow rarer.
 func (g *gatherer) memoSize() int64 {
-	size := min(128<<20, g.opts.Budget()/16, 8*int64(g.maxTokens))
+	size := min(min(max(g.textSize/4, 128<<20), 256<<20), g.opts.Budget()/16, 8*int64(g.maxTokens))
 	if g.size == 0 {
 		return min(size, 64<<20)
 	}
@@ -95,7 +95,7 @@ func (g *gatherer) memoSize() int64 {
 // Threads read in rounds that cannot overrun the limits even on the densest
 // text. A batch ends between rounds, so where it ends does not depend on them.
 func (g *gatherer) next(ctx context.Context) (*batch, error) {
-	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.reader.Notes)
+	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.opts.Workers(), g.reader.Notes)
 	defer encoder.Close(g.opts)
 	b := new(batch)
 	scanners := make([]blockScanner, g.opts.Workers())
@@ -186,12 +186,9 @@ func (b *batch) count(ctx context.Context, encoder *text.Encoder, threads int) e
 	words := encoder.Len()
 	threads = min(threads, pieces(threads, b.tokens, words))
 	partial := job.Alloc[uint32](&arena, threads*words)
-	err := job.For(ctx, threads, 1+len(b.blocks), func(worker, task int) error {
-		if task == 0 {
-			b.words = encoder.Words()
-			return nil
-		}
-		block, counts := b.blocks[task-1], partial[worker*words:][:words]
+	b.words = encoder.Words(threads)
+	err := job.For(ctx, threads, len(b.blocks), func(worker, task int) error {
+		block, counts := b.blocks[task], partial[worker*words:][:words]
 		before := counts[Boundary]
 		for _, id := range block.tokens {
 			counts[id]++

@@ -179,7 +179,7 @@ func TestCorpusOfTextEqualsThatOfItsIndex(t *testing.T) {
 						if chunk.Before != uint64(len(got)) {
 							t.Errorf("a chunk after %d tokens says %d", len(got), chunk.Before)
 						}
-						for _, id := range chunk.Tokens.All() {
+						for _, id := range chunk.Tokens(new([]uint32)) {
 							if id != Boundary {
 								got = append(got, words[id])
 							}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -33,7 +34,7 @@ func mergeLexicons(segments []*Segment) *Lexicon {
 	var union vocab.Union
 	global := make([][]uint32, len(segments))
 	for i, s := range segments {
-		global[i] = union.AddAll(s.Words.Words(), s.Words.Counts())
+		global[i] = union.AddAll(runtime.GOMAXPROCS(0), s.Words.Words(), s.Words.Counts())
 	}
 	order := vocab.Sequence(len(union.Words))
 	if err := vocab.Rank(context.Background(), job.Options{}.Workers(), order[Boundary+1:], union.Words, union.Counts); err != nil {

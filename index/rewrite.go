@@ -30,7 +30,7 @@ type Stream struct {
 }
 
 // Stream merges the vocabularies of the corpus's parts.
-func (c *Corpus) Stream() (*Stream, error) {
+func (c *Corpus) Stream(opts job.Options) (*Stream, error) {
 	s := &Stream{corpus: c}
 	return s, c.Use(func() error {
 		if len(c.Parts) == 1 {
@@ -40,7 +40,8 @@ func (c *Corpus) Stream() (*Stream, error) {
 		}
 		var union vocab.Union
 		for _, part := range c.Parts {
-			s.IDs = append(s.IDs, union.AddAll(part.Vocabulary()))
+			words, counts := part.Vocabulary()
+			s.IDs = append(s.IDs, union.AddAll(opts.Workers(), words, counts))
 		}
 		s.Words, s.Counts = union.Words, union.Counts
 		return nil
@@ -80,7 +81,7 @@ func (s *Stream) Rewrite(ctx context.Context, r Rewriter, opts job.Options) (*Co
 		if err != nil {
 			return err
 		}
-		return out.finish(ctx)
+		return out.flush(ctx, true)
 	})
 	if err != nil {
 		out.corpus.Close()
@@ -111,7 +112,7 @@ func (r *Rewriter) apply(worker int, dst []uint32, passages [][]uint32, meter *j
 
 // rounds calls each with the passages of about size tokens at a time, in tasks.
 func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
-	var buffer []uint32
+	var buffer, read []uint32
 	// flush passes on the passages that start before the last keep tokens.
 	flush := func(keep int) error {
 		var tasks [][][]uint32
@@ -131,10 +132,10 @@ func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
 	for i, part := range s.corpus.Parts {
 		ids := s.IDs[i]
 		for _, chunk := range part.Chunks {
-			for _, id := range chunk.Tokens.All() {
+			for _, id := range chunk.Tokens(&read) {
 				buffer = append(buffer, ids[id])
 			}
-			chunk.Tokens.Evict()
+			chunk.Evict()
 			if len(buffer) > size+MaxPassage {
 				if err := flush(MaxPassage); err != nil {
 					return err
@@ -200,34 +201,21 @@ func (w *rewritten) add(ctx context.Context, tokens []uint32) error {
 	if size := int64(w.batch.tokens)*bytesPerToken + int64(len(w.words.Words))*bytesPerWord; size < w.opts.Budget()/2 && w.batch.tokens < 1<<28 {
 		return nil
 	}
-	return w.spill(ctx)
+	return w.flush(ctx, false)
 }
 
-// complete gives the batch its words, and returns the number of tokens before it.
-func (w *rewritten) complete() (before uint64) {
+// flush gives the batch, if there is one, to the corpus.
+func (w *rewritten) flush(ctx context.Context, last bool) error {
 	b, c := w.batch, w.corpus
-	b.words, b.counts, before = w.words.Words, w.words.Counts, c.Tokens
+	if b == nil {
+		return nil
+	}
+	defer w.free()
+	before := c.Tokens
+	b.words, b.counts = w.words.Words, w.words.Counts
 	c.Documents += b.counts[Boundary]
 	c.Tokens += uint64(b.tokens) - b.counts[Boundary]
-	return before
-}
-
-func (w *rewritten) spill(ctx context.Context) error {
-	defer w.free()
-	return w.corpus.spill(ctx, w.batch, w.complete(), w.opts)
-}
-
-func (w *rewritten) finish(ctx context.Context) error {
-	switch {
-	case w.batch == nil:
-		return nil
-	case len(w.corpus.Parts) > 0:
-		return w.spill(ctx)
-	}
-	w.complete()
-	w.corpus.keep(w.batch)
-	w.batch = nil
-	return nil
+	return c.add(ctx, b, before, last, w.opts)
 }
 
 func (w *rewritten) free() {

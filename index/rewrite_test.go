@@ -17,7 +17,7 @@ import (
 
 // reversePassages reverses each passage and spells "b" as "a", which shows both where passages are cut and that ids merge.
 func reversePassages(t indextest.T, corpus string, segmentTokens int, opts job.Options) *index.Corpus {
-	stream, err := indextest.Corpus(t, corpus, text.Format{}, segmentTokens).Stream()
+	stream, err := indextest.Corpus(t, corpus, text.Format{}, segmentTokens).Stream(job.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,8 +83,8 @@ func TestRewriteCutsLongDocumentsByContentAndSpills(t *testing.T) {
 		if indextest.Text(t, out) != strings.Join(want, " ")+"\n" {
 			t.Errorf("%+v: the passages were cut elsewhere", c)
 		}
-		if len(out.Parts) > 1 != c.spills {
-			t.Errorf("%+v: %d parts", c, len(out.Parts))
+		if files, _ := os.ReadDir(temp); len(files) > 0 != c.spills {
+			t.Errorf("%+v: temporary files are %v", c, files)
 		}
 		before := uint64(0)
 		for _, part := range out.Parts {
@@ -92,7 +92,7 @@ func TestRewriteCutsLongDocumentsByContentAndSpills(t *testing.T) {
 				if chunk.Before != before {
 					t.Errorf("%+v: a chunk after %d tokens says %d", c, before, chunk.Before)
 				}
-				before += uint64(chunk.Tokens.Len())
+				before += uint64(chunk.Len)
 			}
 		}
 		out.Close()
@@ -103,7 +103,7 @@ func TestRewriteCutsLongDocumentsByContentAndSpills(t *testing.T) {
 }
 
 func TestRewriteReturnsItsRewritersError(t *testing.T) {
-	stream, err := indextest.Corpus(t, "a b\n", text.Format{}, 0).Stream()
+	stream, err := indextest.Corpus(t, "a b\n", text.Format{}, 0).Stream(job.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

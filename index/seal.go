@@ -13,7 +13,7 @@ func (b *batch) firstSource() int { return b.blocks[0].marks[0].Source }
 
 // seal writes a batch as a segment. It renumbers the words by rank, so the
 // bytes do not depend on how threads met them.
-func (b *batch) seal(ctx context.Context, w *store.Writer, withPostings bool, opts job.Options) (store.ID, error) {
+func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (store.ID, error) {
 	threads := opts.Workers()
 	order := vocab.Sequence(len(b.words))
 	if err := vocab.Rank(ctx, threads, order[Boundary+1:], b.words, b.counts); err != nil {
@@ -57,13 +57,11 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, withPostings bool, op
 			b.writeMarks(w, starts)
 			return store.PutLarge(ctx, w, "tokens", tokens)
 		}
-		if withPostings {
-			inverted, err = Invert(ctx, threads, &arena, tokens, 0, 0, len(order))
-		}
+		inverted, err = Invert(ctx, threads, &arena, tokens, 0, 0, len(order))
 		return err
 	})
 	if err == nil {
-		err = writePostings(ctx, threads, w, inverted, max(0, len(inverted.starts)-1))
+		err = writePostings(ctx, threads, w, inverted, len(order))
 	}
 	if err != nil {
 		return store.ID{}, err

@@ -75,7 +75,7 @@ func (f *folder) read(ctx context.Context, in Input, opts job.Options) (contents
 			if err != nil {
 				return err
 			}
-			defer b.arena.Free()
+			defer b.arena.Recycle(opts)
 			if b.tokens == 0 {
 				return nil
 			}
@@ -106,7 +106,7 @@ func (f *folder) addSegment(ctx context.Context, b *batch, opts job.Options) (st
 		return store.ID{}, err
 	}
 	defer w.Discard()
-	id, err := b.seal(ctx, w, true, opts)
+	id, err := b.seal(ctx, w, opts)
 	if err != nil {
 		return id, err
 	}

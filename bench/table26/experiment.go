@@ -130,7 +130,7 @@ func (e *experiment) runLSA(ctx context.Context, corpus *index.Corpus) (raw, nor
 
 // shortDocuments cuts each document after every size words.
 func shortDocuments(ctx context.Context, corpus *index.Corpus, size int, opts job.Options) (*index.Corpus, error) {
-	stream, err := corpus.Stream()
+	stream, err := corpus.Stream(opts)
 	if err != nil {
 		return nil, err
 	}

@@ -64,6 +64,11 @@ func startWork(cmd *cobra.Command, output string) (*work, error) {
 	}
 	if cmd.Flags().Lookup("memory") != nil {
 		debug.SetMemoryLimit(w.Budget() / 2) // the rest is for arrays outside the heap
+		// Go lets a thread that waits briefly for the disk keep its processor. With
+		// some to spare, the cores stay busy. They are safe only if all cores are ours.
+		if w.Threads == runtime.NumCPU() {
+			runtime.GOMAXPROCS(2 * w.Threads)
+		}
 	}
 	if w.TempDir, _ = cmd.Flags().GetString("temp-dir"); w.TempDir != "" {
 		if err := checkWritable(filepath.Join(w.TempDir, "a temporary file")); err != nil {

@@ -79,12 +79,13 @@ func (c *company) observe(ctx context.Context, corpus *index.Corpus, cut bool, o
 // rounds calls each with successive documents, as rows. Tokens with no row are stepped over.
 func (c *company) rounds(corpus *index.Corpus, longest int, meter *job.Meter, each func(documents [][]uint32) error) error {
 	var documents [][]uint32
+	var read []uint32
 	buffer, start := make([]uint32, 0, roundWords+longest), 0
 	return corpus.Use(func() error {
 		for _, part := range corpus.Parts {
 			rows := c.rowsOf(part, corpus.Rules)
 			for _, chunk := range part.Chunks {
-				for _, id := range chunk.Tokens.All() {
+				for _, id := range chunk.Tokens(&read) {
 					if row := rows[id]; row >= 0 {
 						buffer = append(buffer, uint32(row))
 					}
@@ -99,8 +100,8 @@ func (c *company) rounds(corpus *index.Corpus, longest int, meter *job.Meter, ea
 						documents, buffer, start = documents[:0], buffer[:0], 0
 					}
 				}
-				chunk.Tokens.Evict()
-				meter.Add(int64(chunk.Tokens.Len()))
+				chunk.Evict()
+				meter.Add(int64(chunk.Len))
 			}
 		}
 		return each(documents)

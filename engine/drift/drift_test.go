@@ -53,7 +53,7 @@ func read(t testing.TB, lines []string, segmentTokens int) *index.Corpus {
 
 // swap exchanges each word of even place in words with the next.
 func swap(t testing.TB, corpus *index.Corpus, words ...string) *index.Corpus {
-	stream, err := corpus.Stream()
+	stream, err := corpus.Stream(job.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -52,13 +52,14 @@ func pool(a, b *index.Corpus) *index.Corpus {
 
 // fingerprint hashes a corpus's tokens in order.
 func fingerprint(corpus *index.Corpus) (sum uint64) {
+	var buffer []uint32
 	for _, part := range corpus.Parts {
 		tokens, _ := part.Vocabulary()
 		for _, chunk := range part.Chunks {
-			for _, id := range chunk.Tokens.All() {
+			for _, id := range chunk.Tokens(&buffer) {
 				sum = xxh3.HashStringSeed(tokens[id], sum)
 			}
-			chunk.Tokens.Evict()
+			chunk.Evict()
 		}
 	}
 	return sum

@@ -49,7 +49,7 @@ func (p Phrases) Join(ctx context.Context, corpus *index.Corpus, opts job.Option
 	if p.MinScore == 0 {
 		p.MinScore = PhraseScore
 	}
-	stream, err := corpus.Stream()
+	stream, err := corpus.Stream(opts)
 	if err != nil {
 		return nil, err
 	}

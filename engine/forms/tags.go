@@ -24,7 +24,7 @@ type Tagger interface {
 // punctuation has no tags. A corpus that is tagged keeps its own tags, reduced
 // by [Class], and needs no tagger.
 func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Options) (*index.Corpus, error) {
-	stream, err := corpus.Stream()
+	stream, err := corpus.Stream(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func checkTags(stream *index.Stream, rules text.Rules) error {
 
 // Untag returns a new corpus with the words of a tagged one.
 func Untag(ctx context.Context, corpus *index.Corpus, opts job.Options) (*index.Corpus, error) {
-	stream, err := corpus.Stream()
+	stream, err := corpus.Stream(opts)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func Add(ctx context.Context, path string, spaces []*Space, opts job.Options) (i
 		tables := make([]*vocab.Table, len(spaces))
 		for i, s := range spaces {
 			tables[i] = vocab.Open(s.file, "words")
-			union.AddAll(tables[i].Words(), tables[i].Counts())
+			union.AddAll(opts.Workers(), tables[i].Words(), tables[i].Counts())
 		}
 		order := vocab.Sequence(len(union.Words))
 		if err := vocab.Rank(ctx, opts.Workers(), order, union.Words, union.Counts); err != nil {

@@ -24,8 +24,7 @@ const bandRows = 1024
 
 // bands groups the table's batches into bands, which must be large to repay
 // loading the basis. It returns the first row of each, and the end.
-func (b *builder) bands(l *layout, coreRows int) []int {
-	const maxEntries = 4 << 20
+func (b *builder) bands(l *layout, coreRows, maxEntries int) []int {
 	batches, thin := b.table.Batches, newThinning(b.Thin, b.total)
 	maxTokens := max(float64(b.total)/float64(8*b.opts.Workers()), 1<<17)
 	cuts, tokens, entries := []int{batches[0]}, 0.0, 0.0
@@ -34,7 +33,7 @@ func (b *builder) bands(l *layout, coreRows int) []int {
 			kept := thin.kept(float64(n))
 			tokens, entries = tokens+kept, entries+min(kept*float64(max(1, len(l.taps))), float64(l.columns))
 		}
-		if end%bandRows == 0 || end == coreRows || batch+2 == len(batches) || tokens >= maxTokens || entries >= maxEntries {
+		if end%bandRows == 0 || end == coreRows || batch+2 == len(batches) || tokens >= maxTokens || entries >= float64(maxEntries) {
 			cuts, tokens, entries = append(cuts, end), 0, 0
 		}
 	}
@@ -71,9 +70,11 @@ const noContext = -1
 
 // weighRows returns every row's weights on the core's columns, and the share of each row's window that lies outside them.
 func (b *builder) weighRows(ctx context.Context, w *weigher, pile *matrix.Pile, coreRows int) (m *matrix.Sparse, outside []float32, err error) {
-	cuts := b.bands(w.layout, coreRows)
+	const bytesPerEntry = 8
+	maxEntries := int(min(max(b.opts.Budget()/16/bytesPerEntry/int64(b.opts.Workers()), 1<<20), 4<<20))
+	cuts := b.bands(w.layout, coreRows, maxEntries)
 	m, outside = matrix.NewSparse(pile, cuts, w.columns, layers), make([]float32, len(b.words))
-	cursors, free := b.table.Cursors(b.opts.Workers())
+	cursors, free := b.table.Cursors(b.table.Readers(bytesPerEntry * maxEntries))
 	defer free()
 	scratches := make([]struct {
 		sides, window weighted

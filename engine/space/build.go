@@ -71,14 +71,16 @@ type builder struct {
 
 // write stores the rows [first, end) and their words.
 func (b *builder) write(ctx context.Context, w *writer, first, end int) error {
-	emit := func(batches []int, produce producer) error {
-		return w.writeRows(ctx, b.words[first:end], b.counts[first:end], batches, b.opts, func(worker, batch int, out *rowBatch) error {
+	emit := func(workers int, batches []int, produce producer) error {
+		opts := b.opts
+		opts.Threads = workers
+		return w.writeRows(ctx, b.words[first:end], b.counts[first:end], batches, opts, func(worker, batch int, out *rowBatch) error {
 			produce(worker, batch, out.add)
 			return nil
 		})
 	}
 	if first == end {
-		return emit([]int{first}, nil)
+		return emit(1, []int{first}, nil)
 	}
 	return b.build(ctx, first, end, emit)
 }
@@ -95,8 +97,8 @@ func (b *builder) saveModel(w *writer) {
 // No two calls with one worker overlap.
 type producer func(worker, batch int, add func(vector []float32))
 
-// A sink takes the vectors of the batches of rows that are cut at batches.
-type sink func(batches []int, produce producer) error
+// A sink takes the vectors of the batches of rows that are cut at batches, from so many workers.
+type sink func(workers int, batches []int, produce producer) error
 
 // build sends the vectors of the rows [first, end) to emit.
 func (b *builder) build(ctx context.Context, first, end int, emit sink) (err error) {
@@ -158,10 +160,10 @@ func (b *builder) linear(ctx context.Context, w *weigher, emit sink) error {
 	if err != nil {
 		return err
 	}
-	cursors, free := b.table.Cursors(b.opts.Workers())
+	cursors, free := b.table.Cursors(b.table.Readers(2 * 4 * count.BatchRows * b.Dims))
 	defer free()
 	batches, rows := b.table.Batches, make([]weighted, len(cursors))
-	return emit(batches, func(worker, batch int, add func([]float32)) {
+	return emit(len(cursors), batches, func(worker, batch int, add func([]float32)) {
 		row, vector := rows[worker], make([]float32, b.Dims+1)
 		cursors[worker].Seek(batch)
 		for range batches[batch+1] - batches[batch] {

@@ -118,7 +118,7 @@ func (f *Forms) prepare(ctx context.Context, corpus *index.Corpus, opts job.Opti
 		return corpus.Use(func() error { return use(corpus, nil) })
 	}
 	if f.POS {
-		stream, err := corpus.Stream()
+		stream, err := corpus.Stream(opts)
 		if err != nil {
 			return err
 		}

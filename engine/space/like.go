@@ -131,7 +131,7 @@ func (s *Space) fromExamples(dst []float32, word string, texts []string) error {
 	}
 	b := &builder{Settings: &settings, vocabulary: v, corpus: corpus, opts: opts}
 	b.takeFrame(s)
-	return b.build(ctx, row, row+1, func(_ []int, produce producer) error {
+	return b.build(ctx, row, row+1, func(_ int, _ []int, produce producer) error {
 		produce(0, 0, func(vector []float32) { copy(dst, vector) })
 		return nil
 	})

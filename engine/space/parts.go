@@ -38,7 +38,7 @@ func LearnBasis(ctx context.Context, path string, ix *index.Index, s Settings, o
 	return save(ctx, path, BasisKind, corpus, s, nil, opts, func(w *writer, b *builder) error {
 		w.header.Split = &Split{Index: ix.ID()}
 		if b.Rounds > 0 {
-			if err := b.build(ctx, 0, len(b.words), func([]int, producer) error { return nil }); err != nil {
+			if err := b.build(ctx, 0, len(b.words), func(int, []int, producer) error { return nil }); err != nil {
 				return err
 			}
 		}

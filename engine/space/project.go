@@ -21,7 +21,7 @@ type lesson struct {
 func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, lesson *lesson, emit sink) error {
 	var arena job.Arena
 	defer arena.Recycle(b.opts)
-	threads := b.opts.Workers()
+	threads := b.opts.WorkersWith(8 * 4 * bandRows * b.Dims) // a band, its spelling and its entries, and two on their way out
 	type scratch struct {
 		buffer  []uint32
 		speller speller
@@ -69,7 +69,7 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, lesson
 	for i := range rooms {
 		rooms[i] = matrix.ReuseDense(&arena, min(bandRows, len(b.words)), b.Dims)
 	}
-	return emit(m.Cuts, func(worker, band int, add func([]float32)) {
+	return emit(threads, m.Cuts, func(worker, band int, add func([]float32)) {
 		lo, hi := m.Cuts[band], m.Cuts[band+1]
 		vectors, spelled := rooms[2*worker].Slice(0, hi-lo), rooms[2*worker+1].Slice(0, hi-lo)
 		if band < taught {

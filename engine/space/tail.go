@@ -43,7 +43,7 @@ func (b *builder) weighTail(ctx context.Context, pile *matrix.Pile, cuts []int, 
 		return nil, err
 	}
 	t.slots = w.slots
-	cursors, free := b.table.Cursors(b.opts.Workers())
+	cursors, free := b.table.Cursors(b.table.Readers(0))
 	defer free()
 	lists := make([][]uint32, len(cursors))
 	return t, job.For(ctx, len(cursors), len(t.lists), func(worker, band int) error {

@@ -98,7 +98,7 @@ func gatherForms(ctx context.Context, corpus *index.Corpus, formOf former, threa
 		if len(corpus.Parts) == 1 && formOf == nil { // nothing to merge
 			return forms, counts, [][]uint32{vocab.Sequence(len(forms))}, nil
 		}
-		ids = append(ids, union.AddAll(forms, counts))
+		ids = append(ids, union.AddAll(threads, forms, counts))
 	}
 	return union.Words, union.Counts, ids, nil
 }

@@ -180,7 +180,7 @@ func (b *builder) measureSpread(ctx context.Context, plan count.Plan) ([]float32
 		return nil, err
 	}
 	defer table.Close()
-	spread, threads := make([]float32, plan.End), b.opts.Workers()
+	spread, threads := make([]float32, plan.End), table.Readers(0)
 	cursors, free := table.Cursors(threads)
 	defer free()
 	return spread, job.For(ctx, threads, len(table.Batches)-1, func(worker, batch int) error {

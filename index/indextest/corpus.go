@@ -29,7 +29,7 @@ func Text(t T, c *index.Corpus) string {
 		for _, part := range c.Parts {
 			words, _ := part.Vocabulary()
 			for _, chunk := range part.Chunks {
-				for _, id := range chunk.Tokens.All() {
+				for _, id := range chunk.Tokens(new([]uint32)) {
 					if id == index.Boundary {
 						all.WriteByte('\n')
 						space = ""

@@ -74,6 +74,9 @@ func alloc[T Number](a *Arena, n int, reuse bool) []T {
 	return Cast[T](memory)[:n:n]
 }
 
+// Take makes other's arrays a's own.
+func (a *Arena) Take(other *Arena) { a.mapped, other.mapped = append(a.mapped, other.mapped...), nil }
+
 // Free releases all the arena's arrays. The arena can be used again.
 func (a *Arena) Free() {
 	for _, memory := range a.mapped {

@@ -28,6 +28,18 @@ func (o Options) Workers() int {
 	return runtime.GOMAXPROCS(0)
 }
 
+// WorkersWith is [Options.Workers] for a loop in which each worker needs so many
+// bytes of its own. Together they take at most an eighth of the budget.
+func (o Options) WorkersWith(bytes int) int { return o.afford(o.Workers(), bytes) }
+
+// DiskWorkers is [Options.WorkersWith] for workers that wait for the disk about
+// half the time, so that there are twice as many.
+func (o Options) DiskWorkers(bytes int) int { return o.afford(2*o.Workers(), bytes) }
+
+func (o Options) afford(workers, bytes int) int {
+	return int(min(int64(workers), max(2, o.Budget()/8/int64(max(bytes, 1)))))
+}
+
 // Budget returns the number of bytes that the call may keep resident.
 func (o Options) Budget() int64 {
 	if o.Memory > 0 {

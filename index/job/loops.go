@@ -126,6 +126,13 @@ func Spans(ctx context.Context, threads, n, size int, f func(worker, lo, hi int)
 	})
 }
 
+// Each is [Spans] for work that is soon done and cannot fail. It must run under a [Guard] if f needs one.
+func Each(threads, n, size int, f func(lo, hi int)) {
+	if err := Spans(context.Background(), threads, n, size, func(_, lo, hi int) { f(lo, hi) }); err != nil {
+		Fail(err)
+	}
+}
+
 // Ordered calls produce for each i in [0, n) in parallel, and commit for each
 // in order, one at a time. Both get the same slot, which starts as a zero T
 // and is reused, so buffers in it are allocated once. There are two slots for
@@ -166,7 +173,7 @@ func Ordered[T any](ctx context.Context, threads, n int, produce func(worker, i 
 				i, slot = head, ready[head]
 				delete(ready, i)
 				mu.Unlock()
-				if err := commit(i, slot); err != nil {
+				if err := inOrder(commit, i, slot); err != nil {
 					return err
 				}
 				free <- slot
@@ -177,3 +184,6 @@ func Ordered[T any](ctx context.Context, threads, n int, produce func(worker, i 
 		return ctx.Err()
 	})
 }
+
+// inOrder marks the serial part of [Ordered] in profiles.
+func inOrder[T any](commit func(int, *T) error, i int, slot *T) error { return commit(i, slot) }

@@ -24,7 +24,7 @@ var spare struct {
 func (a *Arena) Recycle(opts Options) {
 	spare.Lock()
 	defer spare.Unlock()
-	most := (opts.Budget() - 1<<30) / 4
+	most := min(opts.Budget()/2, opts.Budget()-512<<20)
 	a.mapped = slices.DeleteFunc(a.mapped, func(memory []byte) bool {
 		fits := spare.size+int64(len(memory)) <= most
 		if fits {

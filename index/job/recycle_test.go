@@ -12,7 +12,7 @@ func TestRecycledArraysNeverOverlap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var arenas [3]Arena
 		var arrays [3][][]byte
-		opts := Options{Memory: 1<<30 + 4*8*hugePage}
+		opts := Options{Memory: 512<<20 + 8*hugePage}
 		for step := range byte(12) {
 			i := rapid.IntRange(0, 2).Draw(t, "arena")
 			size := rapid.IntRange(1, 3*hugePage).Draw(t, "size")

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/lexspace/lexspace/index/job"
 )
 
 func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
@@ -55,4 +57,23 @@ func TestARefusedDirectWriteGoesThroughTheCache(t *testing.T) {
 	if got, _ := os.ReadFile(draft.Name()); string(got) != "abcde" || draft.Size() != 5 {
 		t.Errorf("the file holds %q, and its size is %d", got, draft.Size())
 	}
+}
+
+func TestScratchGivesBackWhatWasAppended(t *testing.T) {
+	s, err := NewScratch(t.TempDir())
+	must(t, err)
+	defer s.Close()
+	data, sizes := job.Cast[uint32](pattern(4<<20, 3)), []int{0, 1, 1023, 1024, leastDirect / 4, 100_001, 5, 300_000}
+	list := func(i int) []uint32 { return data[i/len(sizes):][:sizes[i%len(sizes)]] } // the later ones are not aligned
+	extents := make([]Extent, 2*len(sizes))
+	must(t, job.For(t.Context(), 4, len(extents), func(_, i int) (err error) {
+		extents[i], err = s.Append(list(i))
+		return err
+	}))
+	must(t, job.For(t.Context(), 4, len(extents), func(_, i int) error {
+		if !slices.Equal(s.Fetch(nil, extents[i]), list(i)) {
+			t.Errorf("list %d differs", i)
+		}
+		return nil
+	}))
 }

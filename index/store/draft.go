@@ -131,36 +131,6 @@ func (d *Draft) Discard() {
 	os.Remove(d.file.Name())
 }
 
-// A Scratch is a temporary file for work that does not fit in memory.
-// It is named as a draft is, so what a killed process leaves is cleared.
-type Scratch struct {
-	*os.File
-	draft *Draft
-}
-
-// NewScratch creates a scratch file in dir, or in the system's temporary folder if dir is empty.
-func NewScratch(dir string) (*Scratch, error) {
-	draft, err := NewDraft(ScratchPath(dir))
-	if err != nil {
-		return nil, err
-	}
-	return &Scratch{draft.file, draft}, nil
-}
-
-// ScratchPath returns a path in dir for a draft that will never be published.
-func ScratchPath(dir string) string {
-	if dir == "" {
-		dir = os.TempDir()
-	}
-	return filepath.Join(dir, "(temporary file)")
-}
-
-// Close removes the file.
-func (s *Scratch) Close() error {
-	s.draft.Discard()
-	return nil
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

@@ -28,3 +28,9 @@ func (d *Draft) writeDirectly(p []byte) error {
 	_, err := d.Write(p)
 	return err
 }
+
+// openDirect opens a file again with O_DIRECT, or returns nil.
+func openDirect(path string) *os.File {
+	file, _ := os.OpenFile(path, os.O_RDWR|unix.O_DIRECT, 0) // not every file system has it
+	return file
+}

@@ -10,3 +10,5 @@ func (d *Draft) writeDirectly(p []byte) error {
 	_, err := d.Write(p)
 	return err
 }
+
+func openDirect(string) *os.File { return nil }

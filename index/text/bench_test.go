@@ -71,7 +71,7 @@ func BenchmarkEncode(b *testing.B) {
 			b.SetBytes(int64(len(f.data)))
 			ids := make([]uint32, 4*blockSize)
 			for b.Loop() {
-				encoder := NewEncoder(Rules{}, 16<<20, nil)
+				encoder := NewEncoder(Rules{}, 16<<20, 1, nil)
 				scanner := encoder.NewScanner()
 				for _, block := range blocks {
 					block.Marks = slices.Clone(block.Marks)

@@ -38,8 +38,8 @@ type Encoder struct {
 
 // NewEncoder returns an encoder that keeps about memoBytes of memo, and must be closed.
 // It must run under a [job.Guard].
-func NewEncoder(rules Rules, memoBytes int64, notes *Notes) *Encoder {
-	return &Encoder{rules: rules, notes: notes, memo: newMemo(memoBytes)}
+func NewEncoder(rules Rules, memoBytes int64, threads int, notes *Notes) *Encoder {
+	return &Encoder{rules: rules, notes: notes, memo: newMemo(memoBytes, threads)}
 }
 
 // Close releases the memo. The encoder's words stay available.
@@ -60,14 +60,14 @@ func (e *Encoder) Size() int64 {
 }
 
 // Words returns the word of each id. No scanner may be running.
-func (e *Encoder) Words() []string {
+func (e *Encoder) Words(threads int) []string {
 	words := make([]string, e.Len())
-	for _, s := range e.scanners {
-		spellings := string(s.spellings)
-		for _, word := range s.found {
+	job.Each(threads, len(e.scanners), 1, func(i, _ int) {
+		spellings := string(e.scanners[i].spellings)
+		for _, word := range e.scanners[i].found {
 			words[word.id], spellings = spellings[:word.size], spellings[word.size:]
 		}
-	}
+	})
 	return words
 }
 

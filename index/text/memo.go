@@ -75,11 +75,12 @@ type memo struct {
 	lastID atomic.Uint32
 }
 
-func newMemo(size int64) *memo {
+func newMemo(size int64, threads int) *memo {
 	order := min(max(bits.Len64(uint64(size/32))-1, 8), 30)
 	m := &memo{shift: uint(64 - order)}
-	m.entries = job.Cast[entry](job.Alloc[uint64](&m.arena, 4<<order))
-	m.overflow = job.Alloc[uint32](&m.arena, 1<<order)
+	m.entries = job.Cast[entry](job.Reuse[uint64](&m.arena, 4<<order))
+	job.Each(threads, len(m.entries), 1<<16, func(lo, hi int) { clear(m.entries[lo:hi]) })
+	m.overflow = job.Reuse[uint32](&m.arena, 1<<order)
 	m.addRun(runKey{}, []uint32{Boundary}) // a newline
 	return m
 }

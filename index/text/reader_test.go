@@ -65,7 +65,7 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 	}
 	defer reader.Close()
 	reader.BlockSize = s.blockSize
-	encoder := NewEncoder(reader.Format().Rules, s.memoBytes, reader.Notes)
+	encoder := NewEncoder(reader.Format().Rules, s.memoBytes, 1, reader.Notes)
 	defer encoder.Close(job.Options{})
 	type encoded struct {
 		Block
@@ -95,7 +95,7 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 			b.ids = b.ids[:scanner.Encode(b.ids, &b.Block)]
 		}
 	})
-	words := encoder.Words()
+	words := encoder.Words(2)
 	if distinct := slices.Compact(slices.Sorted(slices.Values(words))); len(distinct) != len(words) {
 		return out, fmt.Errorf("%d ids for %d words", len(words), len(distinct))
 	}

@@ -1,40 +1,107 @@
 package vocab
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+	"sync/atomic"
 
-// A Union adds up the counts of several vocabularies. The zero value is empty.
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/zeebo/xxh3"
+)
+
+// A Union adds up the counts of several vocabularies. Ids are in the order in
+// which words were first added. The zero value is empty.
 type Union struct {
 	Words  []string
 	Counts []uint64
-	ids    map[string]uint32
+	slots  []atomic.Uint32 // an open-addressed table of ids plus one
 }
+
+// unionSpan is the words in a task.
+const unionSpan = 4096
+
+// Size returns about how many bytes u takes.
+func (u *Union) Size() int64 { return 48*int64(len(u.Words)) + 4*int64(len(u.slots)) }
 
 // Add counts word, and returns its id: its place in Words.
 func (u *Union) Add(word string, count uint64) uint32 {
-	id, ok := u.ids[word]
-	if !ok {
-		if u.ids == nil {
-			u.ids = map[string]uint32{}
-		}
-		id = uint32(len(u.Words))
-		word = strings.Clone(word) // so that the list it came from can be freed
-		u.ids[word] = id
-		u.Words, u.Counts = append(u.Words, word), append(u.Counts, 0)
+	u.reserve(1, 1)
+	u.Words = append(u.Words, word)
+	last := uint32(len(u.Words) - 1)
+	id := u.slots[u.claim(last)].Load() - 1
+	if u.Words = u.Words[:last]; id == last {
+		u.Words, u.Counts = append(u.Words, strings.Clone(word)), append(u.Counts, 0)
 	}
 	u.Counts[id] += count
 	return id
 }
 
-// AddAll adds each word with its count, and returns their ids.
-func (u *Union) AddAll(words []string, counts []uint64) []uint32 {
-	if u.ids == nil {
-		u.ids = make(map[string]uint32, len(words))
+// AddAll adds each word with its count, and returns their ids. Threads enter all
+// the words under passing ids; those that prove new are then numbered in order.
+func (u *Union) AddAll(threads int, words []string, counts []uint64) []uint32 {
+	u.reserve(threads, len(words))
+	base, ids, slots := uint32(len(u.Words)), make([]uint32, len(words)), make([]int, len(words))
+	u.Words = u.Words[:len(u.Words)+len(words)]
+	job.Each(threads, len(words), unionSpan, func(lo, hi int) { copy(u.Words[int(base)+lo:], words[lo:hi]) })
+	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			slots[i] = u.claim(base + uint32(i))
+		}
+	})
+	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			ids[i] = u.slots[slots[i]].Load() - 1
+		}
+	})
+	next := base
+	for i, id := range ids {
+		if id == base+uint32(i) {
+			ids[i], next = next, next+1
+		} else if slots[i] = -1; id >= base {
+			ids[i] = ids[id-base]
+		}
 	}
-	ids := make([]uint32, len(words))
-	for i, word := range words {
-		ids[i] = u.Add(word, counts[i])
-	}
+	clear(u.Words[next:])
+	u.Words, u.Counts = u.Words[:next], append(u.Counts, make([]uint64, next-base)...)
+	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if atomic.AddUint64(&u.Counts[ids[i]], counts[i]); slots[i] >= 0 {
+				u.Words[ids[i]] = strings.Clone(words[i]) // so that the list it came from can be freed
+				u.slots[slots[i]].Store(ids[i] + 1)
+			}
+		}
+	})
 	return ids
+}
+
+// claim returns the slot of a word, and leaves in it the least id that the word has been given.
+func (u *Union) claim(id uint32) int {
+	for at := xxh3.HashString(u.Words[id]); ; {
+		slot := &u.slots[at&uint64(len(u.slots)-1)]
+		switch held := slot.Load(); {
+		case held != 0 && u.Words[held-1] != u.Words[id]:
+			at++
+		case held != 0 && held <= id, slot.CompareAndSwap(held, id+1):
+			return int(at) & (len(u.slots) - 1)
+		}
+	}
+}
+
+// reserve makes room for n more words.
+func (u *Union) reserve(threads, n int) {
+	if cap(u.Words)-len(u.Words) < n {
+		old := u.Words
+		u.Words = make([]string, len(old), len(old)*5/4+n)
+		job.Each(threads, len(old), unionSpan, func(lo, hi int) { copy(u.Words[lo:], old[lo:hi]) })
+	}
+	if size := (len(u.Words) + n) * 3 / 2; size >= len(u.slots) {
+		u.slots = make([]atomic.Uint32, 1<<bits.Len(uint(size+1)))
+		job.Each(threads, len(u.Words), unionSpan, func(lo, hi int) {
+			for id := lo; id < hi; id++ {
+				u.claim(uint32(id))
+			}
+		})
+	}
 }
 
 // Sequence returns the ids from 0 to n-1.

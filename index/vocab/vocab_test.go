@@ -127,7 +127,7 @@ func TestRankEqualsASort(t *testing.T) {
 func TestUnionAddsCounts(t *testing.T) {
 	var u Union
 	u.Add("b", 1<<32)
-	ids := u.AddAll([]string{"a", "b"}, []uint64{1, 1 << 32})
+	ids := u.AddAll(1, []string{"a", "b"}, []uint64{1, 1 << 32})
 	if !slices.Equal(ids, []uint32{1, 0}) || !slices.Equal(u.Words, []string{"b", "a"}) || !slices.Equal(u.Counts, []uint64{1 << 33, 1}) {
 		t.Errorf("got ids %v of %+v", ids, u)
 	}

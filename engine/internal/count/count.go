@@ -24,9 +24,9 @@ import (
 // The values that a token can have. A tap counts those below FirstRow too, and
 // readers must pass over their contexts.
 const (
-	Blank    = 0  // takes up a slot, but is no context
-	Boundary = 1  // ends a document
-	Skip     = 15 // windows step over it
+	Skip     = 0  // windows step over it
+	boundary = 1  // ends a document
+	Blank    = 15 // takes up a slot, but is no context
 	FirstRow = 16 // is row 0, or document 0
 )
 
@@ -80,7 +80,7 @@ func New(ctx context.Context, corpus *index.Corpus, plan Plan, opts job.Options)
 }
 
 // Recount changes the plan's Taps and Only. The taps must reach no further than
-// before. A corpus that fits in memory is not read again.
+// before, and no more rows be wanted. A corpus that fits in memory is not read again.
 func (t *Table) Recount(ctx context.Context, taps []asm.Tap, only func(row int) bool) error {
 	if t.plan.Taps, t.plan.Only = taps, only; t.spill == nil {
 		return t.prepare(ctx)
@@ -98,9 +98,11 @@ func (t *Table) count(ctx context.Context) error {
 	text, limit := newText(t.corpus, &t.plan, reach), int(min(t.opts.Budget()/2/bytesPerValue, 1<<30))
 	meter := t.opts.Stage("counting", "", int64(len(text.chunks)))
 	for first := 0; ; {
-		s := new(stretch)
-		t.stretch = s
-		if err := s.load(ctx, text, first, limit, threads); err != nil {
+		s := &stretch{first: t.plan.First}
+		for t.stretch = s; s.first+1 < t.plan.End && !t.wants(s.first); {
+			s.first++
+		}
+		if err := s.load(ctx, text, first, limit, t.opts); err != nil {
 			return err
 		}
 		last, margin := s.end == len(text.chunks), len(text.ending)
@@ -108,7 +110,7 @@ func (t *Table) count(ctx context.Context) error {
 			t.corpus.Spend(t.opts)
 		}
 		var err error
-		if s.inverted, err = index.Invert(ctx, threads, &s.arena, s.stream[:len(s.stream)-margin], margin, FirstRow+uint32(t.plan.First), t.plan.End-t.plan.First); err != nil {
+		if s.inverted, err = index.Invert(ctx, threads, &s.arena, s.stream[:len(s.stream)-margin], margin, FirstRow+uint32(s.first), t.plan.End-s.first); err != nil {
 			return err
 		}
 		if len(t.plan.Taps) == 0 {

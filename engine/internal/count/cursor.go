@@ -29,7 +29,7 @@ func (c *Cursor) Seek(batch int) {
 	c.prepare()
 	c.row = t.Batches[batch]
 	c.readSpilled(batch)
-	c.ahead = t.stretch.inverted.Between(c.row-t.plan.First, t.Batches[batch+1]-t.plan.First)
+	c.ahead = t.stretch.positions(c.row, t.Batches[batch+1])
 }
 
 func (c *Cursor) prepare() {
@@ -45,7 +45,7 @@ func (c *Cursor) Next() (contexts []uint32, counts []uint64) { return c.NextTall
 // NextTally is Next for a caller that drains the row itself.
 func (c *Cursor) NextTally() *asm.Tally {
 	t, row := c.table, c.row
-	ahead, n, wanted := c.ahead, len(t.stretch.inverted.Of(row-t.plan.First)), t.wants(row)
+	ahead, n, wanted := c.ahead, len(t.stretch.positions(row, row+1)), t.wants(row)
 	c.row, c.ahead = row+1, ahead[n:]
 	c.tally.Start(wanted && t.isLong(row))
 	for i, run := range c.runs {
@@ -77,6 +77,19 @@ func appendPairs(dst []pair, contexts []uint32, counts []uint64) []pair {
 		dst = append(dst, pair{Context: contexts[i], Weight: uint32(count)})
 	}
 	return dst
+}
+
+// Readers returns how many workers should read the table, if each needs so many bytes beside its cursor.
+func (t *Table) Readers(bytes int) int {
+	if t.spill != nil {
+		return t.opts.DiskWorkers(bytes + t.cursorSize())
+	}
+	return t.opts.WorkersWith(bytes + t.cursorSize())
+}
+
+func (t *Table) cursorSize() int {
+	const batchSize = 4 << 20 // spilled, as a rule
+	return 16*t.window.Room() + batchSize
 }
 
 // Cursors returns a cursor for each of n workers, and a function that frees them.

@@ -2,7 +2,6 @@ package count
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/lexspace/lexspace/index/job"
@@ -12,18 +11,18 @@ import (
 // countHeavyRows has all threads count the rows that would hold one of them up:
 // "the" alone is 6% of English.
 func (t *Table) countHeavyRows(ctx context.Context) error {
-	s, rows, threads := t.stretch, t.plan.End-t.plan.First, t.opts.Workers()
-	share := len(s.inverted.Between(0, rows)) / (4 * threads)
+	s, threads := t.stretch, t.opts.WorkersWith(t.cursorSize())
+	share := len(s.positions(t.plan.First, t.plan.End)) / (4 * threads)
 	limit := min(max(share, MinHeavy), 1<<23) // also, a cancelled job need not wait for a long row
 	type piece struct {
 		row       int
 		positions []uint32
 	}
 	var pieces []piece
-	for row := 0; row < rows && t.plan.Counts[t.plan.First+row] > uint64(limit); row++ {
-		if positions := s.inverted.Of(row); len(positions) > limit && t.wants(t.plan.First+row) {
+	for row := t.plan.First; row < t.plan.End && t.plan.Counts[row] > uint64(limit); row++ {
+		if positions := s.positions(row, row+1); len(positions) > limit && t.wants(row) {
 			for part := range slices.Chunk(positions, limit) {
-				pieces = append(pieces, piece{t.plan.First + row, part})
+				pieces = append(pieces, piece{row, part})
 			}
 		}
 	}
@@ -53,11 +52,8 @@ var MinHeavy = 1 << 16
 // a stretch is a pair that holds its length, and then its pairs.
 type spill struct {
 	file *store.Scratch
-	runs [][]int64 // for each stretch, the offset in pairs of each batch, and of its end
-	size int64
+	runs [][]store.Extent // by stretch and batch
 }
-
-const pairSize = 8
 
 // spillStretch moves the stretch's counts to the spill.
 func (t *Table) spillStretch(ctx context.Context) error {
@@ -68,52 +64,43 @@ func (t *Table) spillStretch(ctx context.Context) error {
 		}
 		t.spill = &spill{file: file}
 	}
-	cursors, free := t.cursors(t.opts.Workers(), nil)
+	cursors, free := t.cursors(t.Readers(0), nil)
 	defer free()
-	offsets := []int64{t.spill.size}
-	err := job.Ordered(ctx, len(cursors), len(t.Batches)-1,
-		func(worker, batch int, out *[]pair) error {
-			pairs := (*out)[:0]
-			cursors[worker].Seek(batch)
-			for range t.Batches[batch+1] - t.Batches[batch] {
-				contexts, counts := cursors[worker].Next()
-				head := len(pairs)
-				pairs = appendPairs(append(pairs, pair{}), contexts, counts)
-				pairs[head].Weight = uint32(len(pairs) - head - 1)
-			}
-			*out = pairs
-			return nil
-		},
-		func(_ int, out *[]pair) error {
-			t.spill.size += int64(len(*out))
-			offsets = append(offsets, t.spill.size)
-			_, err := t.spill.file.Write(job.Cast[byte](*out))
-			return err
-		})
-	t.spill.runs = append(t.spill.runs, offsets)
+	extents := make([]store.Extent, len(t.Batches)-1)
+	t.spill.runs = append(t.spill.runs, extents)
+	err := job.For(ctx, len(cursors), len(extents), func(worker, batch int) (err error) {
+		c := cursors[worker]
+		c.Seek(batch)
+		c.buffer = c.buffer[:0]
+		for range t.Batches[batch+1] - t.Batches[batch] {
+			contexts, counts := c.Next()
+			head := len(c.buffer)
+			c.buffer = appendPairs(append(c.buffer, pair{}), contexts, counts)
+			c.buffer[head].Weight = uint32(len(c.buffer) - head - 1)
+		}
+		if len(c.buffer) > t.Batches[batch+1]-t.Batches[batch] {
+			extents[batch], err = t.spill.file.Append(job.Cast[uint32](c.buffer))
+		}
+		return err
+	})
 	t.stretch.arena.Recycle(t.opts)
 	t.stretch = nil
-	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("spilling counts: %w", err)
-	}
 	return err
 }
 
 func (c *Cursor) readSpilled(batch int) {
-	spill, size := c.spill, int64(0)
-	if spill == nil {
+	if c.spill == nil {
 		return
 	}
-	for _, offsets := range spill.runs {
-		size += offsets[batch+1] - offsets[batch]
+	size := 0
+	for _, extents := range c.spill.runs {
+		size += store.Room(extents[batch].Words)
 	}
-	c.buffer, c.runs = slices.Grow(c.buffer[:0], int(size))[:size], c.runs[:0]
-	rest := c.buffer
-	for _, offsets := range spill.runs {
-		run := rest[:offsets[batch+1]-offsets[batch]]
-		if _, err := spill.file.ReadAt(job.Cast[byte](run), offsets[batch]*pairSize); err != nil {
-			job.Fail(fmt.Errorf("reading spilled counts: %w", err))
+	c.buffer, c.runs = slices.Grow(c.buffer[:0], size/2)[:size/2], c.runs[:0]
+	rest := job.Cast[uint32](c.buffer)
+	for _, extents := range c.spill.runs {
+		if e := extents[batch]; e.Words > 0 {
+			c.runs, rest = append(c.runs, job.Cast[pair](c.spill.file.Fetch(rest, e))), rest[store.Room(e.Words):]
 		}
-		c.runs, rest = append(c.runs, run), rest[len(run):]
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
 )
 
 // A text is a corpus as the plan sees it: a stream of rows, blanks and
@@ -27,7 +29,7 @@ type chunk struct {
 // each addition to its count would wait for the last.
 const boundaryKinds = 8
 
-func isBoundary(value uint32) bool { return value-Boundary < boundaryKinds }
+func isBoundary(value uint32) bool { return value-boundary < boundaryKinds }
 
 func newText(corpus *index.Corpus, plan *Plan, reach int) *text {
 	t := &text{corpus: corpus}
@@ -37,32 +39,47 @@ func newText(corpus *index.Corpus, plan *Plan, reach int) *text {
 		}
 	}
 	for i := range max(1, reach) {
-		t.ending = append(t.ending, Boundary+uint32(i%boundaryKinds))
+		t.ending = append(t.ending, boundary+uint32(i%boundaryKinds))
 	}
 	if len(plan.Keep) > 0 {
 		for _, chance := range slices.Concat(slices.Repeat([]float64{1}, FirstRow), plan.Keep, []float64{1}) {
 			t.odds = append(t.odds, uint32(min(chance, 1)*(1<<31)))
 		}
-		t.odds[Skip] = 0
 	}
 	return t
 }
 
-// read returns a chunk's stream, in the memory of buffer if it fits.
-func (t *text) read(buffer []uint32, number int) []uint32 {
-	c := &t.chunks[number]
-	defer c.Tokens.Evict()
-	stream, place := buffer[:0], c.Before
-	for tokens := c.Tokens.All(); len(tokens) > 0; {
-		stream = slices.Grow(stream, len(tokens)+len(t.ending))
-		var taken, kept int
-		if room := stream[len(stream):cap(stream)]; t.odds == nil {
-			taken, kept = translate(room, tokens, c.values)
-		} else {
-			taken, kept = translateThinned(room, tokens, c.values, t.odds, place)
+// A reader is one goroutine's access to a text.
+type reader struct {
+	*text
+	tokens, stream []uint32
+}
+
+// read returns a chunk's stream, which lives until the next call.
+func (r *reader) read(number int) []uint32 {
+	c := &r.chunks[number]
+	defer c.Evict()
+	r.stream = r.appendStream(r.stream[:0], c.Tokens(&r.tokens), c)
+	return r.stream
+}
+
+// appendStream takes a batch of tokens at a time through loops of their own, so
+// that cache misses overlap, and no step waits to learn where the last one wrote.
+func (t *text) appendStream(stream, tokens []uint32, c *chunk) []uint32 {
+	const batchSize, spare = 512, 16
+	var batch [batchSize]uint32
+	var places [batchSize + spare]uint16
+	for place := c.Before; len(tokens) > 0; {
+		values := batch[:lookUp(batch[:], tokens[:min(len(tokens), batchSize)], c.values)]
+		if t.odds != nil {
+			thin(values, t.odds, place)
 		}
-		stream, tokens, place = stream[:len(stream)+kept], tokens[taken:], place+uint64(taken)
-		if len(tokens) > 0 {
+		if need := len(tokens) + len(t.ending) + spare; cap(stream)-len(stream) < need {
+			stream = slices.Grow(stream, need+len(stream)/2)
+		}
+		room := stream[len(stream):cap(stream)]
+		stream = stream[:len(stream)+asm.Compact(places[:], job.Cast[float32](room), job.Cast[float32](values))]
+		if tokens, place = tokens[len(values):], place+uint64(len(values)); len(tokens) > 0 && tokens[0] == index.Boundary {
 			if tokens = tokens[1:]; len(stream) == 0 || !isBoundary(stream[len(stream)-1]) {
 				stream = append(stream, t.ending...)
 			}
@@ -71,70 +88,48 @@ func (t *text) read(buffer []uint32, number int) []uint32 {
 	return stream
 }
 
-// translate writes the values of the tokens before the first boundary.
-func translate(dst, tokens, values []uint32) (taken, kept int) {
-	for i, id := range tokens {
-		if id == index.Boundary {
-			return i, kept
-		}
-		value := values[id]
-		if dst[kept] = value; value != Skip {
-			kept++
-		}
-	}
-	return len(tokens), kept
-}
-
-const golden = 0x9e3779b97f4a7c15
-
-// translateThinned hashes a token's place among tokens, so blank lines change nothing.
-func translateThinned(dst, tokens, values, odds []uint32, place uint64) (taken, kept int) {
-	var batch [256]uint32 // looked up in a loop of their own, so that their cache misses overlap
-	for hash := place * golden; taken < len(tokens); {
-		n := lookUp(&batch, tokens[taken:min(len(tokens), taken+len(batch))], values)
-		kept += thin(dst[kept:], batch[:n], odds, hash)
-		if taken, hash = taken+n, hash+uint64(n)*golden; n < len(batch) {
-			break
-		}
-	}
-	return taken, kept
-}
-
-func lookUp(batch *[256]uint32, tokens, values []uint32) int {
+// lookUp writes the values of the tokens before the first boundary, and returns how many they are.
+//
+//go:noinline
+func lookUp(dst, tokens, values []uint32) int {
+	dst = dst[:len(tokens)]
 	for i, id := range tokens {
 		if id == index.Boundary {
 			return i
 		}
-		batch[uint8(i)] = values[id]
+		dst[i] = values[id]
 	}
 	return len(tokens)
 }
 
+// thin turns the values that go into Skip. It hashes a token's place among tokens, so blank lines change nothing.
+//
 //go:noinline
-func thin(dst, values, odds []uint32, hash uint64) (kept int) {
-	last := int64(len(odds) - 1)
-	for _, value := range values {
+func thin(values, odds []uint32, place uint64) {
+	const golden = 0x9e3779b97f4a7c15
+	last, hash := int64(len(odds)-1), place*golden
+	for i, value := range values {
 		hash += golden
+		draw := uint32((hash ^ hash>>32) * 0xd6e8feb86659fd93 >> 33)
 		over := int64(value) - last // Go would branch on min(value, last), and mispredict
-		dst[kept] = value
-		kept += int((uint32((hash^hash>>32)*0xd6e8feb86659fd93>>33) - odds[last+over&(over>>63)]) >> 31)
+		values[i] = value & uint32(int32(draw-odds[last+over&(over>>63)])>>31)
 	}
-	return kept
 }
 
 // margin fills dst with the stream that lies past a chunk, nearest first,
 // going by step. Beyond the corpus it is boundaries.
 func (t *text) margin(dst []uint32, number, step int) {
-	var stream []uint32
+	r := reader{text: t}
 	for number += step; len(dst) > 0 && 0 <= number && number < len(t.chunks); number += step {
-		if stream = t.read(stream, number); step < 0 {
+		stream := r.read(number)
+		if step < 0 {
 			stream = stream[max(0, len(stream)-len(dst)):]
 			slices.Reverse(stream)
 		}
 		dst = dst[copy(dst, stream):]
 	}
 	for i := range dst {
-		dst[i] = Boundary
+		dst[i] = boundary
 	}
 }
 

@@ -14,17 +14,23 @@ type stretch struct {
 	arena    job.Arena
 	stream   []uint32 // with a margin at each end; when documents are the contexts, the document of each token
 	end      int      // the first chunk after it
+	first    int      // row, of those that are inverted
 	inverted index.Inverted
 	heavy    map[int][]pair // rows that were counted ahead, by all threads
+}
+
+// positions returns where the rows [lo, hi) occur, one row after another.
+func (s *stretch) positions(lo, hi int) []uint32 {
+	return s.inverted.Between(max(lo-s.first, 0), max(hi-s.first, 0))
 }
 
 // load translates the chunks from first on, as many as fit in limit values, or one.
 // How long a chunk's stream is shows only once it is thinned. So threads take
 // turns to claim their places, and then all copy at once.
-func (s *stretch) load(ctx context.Context, t *text, first, limit, threads int) error {
+func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.Options) error {
 	margin, all, longest := len(t.ending), int(t.corpus.Documents)*len(t.ending), 0
 	for _, c := range t.chunks[first:] {
-		all, longest = all+c.Tokens.Len(), max(longest, c.Tokens.Len())
+		all, longest = all+c.Len, max(longest, c.Len)
 	}
 	limit = min(limit, all)
 	s.stream = job.Reuse[uint32](&s.arena, max(limit, longest*margin)+2*margin)
@@ -34,9 +40,12 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit, threads int) 
 		last = make(chan int, 1) // gives the size of the stream before the next chunk, or -1 if it is full
 	)
 	last <- 0
-	size := 0
-	err := job.Run(ctx, min(threads, 1+limit/(8*longest+1)), func(ctx context.Context, _ int) error {
-		for buffer := []uint32(nil); ctx.Err() == nil; {
+	size, workers := 0, opts.WorkersWith
+	if len(t.chunks) > 0 && t.chunks[first].Spilled() {
+		workers = opts.DiskWorkers
+	}
+	err := job.Run(ctx, min(len(t.chunks)-first, workers(12*longest)), func(ctx context.Context, _ int) error {
+		for r := (reader{text: t}); ctx.Err() == nil; {
 			mu.Lock()
 			number, before, after := next, last, make(chan int, 1)
 			next, last = next+1, after
@@ -44,7 +53,7 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit, threads int) 
 			if number >= len(t.chunks) {
 				return nil
 			}
-			buffer = t.read(buffer, number)
+			buffer := r.read(number)
 			select {
 			case start := <-before:
 				end := start + len(buffer)

@@ -1,0 +1,142 @@
+// Serial profiles a build on many threads, and says how much of its processor
+// time only one thread can do at once, and where threads wait for a lock. It needs
+// no more cores than there are.
+//
+//	go run ./bench/serial -corpus corpus.txt -preset ri2001
+//
+// A sample is serial if it is outside every parallel loop, or under one of the
+// functions in [alone]. The collector's own threads count as parallel.
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"runtime/pprof"
+	"slices"
+	"strings"
+
+	"github.com/google/pprof/profile"
+	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/text"
+)
+
+var (
+	// alone is what runs inside a parallel loop, but under a lock or as a single task.
+	alone = regexp.MustCompile(`job\.inOrder|\(\*gatherer\)\.readRound\.func1$|vocab\.New$|matrix\.Function`)
+	// waitsForDisk is the system's side of writing the output.
+	waitsForDisk = regexp.MustCompile(`\(\*Draft\)\.(Write|writeDirectly|publish)$`)
+	inLoop       = regexp.MustCompile(`job\.\(\*crew\)\.work$`)
+)
+
+func main() {
+	corpus, preset := flag.String("corpus", "", "the text to build from"), flag.String("preset", "default", "the build's preset")
+	threads, memory := flag.Int("threads", 64, "threads"), flag.Int64("memory", 0, "the budget in MiB, or 0 for the default")
+	flag.Parse()
+	if err := run(*corpus, *preset, job.Options{Threads: *threads, Memory: *memory << 20}); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(corpus, preset string, opts job.Options) (err error) {
+	if opts.TempDir, err = os.MkdirTemp("", "serial"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(opts.TempDir)
+	debug.SetGCPercent(400) // as the command does
+	runtime.SetMutexProfileFraction(1)
+	var cpu, locks bytes.Buffer
+	if err := pprof.StartCPUProfile(&cpu); err != nil {
+		return err
+	}
+	err = build(corpus, preset, opts)
+	pprof.StopCPUProfile()
+	return cmp.Or(err, pprof.Lookup("mutex").WriteTo(&locks, 0),
+		report("serial", &cpu, serialPlace),
+		report("waiting for a lock", &locks, firstOfOurs))
+}
+
+func build(path, preset string, opts job.Options) error {
+	settings, err := space.Preset(preset)
+	if err != nil {
+		return err
+	}
+	sources, _, err := text.Find(context.Background(), []string{path}, text.Format{}, opts)
+	if err != nil {
+		return err
+	}
+	corpus, err := index.Read(context.Background(), index.Input{Sources: sources}, opts)
+	if err != nil {
+		return err
+	}
+	defer corpus.Close()
+	corpus.Disposable = true
+	_, err = space.Build(context.Background(), filepath.Join(opts.TempDir, "out.space"), corpus, settings, opts)
+	return err
+}
+
+// serialPlace names the function that makes a stack serial, or returns "". The stack starts at its leaf.
+func serialPlace(stack []string) string {
+	if i := slices.IndexFunc(stack, alone.MatchString); slices.ContainsFunc(stack, waitsForDisk.MatchString) {
+		return ""
+	} else if i >= 0 {
+		return short(stack[i])
+	} else if slices.ContainsFunc(stack, inLoop.MatchString) {
+		return ""
+	}
+	return firstOfOurs(stack)
+}
+
+func firstOfOurs(stack []string) string {
+	for _, function := range stack {
+		if strings.HasPrefix(function, "github.com/lexspace/") {
+			return short(function)
+		}
+	}
+	return ""
+}
+
+// short drops a function's folders and type arguments.
+func short(function string) string {
+	name, _, _ := strings.Cut(function, "[")
+	return filepath.Base(name)
+}
+
+// report prints the time of a profile's samples that have a place, and the leading places.
+func report(title string, encoded *bytes.Buffer, place func(stack []string) string) error {
+	p, err := profile.Parse(encoded)
+	if err != nil {
+		return err
+	}
+	var all, placed float64
+	seconds := map[string]float64{}
+	for _, sample := range p.Sample {
+		var stack []string
+		for _, location := range sample.Location {
+			for _, line := range location.Line {
+				stack = append(stack, line.Function.Name)
+			}
+		}
+		took := float64(sample.Value[1]) / 1e9
+		if all += took; place(stack) != "" {
+			placed, seconds[place(stack)] = placed+took, seconds[place(stack)]+took
+		}
+	}
+	fmt.Printf("%s: %.2f s of %.2f s, %.1f%%\n", title, placed, all, 100*placed/max(all, 1e-9))
+	places := slices.SortedFunc(maps.Keys(seconds), func(a, b string) int { return cmp.Compare(seconds[b], seconds[a]) })
+	for _, name := range places[:min(len(places), 12)] {
+		fmt.Printf("  %6.2f s  %s\n", seconds[name], name)
+	}
+	return nil
+}
