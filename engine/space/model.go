@@ -6,7 +6,7 @@ package space
 //	basis           a row for each column of the core, as the levels of a matrix.Packed, with
 //	basis.steps     its steps
 //	mean            the float32 vector that is taken from every unit vector
-//	runs            an open-addressed table of uint64 pairs: a run's hash, and its weight and row in
+//	runs            a runTable: each run's hash, weight and row in
 //	runs.vectors    the levels of a packed matrix of the runs' unit vectors
 //	outsiders       the uint32 rows whose labels were reflected, with
 //	outsiders.labels  their new labels; see tail.go

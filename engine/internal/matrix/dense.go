@@ -109,7 +109,7 @@ func (d Dense) Transform(ctx context.Context, threads int, t *mat.Dense) error {
 // Orthonormalise makes d's columns orthonormal, by Gram-Schmidt on its Gram
 // matrix. A column that the earlier ones explain becomes zero.
 func (d Dense) Orthonormalise(ctx context.Context, threads int) error {
-	const negligible = 1e-5 // of a squared length: what packing to 16 bits leaves
+	const negligible = 1e-5 // of a squared length: about what sums in float32 leave
 	gram, err := d.Gram(ctx, threads)
 	if err != nil {
 		return err
