@@ -116,7 +116,7 @@ func (w *writer) copyRows(ctx context.Context, words []string, counts []uint64, 
 	})
 	for _, section := range from.file.Sections() {
 		name, _, _ := strings.Cut(section.Name, ".")
-		if !slices.Contains([]string{"header", "words", "rows", "norms", "narrow"}, name) {
+		if !slices.Contains([]string{"header", "words", "rows", "norms", "narrow"}, name) && (name != "basis" || w.header.hasBasis()) {
 			store.Put(w.Writer, section.Name, store.Get[byte](from.file, section.Name).All())
 		}
 	}

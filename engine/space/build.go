@@ -89,7 +89,7 @@ func (b *builder) write(ctx context.Context, w *writer, first, end int) error {
 func (b *builder) saveModel(w *writer) {
 	b.Forms.save(w.Writer)
 	if b.Rounds > 0 && b.model != nil {
-		b.model.save(w.Writer)
+		b.model.save(w)
 	}
 }
 

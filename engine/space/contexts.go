@@ -23,6 +23,7 @@ type layout struct {
 	slots    int     // of the window
 	unit     float32 // the weight that a count of 1 stands for
 	columns  int
+	pool     int // consecutive documents that are one context
 	// The window's first context and first column. The sides' come before.
 	firstWindow uint32
 	sideColumns int
@@ -137,25 +138,38 @@ func (b *builder) addSides(l *layout, thin thinning) {
 }
 
 // documentLayout returns the whole layout of documents that have been counted, or
-// its core. If they are too many for that, it takes evenly spaced ones.
+// its core. If they are too many for that, consecutive ones are pooled.
 func (b *builder) documentLayout(core bool) *layout {
-	var words uint64
-	for _, n := range b.table.Lengths {
-		words += n
-	}
-	l, step := &layout{slots: 1, unit: 1}, 1
+	l, lengths := &layout{slots: 1, unit: 1, pool: 1}, b.table.Lengths
 	if core {
-		step += (len(b.table.Lengths) - 1) / min(8*b.Core, asm.MaxColumns)
+		l.pool += (len(lengths) - 1) / min(8*b.Core, asm.MaxColumns)
 	}
-	l.addGroup(len(b.table.Lengths), 0, func(document int) contextInfo {
-		info := contextInfo{b.rarity(float64(words), float64(b.table.Lengths[document])), outside}
-		if document%step == 0 {
-			info.column = uint32(l.columns)
-			l.columns++
+	sum := func(lengths []uint64) (words float64) {
+		for _, n := range lengths {
+			words += float64(n)
 		}
-		return info
+		return words
+	}
+	words := sum(lengths)
+	l.columns = (len(lengths) + l.pool - 1) / l.pool
+	l.addGroup(l.columns, 0, func(i int) contextInfo {
+		return contextInfo{b.rarity(words, sum(lengths[i*l.pool:min(len(lengths), (i+1)*l.pool)])), uint32(i)}
 	}, contextInfo{column: outside})
 	return l
+}
+
+// pooled adds up a row's counts by pool, in place. Its documents are in order.
+func (l *layout) pooled(contexts []uint32, counts []uint64) ([]uint32, []uint64) {
+	n := 0
+	for i, document := range contexts {
+		if pool := count.FirstRow + (document-count.FirstRow)/uint32(l.pool); n > 0 && contexts[n-1] == pool {
+			counts[n-1] += counts[i]
+		} else {
+			contexts[n], counts[n] = pool, counts[i]
+			n++
+		}
+	}
+	return contexts[:n], counts[:n]
 }
 
 func (s *Settings) rarity(all, n float64) float32 {

@@ -40,10 +40,16 @@ type modelSizes struct {
 	Runs    int `json:"runs"`
 }
 
-func (m *model) save(w *store.Writer) {
+// hasBasis reports whether a model's basis is stored. That of documents is large, and serves no other text.
+func (h *header) hasBasis() bool { return !h.Settings.ByDocument || h.Split != nil }
+
+func (m *model) save(to *writer) {
+	w := to.Writer
 	w.PutJSON("model", modelSizes{m.basis.Rows, m.runVectors.Rows})
-	store.Put(w, "basis", m.basis.Levels)
-	store.Put(w, "basis.steps", m.basis.Steps)
+	if to.header.hasBasis() {
+		store.Put(w, "basis", m.basis.Levels)
+		store.Put(w, "basis.steps", m.basis.Steps)
+	}
 	store.Put(w, "mean", m.mean)
 	store.Put(w, "runs", []uint64(m.runs))
 	store.Put(w, "runs.vectors", m.runVectors.Levels)
@@ -78,8 +84,11 @@ func (s *Space) loadModel() *model {
 			return p
 		}
 		f.Require(s.header.Settings != nil, "it has a model but no settings")
-		m.basis, m.runVectors = packed("basis", s.header.Settings.packedShape(sizes.Columns, s.Dims())), packed("runs.vectors", runsShape(sizes.Runs, s.Dims()))
-		f.Require(copy(m.basis.Steps, store.Get[float32](f, "basis.steps").All()) == len(m.basis.Steps), "its model has too few steps")
+		if s.header.hasBasis() {
+			m.basis = packed("basis", s.header.Settings.packedShape(sizes.Columns, s.Dims()))
+			f.Require(copy(m.basis.Steps, store.Get[float32](f, "basis.steps").All()) == len(m.basis.Steps), "its model has too few steps")
+		}
+		m.runVectors = packed("runs.vectors", runsShape(sizes.Runs, s.Dims()))
 		m.runVectors.Bound(runBound(s.Dims()))
 		m.mean, m.runs = slices.Clone(store.Get[float32](f, "mean").All()), store.Get[uint64](f, "runs").All()
 		m.outsiders, m.outsiderLabels = store.Get[uint32](f, "outsiders").All(), store.Get[uint16](f, "outsiders.labels").All()

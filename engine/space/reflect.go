@@ -10,6 +10,7 @@ package space
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/lexspace/lexspace/engine/internal/count"
@@ -22,6 +23,9 @@ func (b *builder) reflected(ctx context.Context, w *weigher, emit sink) error {
 	pile := matrix.NewPile(b.opts)
 	defer pile.Close()
 	coreRows := min(len(b.words), (b.Core+count.BatchRows-1)/count.BatchRows*count.BatchRows)
+	if err := b.checkRoom(coreRows, w.columns); err != nil {
+		return err
+	}
 	m, outside, err := b.weighRows(ctx, w, pile, coreRows)
 	if err != nil {
 		return err
@@ -54,6 +58,18 @@ func (b *builder) reflected(ctx context.Context, w *weigher, emit sink) error {
 	return b.project(ctx, m, t, lesson, emit)
 }
 
+// checkRoom refuses a basis that cannot be learned within the budget. Its dense matrices are never spilled.
+func (b *builder) checkRoom(rows, columns int) error {
+	const allowed = 256 << 20 // under any budget
+	shape := b.packedShape(rows+columns, b.Dims)
+	levels, _ := shape.Sizes()
+	if need := int64(levels + 4*shape.Rows*matrix.Padded(b.Dims)); b.model == nil && need > max(allowed, b.opts.Budget()/2) {
+		return fmt.Errorf("learning %d dimensions from %d words and %d contexts needs a budget of %d MiB: raise --memory, or lower --core or --dims",
+			b.Dims, rows, columns, 2*need>>20+1)
+	}
+	return nil
+}
+
 // packedShape returns the shape of a product's dense side. Plain rows are not
 // scaled, so their lengths differ by thousands of times, and a byte is too coarse.
 func (s *Settings) packedShape(rows, cols int) matrix.Shape {
@@ -70,15 +86,16 @@ func (b *builder) learnBasis(ctx context.Context, l *layout, core *matrix.Sparse
 	if err != nil {
 		return err
 	}
-	var arena job.Arena
+	var arena, rounds job.Arena // the second holds what only the rounds need
 	defer arena.Recycle(b.opts)
+	defer rounds.Recycle(b.opts)
 	rank := min(b.Dims, core.Rows(), core.Cols)
 	if !b.Plain {
 		// With about as many directions as words, levelling them would make all words unlike.
 		rank = min(rank, max(16, core.Rows()/20))
 	}
-	words, contexts := matrix.ReuseDense(&arena, core.Rows(), rank), matrix.NewDense(&arena, core.Cols, rank)
-	packedWords, packedContexts := matrix.NewPacked(&arena, b.packedShape(words.Rows, rank)), matrix.NewPacked(&arena, b.packedShape(contexts.Rows, rank))
+	words, contexts := matrix.ReuseDense(&rounds, core.Rows(), rank), matrix.NewDense(&arena, core.Cols, rank)
+	packedWords, packedContexts := matrix.NewPacked(&rounds, b.packedShape(words.Rows, rank)), matrix.NewPacked(&rounds, b.packedShape(contexts.Rows, rank))
 	if err := b.addLabels(ctx, l, contexts, 1); err != nil {
 		return err
 	}
@@ -114,6 +131,7 @@ func (b *builder) learnBasis(ctx context.Context, l *layout, core *matrix.Sparse
 		}
 		meter.Add(1)
 	}
+	rounds.Recycle(b.opts)
 
 	// contexts is now VΣ, turned. The basis is VΣ^(power-1), so that a row becomes UΣ^power.
 	gram, err := contexts.Gram(ctx, threads)

@@ -66,6 +66,9 @@ func (w *weighted) makeRoom(n int) {
 
 // weigh fills out from the counts of a window, or of the sides.
 func (w *weigher) weigh(out *weighted, contexts []uint32, counts []uint64) {
+	if w.pool > 1 {
+		contexts, counts = w.pooled(contexts, counts)
+	}
 	if out.makeRoom(len(contexts)); w.isContext != nil {
 		w.weighRaw(out, contexts, counts)
 		return
