@@ -16,11 +16,11 @@ package space
 import (
 	"context"
 	"errors"
-	"math"
 	"path/filepath"
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
@@ -87,17 +87,7 @@ func (b *rowBatch) add(vector []float32) {
 	b.ends = append(b.ends, uint64(len(b.data)))
 }
 
-// length returns a vector's Euclidean length, with the same bits in every kernel set.
-func length(vector []float32) float32 {
-	squared := float64(asm.Dot(vector, vector))
-	if !(1e-30 < squared && squared < 1e30) { // float32 may have overflowed or underflowed
-		squared = 0
-		for _, x := range vector {
-			squared += float64(x) * float64(x)
-		}
-	}
-	return float32(math.Sqrt(squared))
-}
+func length(vector []float32) float32 { return float32(vec.Length(vector)) }
 
 // A writer saves a space.
 type writer struct {

@@ -1,4 +1,4 @@
-// Package vec scales vectors to unit length. Every kernel set gives the same bits.
+// Package vec measures vectors, and scales them to unit length. Every kernel set gives the same bits.
 package vec
 
 import (
@@ -14,21 +14,32 @@ func Normalise(v []float32) bool { return NormaliseAbove(v, 0) }
 // NormaliseAbove is [Normalise], but divides by floor if the length is less, so
 // that a vector of mere rounding errors stays short.
 func NormaliseAbove(v []float32, floor float64) bool {
-	if squares := asm.Dot(v, v); squares > 1e-30 && squares < 1e30 {
-		asm.Mix(v, float32(1/max(floor, math.Sqrt(float64(squares)))), v, 0)
-		return true
-	}
-	// The squares are near or past the ends of float32's range, as imported vectors' may be.
-	var squares float64
-	for _, x := range v {
-		squares += float64(x) * float64(x)
-	}
-	if !(squares > 0 && squares <= math.MaxFloat64) {
+	length := Length(v)
+	if !(length > 0 && length <= math.MaxFloat64) {
 		return false
 	}
-	scale := 1 / max(floor, math.Sqrt(squares))
+	scale := 1 / max(floor, length)
+	if usual(length * length) {
+		asm.Mix(v, float32(scale), v, 0)
+		return true
+	}
 	for i, x := range v {
 		v[i] = float32(float64(x) * scale)
 	}
 	return true
 }
+
+// Length returns a vector's Euclidean length.
+func Length(v []float32) float64 {
+	squares := float64(asm.Dot(v, v))
+	if !usual(squares) {
+		squares = 0
+		for _, x := range v {
+			squares += float64(x) * float64(x)
+		}
+	}
+	return math.Sqrt(squares)
+}
+
+// usual reports whether squares are well inside float32's range, as imported vectors' may not be.
+func usual(squares float64) bool { return 1e-30 < squares && squares < 1e30 }
