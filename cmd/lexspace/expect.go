@@ -36,7 +36,8 @@ func expectCommand() *cobra.Command {
 
 A row is the gap's number, a word and its score. In a file, a gap's number is
 that of its line, and blank lines are skipped. A bad line is reported, the others
-are still answered, and the exit status is 1.
+are still answered, and the exit status is 1. With -o, each line is a row, so
+nothing is written if a line is bad, or a blank one comes before a gap.
 
 The scores of the ngram model are probabilities. They sum to 1 over all tokens,
 so give --punctuation to see the whole of that sum.`,
@@ -48,12 +49,11 @@ so give --punctuation to see the whole of that sum.`,
 			if err := e.checkFlags(args[1:]); err != nil {
 				return err
 			}
-			return e.model.use(e.cmd, args[0], func(m expect.Model) (err error) {
+			return e.model.use(e.cmd, args[0], func(m expect.Model) error {
 				if e.out.path != "" {
-					err = e.save(m)
-				} else {
-					err = e.print(m)
+					return e.save(m)
 				}
+				err := e.print(m)
 				if err == nil && e.bad > 0 {
 					err = fmt.Errorf("could not answer %s", counted(e.bad, "line"))
 				}
@@ -149,25 +149,37 @@ func (e *expectation) print(m expect.Model) error {
 	return errors.Join(out.flush(), err)
 }
 
-// save writes the good lines' vectors. A NumPy file begins with its number of rows, so all are read first.
+// save writes a row for each line. A row is known only by its place, so a bad
+// line, or a blank one before a gap, refuses the whole file.
 func (e *expectation) save(m expect.Model) error {
 	var gaps []expect.Gap
-	if err := e.read(m.Index(), func(b expect.Batch) error { gaps = append(gaps, b.Gaps...); return nil }); err != nil {
+	blank := 0 // the first line that no gap came from
+	err := e.read(m.Index(), func(b expect.Batch) error {
+		for i, line := range b.Lines {
+			if gaps = append(gaps, b.Gaps[i]); blank == 0 && line != len(gaps) {
+				blank = len(gaps)
+			}
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
 		return err
+	case e.bad > 0:
+		return fmt.Errorf("%s was not written, since it needs a row for each line: mend the %s", e.out.path, counted(e.bad, "bad line"))
+	case blank > 0:
+		return fmt.Errorf("%s was not written, since it needs a row for each line: remove the blank line %d", e.out.path, blank)
 	}
 	inputs := []string{e.source.path}
 	isMatrix := func(path string) bool { return holdsVectors(path, interop.Npy) }
 	isItsWords := func(path string) bool { return !e.out.isStream() && isMatrix(e.out.path) && isWordList(path) }
-	err := e.out.write(inputs, isMatrix, func(matrix io.Writer) error {
+	err = e.out.write(inputs, isMatrix, func(matrix io.Writer) error {
 		return e.words.write(inputs, isItsWords, func(words io.Writer) error {
 			return expect.WriteNpy(e.cmd.Context(), matrix, words, m, gaps, e.query.Punctuation, job.Options{Threads: threads(e.cmd)})
 		})
 	})
 	if err == nil {
 		say(e.cmd, "%s and %s: %s", e.out.path, e.words.path, counted(len(gaps), "vector"))
-		if e.bad > 0 {
-			warn("%s has no row for %s, so later rows have moved up", e.out.path, counted(e.bad, "bad line"))
-		}
 	}
 	return err
 }
