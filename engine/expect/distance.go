@@ -50,6 +50,7 @@ type DistanceOptions struct {
 // the work done for earlier ones.
 type Distance struct {
 	ix          *index.Index
+	words       *dictionary
 	options     DistanceOptions
 	commonShare uint64 // a word is common if it is at least one token in so many
 	cheapStage  uint64 // see rankScans
@@ -68,7 +69,7 @@ func NewDistance(ix *index.Index, options DistanceOptions) (*Distance, error) {
 	if options.Cache <= 0 {
 		options.Cache = min(1<<30, job.DefaultMemory()/4)
 	}
-	return &Distance{ix: ix, options: options, commonShare: commonShare, cheapStage: cheapStage, kept: newWorkCache(options.Cache)}, nil
+	return &Distance{ix: ix, words: newDictionary(ix), options: options, commonShare: commonShare, cheapStage: cheapStage, kept: newWorkCache(options.Cache)}, nil
 }
 
 // Index returns the model's index.
@@ -140,14 +141,16 @@ type flank struct {
 }
 
 func (m *Distance) flank(tokens []string, step int) *flank {
-	f, lexicon, seen := &flank{step: step}, m.ix.Lexicon(), map[string]bool{}
+	f, seen := &flank{step: step}, map[string]bool{}
 	for d := 1; d <= min(m.options.QueryReach, len(tokens)); d++ {
 		token := tokens[d-1]
 		if step < 0 {
 			token = tokens[len(tokens)-d]
 		}
-		if id := find(lexicon, token); id != Unknown && !seen[token] {
-			f.words, f.distances = append(f.words, id), append(f.distances, d)
+		if id := m.words.find(token); id != unknown {
+			if token = m.ix.Lexicon().Word(id); !seen[token] { // with its tag, if it was typed without
+				f.words, f.distances = append(f.words, id), append(f.distances, d)
+			}
 		}
 		seen[token] = true
 	}

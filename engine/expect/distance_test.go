@@ -24,7 +24,6 @@ import (
 
 var (
 	_ Ranker    = (*Distance)(nil)
-	_ TwoSided  = (*Distance)(nil)
 	_ Explainer = (*Distance)(nil)
 )
 

@@ -55,8 +55,8 @@ func (m echo) Expect(_ context.Context, gap expect.Gap) (v expect.Vector, err er
 	err = m.ix.Use(func() error {
 		lexicon := m.ix.Lexicon()
 		v.Dense = make([]float32, lexicon.Len())
-		for _, id := range slices.Concat(gap.IDs(lexicon, 10)) {
-			if id != expect.Unknown {
+		for _, token := range slices.Concat(gap.Left, gap.Right) {
+			if id, ok := lexicon.Find(token); ok {
 				v.Dense[id]++
 			}
 		}

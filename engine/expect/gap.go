@@ -3,10 +3,8 @@ package expect
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
-	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -62,31 +60,4 @@ func GapAt(tokens []string, i int) Gap { return Gap{tokens[:i:i], tokens[i+1:]} 
 
 func (g Gap) String() string {
 	return strings.TrimSpace(strings.Join(g.Left, " ") + " ___ " + strings.Join(g.Right, " "))
-}
-
-// Unknown is the id of a token that the index does not have.
-const Unknown = math.MaxUint32
-
-// IDs returns the lexicon ids of up to reach tokens on each side, the nearest
-// to the gap first. It must run inside [index.Index.Use].
-func (g Gap) IDs(lexicon *index.Lexicon, reach int) (left, right []uint32) {
-	left, right = make([]uint32, min(reach, len(g.Left))), make([]uint32, min(reach, len(g.Right)))
-	g.fillIDs(lexicon, left, right)
-	return left, right
-}
-
-func (g Gap) fillIDs(lexicon *index.Lexicon, left, right []uint32) {
-	for i := range left {
-		left[i] = find(lexicon, g.Left[len(g.Left)-1-i])
-	}
-	for i := range right {
-		right[i] = find(lexicon, g.Right[i])
-	}
-}
-
-func find(lexicon *index.Lexicon, token string) uint32 {
-	if id, ok := lexicon.Find(token); ok && id != index.Boundary {
-		return id
-	}
-	return Unknown
 }

@@ -37,13 +37,6 @@ type Batcher interface {
 	Prepare(ctx context.Context, gaps []Gap, opts job.Options) (Model, error)
 }
 
-// A TwoSided model can tell what each side of a gap expects by itself.
-type TwoSided interface {
-	Model
-	// Sides returns the vectors of the left context alone and of the right alone.
-	Sides(ctx context.Context, gap Gap) (left, right Vector, err error)
-}
-
 // An Explainer is a model that can show the corpus lines behind a score.
 type Explainer interface {
 	Model
@@ -80,18 +73,6 @@ func Top(ctx context.Context, m Model, gap Gap, q Query) ([]Filler, error) {
 		return nil, err
 	}
 	return v.Top(m.Index(), q)
-}
-
-// Sides returns what each side of a gap expects by itself. A model that is not
-// [TwoSided] is asked about each half of the context.
-func Sides(ctx context.Context, m Model, gap Gap) (left, right Vector, err error) {
-	if sided, ok := m.(TwoSided); ok {
-		return sided.Sides(ctx, gap)
-	}
-	if left, err = m.Expect(ctx, Gap{Left: gap.Left}); err == nil {
-		right, err = m.Expect(ctx, Gap{Right: gap.Right})
-	}
-	return left, right, err
 }
 
 // Prepare returns a model that is ready for the gaps: m itself, unless it is a [Batcher].

@@ -9,7 +9,7 @@ import (
 
 // Common writes the probabilities of the commonest tokens, those whose ids are
 // below the slices' length, given the left context, the right, and both. Its cost
-// does not grow with the lexicon. The sides are those of [Ngram.Sides]. both is
+// does not grow with the lexicon. The sides are exact. both is
 // near [Ngram.Expect]: to normalise it, all rarer tokens are taken as one. The
 // slices have one length, which is at most the lexicon's.
 func (m *Ngram) Common(ctx context.Context, gap Gap, left, right, both []float32) error {

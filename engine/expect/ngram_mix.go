@@ -20,6 +20,7 @@ package expect
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/lexspace/lexspace/index"
 )
@@ -81,20 +82,10 @@ func (c *chain) at(id uint32) (sum float64) {
 	return sum
 }
 
-// vector returns the probabilities of one side alone.
-func (c chain) vector(unigram *Background) Vector {
-	seen := c.seen()
-	v := Vector{IDs: make([]uint32, len(seen)), Scores: make([]float32, len(seen)), Weight: c.rest, Background: unigram}
-	for i, e := range seen {
-		v.IDs[i], v.Scores[i] = e.id, float32(float64(c.rest*float64(unigram.values[e.id]))+c.at(e.id))
-	}
-	return v
-}
-
 // A mix is the whole model for one gap. The product treats both sides alike,
 // so they are named for how many tokens they have seen.
 type mix struct {
-	unigram            *Background
+	unigram            *background
 	short, long, joint chain
 	// Each chain's part in the probabilities of the tokens that the short side has seen.
 	shortParts, longParts, jointParts []float64
@@ -121,7 +112,7 @@ func chains(patterns []pattern, tallies map[pattern]*tally) (left, right, joint 
 	return left, right, joint
 }
 
-func (x *mix) reset(unigram *Background, left, right, joint chain) {
+func (x *mix) reset(unigram *background, left, right, joint chain) {
 	x.unigram, x.short, x.long, x.joint = unigram, left, right, joint
 	if len(left.seen()) > len(right.seen()) {
 		x.short, x.long = right, left
@@ -180,7 +171,7 @@ func (x *mix) score(id uint32, short, long, joint float64) float32 {
 func (x *mix) vector() Vector {
 	long := x.long
 	a, b := x.short.seen(), long.seen()
-	v := Vector{IDs: make([]uint32, 0, len(a)+len(b)), Scores: make([]float32, 0, len(a)+len(b)), Weight: x.weight, Background: x.unigram}
+	v := Vector{IDs: make([]uint32, 0, len(a)+len(b)), Scores: make([]float32, 0, len(a)+len(b)), weight: x.weight, background: x.unigram}
 	for i := 0; i < len(a) || len(b) > 0; {
 		if i == len(a) || len(b) > 0 && b[0].id < a[i].id {
 			id := b[0].id
@@ -204,14 +195,7 @@ func (x *mix) at(id uint32) float32 {
 
 // scan does what [Vector.scan] would on the gap's vector.
 func (x *mix) scan(floor *float32, visit func(id uint32, score float32)) {
-	for i, e := range x.short.seen() {
-		if score := x.score(e.id, x.shortParts[i], x.longParts[i], x.jointParts[i]); score >= *floor {
-			visit(e.id, score)
-		}
-	}
-	for i := range x.long.length {
-		x.scanOrder(i, floor, visit)
-	}
+	x.scanSeen(floor, visit)
 	short, long := x.short, x.long
 	for id := uint32(index.Boundary + 1); int(id) < len(x.unigram.values); id++ {
 		score := x.score(id, 0, 0, 0)
@@ -221,6 +205,32 @@ func (x *mix) scan(floor *float32, visit func(id uint32, score float32)) {
 		if long.at(id) == 0 && short.at(id) == 0 {
 			visit(id, score)
 		}
+	}
+}
+
+// count returns how many listed tokens reach a floor. The commonest reach it by
+// the unigram alone, so they need no visit.
+func (x *mix) count(floor float32, listed listing) int {
+	const first = index.Boundary + 1
+	end := uint32(first + sort.Search(len(x.unigram.values)-first, func(i int) bool { return x.score(uint32(first+i), 0, 0, 0) < floor }))
+	n := listed.below(end)
+	x.scanSeen(&floor, func(id uint32, _ float32) {
+		if id >= end && listed.has(id) {
+			n++
+		}
+	})
+	return n
+}
+
+// scanSeen scans the tokens that either side has seen.
+func (x *mix) scanSeen(floor *float32, visit func(id uint32, score float32)) {
+	for i, e := range x.short.seen() {
+		if score := x.score(e.id, x.shortParts[i], x.longParts[i], x.jointParts[i]); score >= *floor {
+			visit(e.id, score)
+		}
+	}
+	for i := range x.long.length {
+		x.scanOrder(i, floor, visit)
 	}
 }
 

@@ -1,10 +1,6 @@
 package expect
 
-import (
-	"slices"
-
-	"github.com/lexspace/lexspace/index"
-)
+import "slices"
 
 // A pattern is up to three known tokens around a gap, the rarest first.
 type pattern struct {
@@ -44,13 +40,12 @@ func (p pattern) reach() (left, right int) {
 }
 
 // appendPatterns appends a gap's patterns, shortest first on each side. None reaches past an unknown token.
-func appendPatterns(dst []pattern, lexicon *index.Lexicon, gap Gap) []pattern {
-	left, right := make([]uint32, maxOrder)[:min(maxOrder, len(gap.Left))], make([]uint32, maxOrder)[:min(maxOrder, len(gap.Right))]
-	gap.fillIDs(lexicon, left, right)
+func appendPatterns(dst []pattern, words *dictionary, gap Gap) []pattern {
+	left, right := words.findAround(gap, make([]uint32, maxOrder), make([]uint32, maxOrder))
 	nearest := make([]slot, 0, 2)
 	for side, ids := range [][]uint32{left, right} {
-		if unknown := slices.Index(ids, Unknown); unknown >= 0 {
-			ids = ids[:unknown]
+		if end := slices.Index(ids, unknown); end >= 0 {
+			ids = ids[:end]
 		}
 		var slots [maxOrder]slot
 		for i, id := range ids {

@@ -3,12 +3,14 @@ package expect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
@@ -127,7 +129,7 @@ func sortedWhole(ix *index.Index, v Vector, punctuation bool) (all []Filler) {
 func assertNgram(t indextest.T, m *Ngram, naive naiveNgram, gap Gap, q Query) {
 	ctx := context.Background()
 	v := succeeds(m.Expect(ctx, gap))
-	left, right, err := m.Sides(ctx, gap)
+	left, right, err := m.sides(ctx, gap)
 	succeeds(0, err)
 	wantWhole, wantLeft, wantRight := naive.expect(gap)
 	for i, want := range []map[string]float64{wantWhole, wantLeft, wantRight} {
@@ -213,6 +215,23 @@ func TestNgramCountsACostlyPatternOnce(t *testing.T) {
 	}))
 	if visits := m.visited.Load(); visits != costlyVisits {
 		t.Errorf("%d visits, want %d", visits, costlyVisits)
+	}
+}
+
+func TestAGapWaitsOnlyForItsOwnPatterns(t *testing.T) {
+	ix := indextest.Open(t, strings.Repeat("a b ", costlyVisits), text.Format{}, 0)
+	m, claimed := succeeds(NewNgram(ix, job.Options{})), Gap{Left: []string{"a"}}
+	var release func()
+	succeeds(0, ix.Use(func() error { _, _, release = m.cache.claim(appendPatterns(nil, m.words, claimed), true); return nil }))
+	succeeds(m.Expect(t.Context(), Gap{Left: []string{"b"}}))
+	soon, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	if _, err := m.Expect(soon, claimed); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("while another call counts its pattern: %v", err)
+	}
+	time.AfterFunc(10*time.Millisecond, release) // with no tally, as after a failure
+	if top := succeeds(m.Top(t.Context(), claimed, Query{Top: 1})); top[0].Word != "b" {
+		t.Errorf("after the other call failed: %v", top)
 	}
 }
 

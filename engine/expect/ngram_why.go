@@ -22,7 +22,7 @@ func (m *Ngram) Why(ctx context.Context, gap Gap, id uint32, limit int) (evidenc
 		if id == index.Boundary || uint64(id) >= uint64(lexicon.Len()) {
 			return fmt.Errorf("no word has the id %d", id)
 		}
-		patterns := appendPatterns(nil, lexicon, gap)
+		patterns := appendPatterns(nil, m.words, gap)
 		tallies := map[pattern]*tally{}
 		err := m.findTallies(ctx, tallies, patterns, m.threads)
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/lexspace/lexspace/engine/interop"
-	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -17,9 +16,10 @@ func WriteNpy(ctx context.Context, matrix, words io.Writer, m Model, gaps []Gap,
 	ix := m.Index()
 	return ix.Use(func() error {
 		lexicon, list := ix.Lexicon(), bufio.NewWriter(words)
+		listed := dictionaryOf(m).listing(punctuation)
 		var columns []int
-		for id, listed := range listable(ix, punctuation) {
-			if listed {
+		for id := range lexicon.Len() {
+			if listed.has(uint32(id)) {
 				columns = append(columns, id)
 				list.Write(lexicon.Bytes(uint32(id)))
 				list.WriteByte('\n')
@@ -44,16 +44,6 @@ func WriteNpy(ctx context.Context, matrix, words io.Writer, m Model, gaps []Gap,
 				return err
 			})
 	})
-}
-
-// listable says of each lexicon id whether results list it, inside Use.
-func listable(ix *index.Index, punctuation bool) []bool {
-	words, rules := ix.Lexicon().Words(), ix.Rules()
-	listed := make([]bool, len(words))
-	for id, word := range words {
-		listed[id] = id != index.Boundary && (punctuation || rules.IsWord(word))
-	}
-	return listed
 }
 
 func checkedVector(ctx context.Context, m Model, gap Gap, size int) (Vector, error) {

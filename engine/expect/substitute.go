@@ -68,16 +68,21 @@ func (s Substitute) SpaceScore() float64 { return s.Similarity + contextWeight*s
 // A Substituter combines a model's expectations with a word space. Goroutines may share it.
 type Substituter struct {
 	model  Model
+	words  *dictionary
 	space  *space.Space
 	tokens float64 // in the index
 	centre []float32
+	tagged bool // the space's words have parts of speech
 }
 
 // NewSubstituter returns a substituter. The model's scores should be
 // proportional to probabilities, as those of [Ngram] are.
 func NewSubstituter(m Model, s *space.Space) (*Substituter, error) {
 	ix := m.Index()
-	sub := &Substituter{m, s, float64(ix.Info().Tokens), make([]float32, s.Dims())}
+	sub := &Substituter{model: m, words: dictionaryOf(m), space: s, tokens: float64(ix.Info().Tokens), centre: make([]float32, s.Dims())}
+	if settings := s.Info().Settings; settings != nil {
+		sub.tagged = settings.Forms.POS
+	}
 	err := ix.Use(func() error {
 		lexicon, vector, total := ix.Lexicon(), make([]float32, s.Dims()), 0.0
 		for id := uint32(index.Boundary + 1); int(id) < min(lexicon.Len(), centreWords); id++ {
@@ -102,9 +107,36 @@ func NewSubstituter(m Model, s *space.Space) (*Substituter, error) {
 	return sub, nil
 }
 
+// bare returns a word without the tag that it may have from the index or the space.
+func (s *Substituter) bare(word string) string {
+	if s.tagged || s.model.Index().Rules().Tagged {
+		word, _ = text.SplitTag(word)
+	}
+	return word
+}
+
+// inSpace returns a word as the space knows it: with its tag, or else without.
+func (s *Substituter) inSpace(word string) string {
+	if bare := s.bare(word); bare != word {
+		if _, known, _ := s.space.Row(word); !known { // an error comes again when the word is used
+			return bare
+		}
+	}
+	return word
+}
+
+// find returns the id of a word in the index: with its tag, or else without.
+func (s *Substituter) find(word string) uint32 {
+	rules := s.model.Index().Rules()
+	if id := s.words.find(rules.Normalize(word)); id != unknown {
+		return id
+	}
+	return s.words.find(rules.Normalize(s.bare(word)))
+}
+
 // unitVector writes a word's direction to dst, or zeros if the space does not know it.
 func (s *Substituter) unitVector(dst []float32, word string) (known bool, err error) {
-	row, known, err := s.space.Row(word)
+	row, known, err := s.space.Row(s.inSpace(word))
 	if clear(dst); known {
 		err = s.space.RowVector(dst, row)
 		vec.Normalise(dst)
@@ -121,16 +153,19 @@ func (s *Substituter) Suggest(ctx context.Context, o Occurrence, q space.Query) 
 	}
 	top := min(q.Top, s.space.Len())
 	q.Top = max(nearCandidates, 2*top)
-	nearest, err := s.space.Similar(ctx, o.Word, q)
+	nearest, err := s.space.Similar(ctx, s.inSpace(o.Word), q)
 	if err != nil {
 		return nil, err
 	}
 	rules := s.model.Index().Rules()
 	beside := slices.Concat(o.Left[max(0, len(o.Left)-maxOrder):], o.Right[:min(len(o.Right), maxOrder)])
+	for i, token := range beside {
+		beside[i] = s.bare(token)
+	}
 	var candidates []string
 	for _, n := range nearest {
-		word := rules.Normalize(n.Word)
-		if !slices.Contains(beside, word) && (rules.Tokenizer == text.Whitespace || !sameStem(rules.Normalize(o.Word), word)) {
+		word := rules.Normalize(s.bare(n.Word))
+		if !slices.Contains(beside, word) && (rules.Tokenizer == text.Whitespace || !sameStem(rules.Normalize(s.bare(o.Word)), word)) {
 			candidates = append(candidates, n.Word)
 		}
 	}
@@ -148,7 +183,7 @@ func sameStem(a, b string) bool {
 
 // Rank returns the candidates by falling score, and then by their bytes. The space must know the word.
 func (s *Substituter) Rank(ctx context.Context, o Occurrence, candidates []string) ([]Substitute, error) {
-	if err := s.space.Vector(make([]float32, s.space.Dims()), o.Word); err != nil {
+	if err := s.space.Vector(make([]float32, s.space.Dims()), s.inSpace(o.Word)); err != nil {
 		return nil, err
 	}
 	scored, err := s.score(ctx, s.model, o, candidates)
@@ -188,7 +223,7 @@ func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidat
 		if err != nil {
 			return err
 		}
-		sum, unfit := expected.Sum(), math.Inf(1)
+		sum, unfit := expected.sum(), math.Inf(1)
 		lowest := unfit
 		for i, candidate := range candidates {
 			known, err := s.unitVector(vector, candidate)
@@ -196,7 +231,7 @@ func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidat
 				return err
 			}
 			fit := unfit
-			if id := find(lexicon, ix.Rules().Normalize(candidate)); id != Unknown && expected.At(id) > 0 {
+			if id := s.find(candidate); id != unknown && expected.At(id) > 0 {
 				fit = math.Log2(float64(expected.At(id)) / sum * s.tokens / float64(lexicon.Count(id)))
 			}
 			lowest = min(lowest, fit)
@@ -225,10 +260,10 @@ func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidat
 
 func (s *Substituter) contextVector(lexicon *index.Lexicon, gap Gap) ([]float32, error) {
 	sum, vector := make([]float32, len(s.centre)), make([]float32, len(s.centre))
-	left, right := gap.IDs(lexicon, contextReach)
+	left, right := s.words.findAround(gap, make([]uint32, contextReach), make([]uint32, contextReach))
 	for _, side := range [][]uint32{left, right} {
 		for i, id := range side {
-			if id == Unknown {
+			if id == unknown {
 				continue
 			}
 			if known, err := s.unitVector(vector, lexicon.Word(id)); err != nil {

@@ -35,17 +35,17 @@ func Surprisal(ctx context.Context, m Model, r io.Reader, opts SurprisalOptions,
 	ix := m.Index()
 	return ix.Use(func() error {
 		var (
-			rules, lexicon = ix.Rules(), ix.Lexicon()
-			ranked         = listable(ix, opts.Punctuation)
-			gaps           []Gap
-			pending        []Surprise
-			stopped        error
+			rules, words = ix.Rules(), dictionaryOf(m)
+			ranked       = words.listing(opts.Punctuation)
+			gaps         []Gap
+			pending      []Surprise
+			stopped      error
 		)
 		flush := func() error {
 			stopped = Each(ctx, m, gaps, opts.Options,
 				func(m Model, i int) (s Surprise, err error) {
 					s = pending[i]
-					if id := find(lexicon, s.Word); id != Unknown {
+					if id := words.find(s.Word); id != unknown {
 						err = s.measure(ctx, m, gaps[i], id, ranked)
 					}
 					return s, err
@@ -77,23 +77,26 @@ func Surprisal(ctx context.Context, m Model, r io.Reader, opts SurprisalOptions,
 }
 
 // measure sets the rank and bits of the token with the given id.
-func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ranked []bool) error {
-	set := func(score float32, sum float64, scan func(floor *float32, visit func(uint32, float32))) {
+func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ranked listing) error {
+	set := func(score float32, sum float64, count func(floor float32, ranked listing) int) {
 		if score > 0 {
-			s.Rank, s.Bits = 1, max(0, math.Log2(sum/float64(score)))
-			scan(new(math.Nextafter32(score, math.MaxFloat32)), func(id uint32, _ float32) {
-				if ranked[id] {
-					s.Rank++
-				}
-			})
+			s.Rank, s.Bits = 1+count(math.Nextafter32(score, math.MaxFloat32), ranked), max(0, math.Log2(sum/float64(score)))
 		}
 	}
 	if ngram, ok := m.(*Ngram); ok { // it need not make the whole vector
-		return ngram.withMix(ctx, gap, func(x *mix) { set(x.at(id), 1, x.scan) })
+		return ngram.withMix(ctx, gap, func(x *mix) { set(x.at(id), 1, x.count) })
 	}
-	v, err := checkedVector(ctx, m, gap, len(ranked))
+	size := m.Index().Lexicon().Len()
+	v, err := checkedVector(ctx, m, gap, size)
 	if err == nil {
-		set(v.At(id), v.Sum(), func(floor *float32, visit func(uint32, float32)) { v.scan(len(ranked), floor, visit) })
+		set(v.At(id), v.sum(), func(floor float32, ranked listing) (n int) {
+			v.scan(size, &floor, func(id uint32, _ float32) {
+				if ranked.has(id) {
+					n++
+				}
+			})
+			return n
+		})
 	}
 	return err
 }

@@ -11,38 +11,47 @@ import (
 // A Vector has a score for each id of an index's lexicon, punctuation
 // included. The element of [index.Boundary] stands for no token, and is never listed.
 //
-// A sparse vector lists some scores, and every other is Weight times the
-// background's. A dense vector sets only Dense. Vectors are read-only, and
-// hold no mapped memory.
+// A sparse vector lists some scores. Every other is 0 or, from an [Ngram], a
+// multiple of the token's share of the corpus. A dense vector sets only Dense.
+// Vectors are read-only, and hold no mapped memory.
 type Vector struct {
-	IDs        []uint32    // rising
-	Scores     []float32   // the whole score of each of IDs, the background's share included
-	Weight     float64     // not negative
-	Background *Background // nil for zeros
+	IDs    []uint32  // rising
+	Scores []float32 // the whole score of each of IDs
+	Dense  []float32 // by id
 
-	Dense []float32 // by id
+	weight     float64     // of the background
+	background *background // nil for zeros
 }
 
-// A Background is a vector that many share. Its pointer identifies it, so what
-// is derived from it, such as a projection, can be kept.
-type Background struct {
-	values  []float32
-	sum     float64
-	falling bool // after the boundary's element
+// A background is a vector that many share. Its values never rise after the boundary's.
+type background struct {
+	values []float32
+	sum    float64
 }
 
-// NewBackground returns a background with a value for each lexicon id, and
-// keeps values. Rankings are fastest if they never rise from id 1 on.
-func NewBackground(values []float32) *Background {
-	b := &Background{values: values, sum: sumOfTokens(values), falling: true}
-	for id := index.Boundary + 2; id < len(values) && b.falling; id++ {
-		b.falling = values[id] <= values[id-1]
+// newUnigram returns each token's share of the corpus, inside Use. Ids go by
+// falling count, so it reads only the ends of each run of one count.
+func newUnigram(ix *index.Index) *background {
+	lexicon, share := ix.Lexicon(), 1/float64(ix.Info().Tokens)
+	b := &background{values: make([]float32, lexicon.Len())}
+	for id := index.Boundary + 1; id < len(b.values); {
+		count := lexicon.Count(uint32(id))
+		n := 1
+		for step := 1; step > 0; { // gallop, then halve
+			if next := id + n - 1 + step; next < len(b.values) && lexicon.Count(uint32(next)) == count {
+				n, step = n+step, 2*step
+			} else {
+				step /= 2
+			}
+		}
+		value := float32(float64(count) * share)
+		for i := range b.values[id:][:n] {
+			b.values[id+i] = value
+		}
+		id, b.sum = id+n, b.sum+float64(float64(n)*float64(value))
 	}
 	return b
 }
-
-// Values returns the background by id. The slice is read-only.
-func (b *Background) Values() []float32 { return b.values }
 
 // At returns the score of a lexicon id.
 func (v Vector) At(id uint32) float32 {
@@ -56,10 +65,10 @@ func (v Vector) At(id uint32) float32 {
 }
 
 func (v Vector) unlisted(id uint32) float32 {
-	if v.Background == nil {
+	if v.background == nil {
 		return 0
 	}
-	return float32(v.Weight * float64(v.Background.values[id]))
+	return float32(v.weight * float64(v.background.values[id]))
 }
 
 // Fill writes every score to dst, whose length is the lexicon's.
@@ -79,10 +88,10 @@ func (v Vector) Fill(dst []float32) {
 // check catches a model whose vector does not fit a lexicon of the given size.
 func (v Vector) check(size int) error {
 	switch {
-	case v.Dense != nil && len(v.Dense) != size, v.Background != nil && len(v.Background.values) != size:
+	case v.Dense != nil && len(v.Dense) != size, v.background != nil && len(v.background.values) != size:
 		return fmt.Errorf("the model's vector must have an element for each of the lexicon's %d ids", size)
-	case len(v.IDs) != len(v.Scores), !(v.Weight >= 0):
-		return errors.New("the model's vector must have a score for each listed id, and a weight of 0 or more")
+	case len(v.IDs) != len(v.Scores):
+		return errors.New("the model's vector must have a score for each listed id")
 	}
 	for i, id := range v.IDs {
 		if uint64(id) >= uint64(size) || i > 0 && id <= v.IDs[i-1] {
@@ -122,37 +131,33 @@ func (v Vector) scan(size int, floor *float32, visit func(id uint32, score float
 			visit(v.IDs[i], score)
 		}
 	}
-	listed, falling := v.IDs, v.Background == nil || v.Background.falling
+	listed := v.IDs
 	for id := range uint32(size) {
 		if len(listed) > 0 && listed[0] == id {
 			listed = listed[1:]
 		} else if score := v.unlisted(id); score >= *floor {
 			visit(id, score)
-		} else if falling && id != index.Boundary {
+		} else if id != index.Boundary {
 			return
 		}
 	}
 }
 
-// Sum returns the total of all tokens' scores, punctuation included.
-func (v Vector) Sum() (sum float64) {
+// sum returns the total of all tokens' scores, punctuation included.
+func (v Vector) sum() (sum float64) {
 	if v.Dense != nil {
-		return sumOfTokens(v.Dense)
+		for _, score := range v.Dense[index.Boundary+1:] {
+			sum += float64(score)
+		}
+		return sum
 	}
-	if v.Background != nil {
-		sum = v.Weight * v.Background.sum
+	if v.background != nil {
+		sum = v.weight * v.background.sum
 	}
 	for i, id := range v.IDs {
 		if id != index.Boundary {
 			sum += float64(v.Scores[i]) - float64(v.unlisted(id))
 		}
-	}
-	return sum
-}
-
-func sumOfTokens(values []float32) (sum float64) {
-	for _, value := range values[min(len(values), index.Boundary+1):] {
-		sum += float64(value)
 	}
 	return sum
 }

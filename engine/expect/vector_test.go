@@ -24,13 +24,11 @@ func TestEveryFormOfVectorRanksLikeASort(t *testing.T) {
 	const size = 10
 	values := rapid.SliceOfN(rapid.SampledFrom([]float32{0, 0.25, 1, 2}), size, size) // with many ties
 	rapid.Check(t, func(t *rapid.T) {
-		v, background := Vector{Weight: float64(rapid.IntRange(0, 2).Draw(t, "weight"))}, values.Draw(t, "background")
-		if rapid.Bool().Draw(t, "falling") {
-			slices.Sort(background[1:])
-			slices.Reverse(background[1:])
-		}
+		v, falling := Vector{weight: float64(rapid.IntRange(0, 2).Draw(t, "weight"))}, values.Draw(t, "background")
+		slices.Sort(falling[1:])
+		slices.Reverse(falling[1:])
 		if rapid.Bool().Draw(t, "has background") {
-			v.Background = NewBackground(background)
+			v.background = &background{falling, Vector{Dense: falling}.sum()}
 		}
 		for id, score := range values.Draw(t, "scores") {
 			if rapid.Bool().Draw(t, "listed") {
@@ -45,8 +43,8 @@ func TestEveryFormOfVectorRanksLikeASort(t *testing.T) {
 		if a, b := succeeds(v.Top(ix, q)), succeeds(dense.Top(ix, q)); !slices.Equal(a, want) || !slices.Equal(b, want) {
 			t.Fatalf("sparse %v, dense %v, want %v", a, b, want)
 		}
-		if v.Sum() != dense.Sum() {
-			t.Fatalf("sparse sum %v, dense %v", v.Sum(), dense.Sum())
+		if v.sum() != dense.sum() {
+			t.Fatalf("sparse sum %v, dense %v", v.sum(), dense.sum())
 		}
 	})
 }
@@ -55,11 +53,10 @@ func TestAVectorThatDoesNotFitIsAnError(t *testing.T) {
 	ix := indextest.Open(t, "a b", text.Format{}, 0)
 	for _, v := range []Vector{
 		{Dense: []float32{1}},
-		{Background: NewBackground([]float32{0, 1})},
+		{background: &background{values: []float32{0, 1}}},
 		{IDs: []uint32{1}},
 		{IDs: []uint32{3}, Scores: []float32{1}},
 		{IDs: []uint32{2, 1}, Scores: []float32{1, 1}},
-		{Weight: math.NaN()},
 	} {
 		if _, err := v.Top(ix, Query{}); err == nil {
 			t.Errorf("%+v was accepted", v)
@@ -68,18 +65,20 @@ func TestAVectorThatDoesNotFitIsAnError(t *testing.T) {
 }
 
 func TestSurprisalAgreesWithTheWholeVector(t *testing.T) {
-	t.Run("ngram", func(t *testing.T) { testSurprisal(t, func(m Model) Model { return m }) })
-	t.Run("any model", func(t *testing.T) { testSurprisal(t, func(m Model) Model { return struct{ Model }{m} }) })
+	for _, punctuation := range []bool{false, true} {
+		testSurprisal(t, func(m Model) Model { return m }, punctuation)
+		testSurprisal(t, func(m Model) Model { return struct{ Model }{m} }, punctuation)
+	}
 }
 
-func testSurprisal(t *testing.T, wrap func(Model) Model) {
+func testSurprisal(t *testing.T, wrap func(Model) Model, punctuation bool) {
 	random := rand.New(rand.NewPCG(3, 4))
 	ix := indextest.Open(t, skewedCorpus(random, 2000, 300, 50), text.Format{}, 0)
 	m, tokens := succeeds(NewNgram(ix, job.Options{})), strings.Fields(skewedCorpus(random, 100, 400, 1000))
 	reported, unknown := 0, 0
-	succeeds(0, Surprisal(t.Context(), wrap(m), strings.NewReader("\n"+strings.Join(tokens, " ")), SurprisalOptions{}, func(got Surprise) error {
+	succeeds(0, Surprisal(t.Context(), wrap(m), strings.NewReader("\n"+strings.Join(tokens, " ")), SurprisalOptions{Punctuation: punctuation}, func(got Surprise) error {
 		want := Surprise{Line: 2, Position: got.Position, Word: tokens[got.Position-1]}
-		all := sortedWhole(ix, succeeds(m.Expect(t.Context(), GapAt(tokens, got.Position-1))), false)
+		all := sortedWhole(ix, succeeds(m.Expect(t.Context(), GapAt(tokens, got.Position-1))), punctuation)
 		if i := slices.IndexFunc(all, func(f Filler) bool { return f.Word == want.Word }); i >= 0 {
 			want.Rank = 1 + slices.IndexFunc(all, func(f Filler) bool { return f.Score == all[i].Score })
 			want.Bits = -math.Log2(float64(all[i].Score))
@@ -94,7 +93,11 @@ func testSurprisal(t *testing.T, wrap func(Model) Model) {
 		}
 		return nil
 	}))
-	if words := len(ix.Rules().Words(strings.Join(tokens, " "))); reported != words || unknown == 0 {
+	words := len(tokens)
+	if !punctuation {
+		words = len(ix.Rules().Words(strings.Join(tokens, " ")))
+	}
+	if reported != words || unknown == 0 {
 		t.Errorf("%d of %d words were reported, %d of them unknown", reported, words, unknown)
 	}
 }

@@ -111,7 +111,7 @@ func (e *Engine) newEntry(token string) *entry {
 		t.stem = xxh3.HashString(stem(token))
 	}
 	if id, ok := e.index.Lexicon().Find(token); ok {
-		t.share = e.ngram.Unigram().Values()[id]
+		t.share = e.ngram.Unigram()[id]
 	}
 	row, known, err := e.space.Row(token)
 	if owner, possessive := strings.CutSuffix(token, "'s"); err == nil && !known && possessive {

@@ -211,7 +211,7 @@ func (r *reading) vectoriser(ctx context.Context, kind Vectors, instances []Inst
 			}
 		}
 		if dst[index.Boundary] = 0; kind == NgramRatio {
-			logRatios(dst, dst, r.ngram.Unigram().Values())
+			logRatios(dst, dst, r.ngram.Unigram())
 		} else if kind == DistanceExcess {
 			keepExcess(dst[index.Boundary+1:])
 		}

@@ -53,7 +53,7 @@ func TestPaperClassifiersFollowTheirDefinitions(t *testing.T) {
 	vector := func(in Instance) (dense []float64) {
 		v, err := e.ngram.Expect(t.Context(), newPassage(in, text.Rules{}, maxReach).gap())
 		must(t, err)
-		for id := range e.ngram.Unigram().Values() {
+		for id := range e.ngram.Unigram() {
 			dense = append(dense, float64(v.At(uint32(id))))
 		}
 		return dense

@@ -137,7 +137,7 @@ func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseVi
 	clear(dense[:len(instances)*width])
 	scratch := make([]float32, (3+2*len(instances))*n)
 	left, right, both, fillers := scratch[:n], scratch[n:2*n], scratch[2*n:3*n], scratch[3*n:]
-	unigram := c.ngram.Unigram().Values()
+	unigram := c.ngram.Unigram()
 	for i, in := range instances {
 		p, row := newPassage(in, c.index.Rules(), maxReach), dense[i*width:][:width]
 		sparse[i] = c.encodeWords(row, p)

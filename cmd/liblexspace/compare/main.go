@@ -59,7 +59,7 @@ func goCalls() ([]call, []string) {
 		word, _, err := s.Word(row)
 		words[row] = must(word, err)
 	}
-	vectors, scores := make([]float32, len(words)*s.Dims()), make([]float32, len(ngram.Unigram().Values()))
+	vectors, scores := make([]float32, len(words)*s.Dims()), make([]float32, len(ngram.Unigram()))
 	nearest, fillers := make([]space.Neighbour, 0, 10), make([]expect.Filler, 0, 10)
 	parse := func() expect.Gap { return must(expect.ParseGap(ix.Rules(), *gap)) }
 	return []call{
