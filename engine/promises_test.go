@@ -63,7 +63,7 @@ func (m models) calls() map[string]func() (any, error) {
 	substituter := must(expect.NewSubstituter(m.ngram, s))
 	matches := must(concordance.New(m.ix, "the *"))
 	senses := must(sense.New(m.ix, s, opts))
-	induced := must(senses.Induce(ctx, sense.Inquiry{Forms: []string{"bread"}}, opts)).Model
+	induced := must(senses.Induce(ctx, sense.Inquiry{Forms: []string{"bread"}, Train: true}, opts)).Model
 	vector := make([]float32, s.Dims())
 	vector[0] = 1
 	return map[string]func() (any, error){

@@ -118,11 +118,11 @@ func (l *lab) open() (err error) {
 		return err
 	}
 	l.tokens, l.rows = float64(l.index.Info().Tokens), float64(l.space.Len())
-	var errs [4]error
+	var errs [3]error
 	l.distance, errs[0] = expect.NewDistance(l.index, expect.DistanceOptions{})
 	l.substituter, errs[1] = expect.NewSubstituter(l.ngram, l.space)
 	l.searcher, errs[2] = search.New(l.index, search.Settings{Space: l.space})
-	l.senses, errs[3] = sense.New(l.index, l.space, whole)
+	l.senses = sense.FromNgram(l.ngram, l.space, whole)
 	return errors.Join(errs[:]...)
 }
 

@@ -32,14 +32,13 @@ as its plural, are clustered with it. With -o, the senses can tag new text.`,
 				return usageError{err}
 			}
 			return from.use(cmd, func(e *sense.Engine, w *work) error {
-				save := cmd.Flags().Changed("output")
-				if save {
+				if q.Train = cmd.Flags().Changed("output"); q.Train {
 					if err := out.check([]string{from.space}, ofKind(sense.Kind)); err != nil {
 						return err
 					}
 				}
 				found, err := e.Induce(cmd.Context(), q, w.Options)
-				if err == nil && save {
+				if err == nil && q.Train {
 					err = found.Model.Save(out.path)
 				}
 				if err != nil {

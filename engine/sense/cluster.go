@@ -1,8 +1,8 @@
 package sense
 
 // Kernel k-means. An instance's distance to a cluster's centre follows from its
-// kernel values with the members, so a round is one product of the kernel matrix
-// with the table of memberships. Clusters are added one at a time: several seeds
+// kernel values with the members, whose sums change only by the rows of the
+// instances that move. Clusters are added one at a time: several seeds
 // are tried for the new one, and the best result is kept. Unless their number is
 // given, that stops when a cluster explains little more than one of noise would.
 
@@ -35,24 +35,28 @@ const (
 
 // A partition is a cluster for each instance.
 type partition struct {
-	clusters  int
 	of        []int
-	distances []float32 // squared, to the cluster's centre
-	cost      float64   // their sum; infinite if a cluster is empty
+	sums      [][]float32 // for each cluster, each instance's summed kernel values with its members
+	distances []float32   // squared, to the cluster's centre
+	cost      float64     // their sum; infinite if a cluster is empty
 }
 
 // cluster returns the members of each cluster, the largest cluster and its most
 // central member first. It finds fewer than wanted if the instances are too alike.
 func cluster(ctx context.Context, k kernelMatrix, wanted, threads int) ([][]uint32, error) {
-	best := k.settle(make([]int, k.size), 1)
+	best := partition{of: make([]int, k.size), sums: [][]float32{make([]float32, k.size)}}
+	for i := range k.size {
+		asm.Mix(best.sums[0], 1, k.row(i), 1)
+	}
+	best = k.settle(best)
 	least := 1e-4 * float64(k.size) // for rounding
 	if wanted == 0 {
 		least = max(least, best.cost*(minGain+noiseGain/float64(max(1, k.size-1))))
 	}
-	for best.clusters < min(k.size, cmp.Or(wanted, maxInduced)) {
+	for len(best.sums) < min(k.size, cmp.Or(wanted, maxInduced)) {
 		tries := make([]partition, seedsPerCluster)
 		err := job.For(ctx, threads, len(tries), func(_, i int) error {
-			tries[i] = k.split(best, scatter(uint64(best.clusters*seedsPerCluster+i)))
+			tries[i] = k.split(best, scatter(uint64(len(best.sums)*seedsPerCluster+i)))
 			return nil
 		})
 		if err != nil {
@@ -64,7 +68,7 @@ func cluster(ctx context.Context, k kernelMatrix, wanted, threads int) ([][]uint
 		}
 		best = next
 	}
-	members, order := make([][]uint32, best.clusters), vocab.Sequence(k.size)
+	members, order := make([][]uint32, len(best.sums)), vocab.Sequence(k.size)
 	slices.SortStableFunc(order, func(a, b uint32) int { return cmp.Compare(best.distances[a], best.distances[b]) })
 	for _, i := range order {
 		members[best.of[i]] = append(members[best.of[i]], i)
@@ -81,45 +85,61 @@ func (k kernelMatrix) split(p partition, luck float64) partition {
 	for rest := luck * p.cost; seed < k.size-1 && rest >= float64(p.distances[seed]); seed++ {
 		rest -= float64(p.distances[seed])
 	}
-	of := slices.Clone(p.of)
-	for _, i := range highest(k.values[seed*k.stride:][:k.size], max(1, k.size/(3*p.clusters+3))) {
-		of[i] = p.clusters
+	next := partition{of: slices.Clone(p.of)}
+	for _, sums := range p.sums {
+		next.sums = append(next.sums, slices.Clone(sums))
 	}
-	return k.settle(of, p.clusters+1)
+	next.sums = append(next.sums, make([]float32, k.size))
+	for _, i := range highest(k.row(seed), max(1, k.size/(3*len(next.sums)))) {
+		k.move(next, int(i), len(p.sums))
+	}
+	return k.settle(next)
 }
 
-// settle moves instances to their nearest centres until none moves.
-func (k kernelMatrix) settle(of []int, clusters int) partition {
-	p := partition{clusters: clusters, of: of, distances: make([]float32, k.size)}
-	sums, member := make([]float32, k.size*maxInduced), make([]float32, k.size*maxInduced)
-	for round, moved := 0, true; moved; round++ {
-		clear(sums)
-		clear(member)
+func (k kernelMatrix) move(p partition, i, to int) {
+	asm.Mix(p.sums[p.of[i]], 1, k.row(i), -1)
+	asm.Mix(p.sums[to], 1, k.row(i), 1)
+	p.of[i] = to
+}
+
+// settle moves instances to their nearest centres until none moves, and sets the distances and the cost.
+func (k kernelMatrix) settle(p partition) partition {
+	p.distances = make([]float32, k.size)
+	own, next := make([]float32, k.size), slices.Clone(p.of)
+	for i := range own {
+		own[i] = k.at(i, i)
+	}
+	for round := 0; ; round++ {
 		var sizes, within [maxInduced]float32
-		for i, c := range of {
-			member[i*maxInduced+c] = 1
+		for _, c := range p.of {
 			sizes[c]++
 		}
-		if slices.Contains(sizes[:clusters], 0) {
+		if slices.Contains(sizes[:len(p.sums)], 0) {
 			return partition{cost: math.Inf(1)}
 		}
-		asm.MulAdd(sums, maxInduced, k.values, k.stride, 1, member, maxInduced, k.size, maxInduced, k.size)
-		for i, c := range of {
-			within[c] += sums[i*maxInduced+c] / (sizes[c] * sizes[c])
+		for i, c := range p.of {
+			within[c] += p.sums[c][i] / (sizes[c] * sizes[c])
 		}
-		moved, p.cost = false, 0
-		for i, own := range of {
-			distance := func(c int) float32 { return max(0, k.at(i, i)-2*sums[i*maxInduced+c]/sizes[c]+within[c]) }
-			p.distances[i] = distance(own)
+		p.cost = 0
+		for i, now := range p.of {
+			distance := func(c int) float32 { return max(0, own[i]-2*p.sums[c][i]/sizes[c]+within[c]) }
+			p.distances[i] = distance(now)
 			p.cost += float64(p.distances[i])
 			// The change in cost, not the distance, decides: a centre leans towards its own members.
-			saved := p.distances[i] * sizes[own] / max(1, sizes[own]-1)
-			for c := 0; c < clusters && round < maxRounds; c++ {
-				if added := distance(c) * sizes[c] / (sizes[c] + 1); c != own && added < saved {
-					of[i], saved, moved = c, added, true
+			saved := p.distances[i] * sizes[now] / max(1, sizes[now]-1)
+			for c := range p.sums {
+				if added := distance(c) * sizes[c] / (sizes[c] + 1); c != now && added < saved {
+					next[i], saved = c, added
 				}
 			}
 		}
+		if round == maxRounds || slices.Equal(next, p.of) {
+			return p
+		}
+		for i, c := range next {
+			if c != p.of[i] {
+				k.move(p, i, c)
+			}
+		}
 	}
-	return p
 }

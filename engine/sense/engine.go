@@ -10,8 +10,11 @@ package sense
 
 import (
 	"context"
+	"math"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/expect"
@@ -31,7 +34,8 @@ type Engine struct {
 	ngram       *expect.Ngram
 	distance    func() (*expect.Distance, error)
 	common      func() (*commonWords, error)
-	dims        int // the space's, padded for asm.MulAdd
+	kept        []atomic.Pointer[entry] // of the commonest tokens, by id
+	dims        int                     // the space's, padded for asm.MulAdd
 	maxExamples int
 }
 
@@ -41,13 +45,20 @@ func New(ix *index.Index, s *space.Space, opts job.Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return FromNgram(ngram, s, opts), nil
+}
+
+// FromNgram is [New] for a caller that has the index's n-gram model, and shares its cache.
+func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
+	ix := ngram.Index()
 	e := &Engine{index: ix, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples}
+	e.kept = make([]atomic.Pointer[entry], min(maxCandidates, len(ngram.Unigram())))
 	e.common = sync.OnceValues(e.loadCommon)
 	e.distance = sync.OnceValues(func() (*expect.Distance, error) {
 		// With half the default reaches, CosMax gains one to two points on SemEval-2007's training part.
 		return expect.NewDistance(ix, expect.DistanceOptions{QueryReach: 2, CorpusReach: 4, Threads: opts.Threads, Cache: min(512<<20, opts.Budget()/4)})
 	})
-	return e, nil
+	return e
 }
 
 func padded(n int) int { return (n + 15) &^ 15 }
@@ -56,13 +67,17 @@ func padded(n int) int { return (n + 15) &^ 15 }
 type reading struct {
 	*Engine
 	fillers *expect.Ngram // prepared for the instances
-	entries sync.Map      // token to *entry
+	lexicon *index.Lexicon
+	entries sync.Map // of the tokens that are not kept
 }
 
 // read calls use with a reading for the instances. Counting for all their gaps
 // at once visits each position of the corpus at most once.
 func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Options, use func(*reading) error) error {
 	const reach = 6 // more than the n-gram model reads
+	if _, _, err := e.space.Row(""); err != nil { // a closed space is an error, even if all its vectors are kept
+		return err
+	}
 	gaps := make([]expect.Gap, len(instances))
 	err := job.Spans(ctx, opts.Workers(), len(instances), 256, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -76,15 +91,18 @@ func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Option
 	if err != nil {
 		return err
 	}
-	return e.index.Use(func() error { return use(&reading{Engine: e, fillers: prepared.(*expect.Ngram)}) })
+	return e.index.Use(func() error {
+		return use(&reading{Engine: e, fillers: prepared.(*expect.Ngram), lexicon: e.index.Lexicon()})
+	})
 }
 
 // An entry is what the index and the space know of a token.
 type entry struct {
-	vector     []float32 // of length 1, or nil
-	hash, stem uint64
-	share      float32 // of the corpus
-	isWord     bool
+	vector               []float32 // of length 1, or nil
+	hash, stem           uint64
+	share                float32 // of the corpus
+	logShare             float32
+	isWord, endsSentence bool
 }
 
 // weight falls from 1 for rare words to a half for those with the given share, and is 0 for punctuation.
@@ -96,6 +114,9 @@ func (t *entry) weight(half float32) float32 {
 }
 
 func (r *reading) lookUp(token string) *entry {
+	if id, ok := r.lexicon.Find(token); ok && int(id) < len(r.kept) {
+		return r.entryOf(id)
+	}
 	found, ok := r.entries.Load(token)
 	if !ok {
 		found, _ = r.entries.LoadOrStore(token, r.newEntry(token))
@@ -103,18 +124,51 @@ func (r *reading) lookUp(token string) *entry {
 	return found.(*entry)
 }
 
+// entryOf returns the entry of an id below len(e.kept), inside the index's Use.
+func (e *Engine) entryOf(id uint32) *entry {
+	t := e.kept[id].Load()
+	if t == nil {
+		t = e.newEntry(e.index.Lexicon().Word(id))
+		e.kept[id].Store(t)
+	}
+	return t
+}
+
+// bare returns a token without its tag, if the index has tags.
+func (e *Engine) bare(token string) string {
+	if e.index.Rules().Tagged {
+		token, _ = text.SplitTag(token)
+	}
+	return token
+}
+
+// withBareHeads returns the instances with no tags on their heads, so that a target is one word however it is typed.
+func (e *Engine) withBareHeads(instances []Instance) []Instance {
+	if e.index.Rules().Tagged {
+		instances = slices.Clone(instances)
+		for i := range instances {
+			instances[i].Head = e.bare(instances[i].Head)
+		}
+	}
+	return instances
+}
+
 // newEntry runs inside the index's Use, which it fails if the space cannot be read.
 func (e *Engine) newEntry(token string) *entry {
-	rules := e.index.Rules()
-	t := &entry{hash: xxh3.HashString(token), isWord: rules.IsWord(token)}
+	rules, word := e.index.Rules(), e.bare(token)
+	t := &entry{hash: xxh3.HashString(word), isWord: rules.IsWord(token), endsSentence: word == "." || word == "?" || word == "!"}
 	if t.stem = t.hash; rules.Tokenizer != text.Whitespace {
-		t.stem = xxh3.HashString(stem(token))
+		t.stem = xxh3.HashString(stem(word))
 	}
-	if id, ok := e.index.Lexicon().Find(token); ok {
-		t.share = e.ngram.Unigram()[id]
+	if ids := e.ngram.Lookup(token); len(ids) > 0 {
+		t.share = e.ngram.Unigram()[ids[0]]
 	}
+	t.logShare = float32(math.Log(float64(t.share) + 1e-7))
 	row, known, err := e.space.Row(token)
-	if owner, possessive := strings.CutSuffix(token, "'s"); err == nil && !known && possessive {
+	if err == nil && !known && word != token {
+		row, known, err = e.space.Row(word)
+	}
+	if owner, possessive := strings.CutSuffix(word, "'s"); err == nil && !known && possessive {
 		row, known, err = e.space.Row(owner)
 	}
 	if err == nil && known {

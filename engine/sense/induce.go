@@ -1,6 +1,6 @@
 package sense
 
-// Induction clusters a word's occurrences (cluster.go), and then trains on the
+// Induction clusters a word's occurrences (cluster.go), and can then train on the
 // clusters as if people had labelled them, so the result tags like any model.
 // A frequent word is clustered from an even sample, which depends on nothing but
 // the corpus.
@@ -27,6 +27,7 @@ type Inquiry struct {
 	Senses      int      // how many to find; 0 means as many as the occurrences support
 	Substitutes int      // for each sense
 	Lines       int      // for each sense
+	Train       bool     // also make a model that tags with the senses
 }
 
 // Check reports an inquiry that cannot be answered in any corpus.
@@ -52,7 +53,7 @@ type Induction struct {
 	Occurrences uint64    `json:"occurrences"`
 	Sampled     int       `json:"sampled"` // occurrences that were clustered
 	Senses      []Induced `json:"senses"`  // by falling share
-	Model       *Model    `json:"-"`       // tags new text with these senses
+	Model       *Model    `json:"-"`       // if the inquiry asked to train one
 }
 
 // An Induced sense is a cluster of occurrences.
@@ -80,12 +81,13 @@ func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Indu
 	}
 	found.Sampled = len(positions)
 	instances := make([]Instance, len(positions))
-	for i, position := range positions {
-		line, err := e.index.Excerpt(position, 1, maxReach)
-		if err != nil {
-			return nil, err
-		}
-		instances[i] = Instance{Word: found.Word, ID: line.Origin.String(), Left: line.Left, Head: line.Match, Right: line.Right}
+	err = job.For(ctx, opts.Workers(), len(positions), func(_, i int) error {
+		line, err := e.index.Excerpt(positions[i], 1, maxReach)
+		instances[i] = Instance{Word: found.Word, ID: line.Origin.String(), Left: line.Left, Head: e.bare(line.Match), Right: line.Right}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	var clusters [][]uint32
 	var substitutes [][]string
@@ -93,7 +95,7 @@ func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Indu
 		if clusters, err = r.label(ctx, instances, q.Senses, opts.Workers()); err != nil {
 			return err
 		}
-		if substitutes, err = r.substitutes(ctx, instances, clusters, q.Substitutes, opts.Workers()); err != nil {
+		if substitutes, err = r.substitutes(ctx, instances, clusters, q.Substitutes, opts.Workers()); err != nil || !q.Train {
 			return err
 		}
 		found.Model, err = r.trainOnClusters(ctx, instances, opts)
@@ -116,6 +118,7 @@ func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Indu
 // labels, and returns a model whose senses are each word's clusters, named from "1".
 // senses is as in [Inquiry].
 func (e *Engine) Cluster(ctx context.Context, instances []Instance, senses int, opts job.Options) (*Model, error) {
+	instances = e.withBareHeads(instances)
 	groups, err := groupByWord(instances)
 	if err = errors.Join(err, checkClusters(senses)); err != nil {
 		return nil, err
@@ -183,13 +186,15 @@ func evenRanks[T uint32 | uint64](n uint64) []T {
 func (e *Engine) sample(forms []string) (positions []uint64, total uint64, err error) {
 	lexicon, tokens := e.index.Lexicon(), []string{}
 	for _, form := range forms {
-		token := e.index.Rules().Normalize(form)
-		id, ok := lexicon.Find(token)
-		if !ok || id == index.Boundary {
-			return nil, 0, lexicon.Unknown(token)
+		form = e.index.Rules().Normalize(form)
+		ids := e.ngram.Lookup(form)
+		if len(ids) == 0 {
+			return nil, 0, lexicon.Unknown(form)
 		}
-		if !slices.Contains(tokens, token) {
-			tokens, total = append(tokens, token), total+lexicon.Count(id)
+		for _, id := range ids {
+			if token := lexicon.Word(id); !slices.Contains(tokens, token) {
+				tokens, total = append(tokens, token), total+lexicon.Count(id)
+			}
 		}
 	}
 	ranks, passed, buffer := evenRanks[uint64](total), uint64(0), make([]uint32, 4096)

@@ -34,7 +34,7 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, senses i
 			}
 			continue
 		}
-		found, err := e.Induce(ctx, Inquiry{Forms: forms, Senses: senses}, opts)
+		found, err := e.Induce(ctx, Inquiry{Forms: forms, Senses: senses, Train: true}, opts)
 		if err != nil {
 			return nil, Info{}, err
 		}
@@ -60,7 +60,7 @@ func (e *Engine) knownForms(instances []Instance) ([]string, error) {
 	err := e.index.Use(func() error {
 		for _, in := range instances {
 			form := e.index.Rules().Normalize(in.Head)
-			if _, ok := e.index.Lexicon().Find(form); ok {
+			if len(e.ngram.Lookup(form)) > 0 {
 				forms[form] = true
 			}
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestInductionFindsThePlantedSenses(t *testing.T) {
-	e, q := newEngine(t, 600, 0), Inquiry{Forms: []string{"Bank"}, Senses: 3, Substitutes: 1, Lines: 2}
+	e, q := newEngine(t, 600, 0), Inquiry{Forms: []string{"Bank"}, Senses: 3, Substitutes: 1, Lines: 2, Train: true}
 	found, err := e.Induce(t.Context(), q, job.Options{Threads: 1})
 	must(t, err)
 	if found.Occurrences != 300 || len(found.Senses) != 3 {

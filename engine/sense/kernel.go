@@ -13,10 +13,13 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/job"
 )
 
 // A blend weights the views.
 type blend struct{ linear, squared [views]float32 }
+
+func (b *blend) has(view int) bool { return b.linear[view] != 0 || b.squared[view] != 0 }
 
 // forTagging minimises the leave-one-out log loss on the training parts of
 // Senseval-3 and SemEval-2007 together. About sixty other views lowered it by
@@ -44,12 +47,12 @@ var forClusters = &blend{
 const (
 	bias      = 1
 	blockRows = 32 // instances encoded together; a multiple of 16
+	gramRows  = 96 // of a kernel matrix that are made together; a multiple of 16, and of asm.MulAdd's tile
 )
 
 // A basis is a word's examples, laid out for comparing instances with them.
 type basis struct {
 	*encoder
-	blend        *blend
 	size, stride int
 	mean         []float32
 	columns      []float32                             // a column of dense views for each example
@@ -60,12 +63,12 @@ type basis struct {
 }
 
 func (r *reading) newBasis(ctx context.Context, blend *blend, examples []Instance, threads int) (*basis, error) {
-	c, err := r.newEncoder(examples)
+	c, err := r.newEncoder(blend, examples)
 	if err != nil {
 		return nil, err
 	}
 	n, width := len(examples), c.width()
-	b := &basis{encoder: c, blend: blend, size: n, stride: padded(n), mean: make([]float32, width), rows: make([]float32, n*width), sparse: make([]sparseViews, n)}
+	b := &basis{encoder: c, size: n, stride: padded(n), mean: make([]float32, width), rows: make([]float32, n*width), sparse: make([]sparseViews, n)}
 	err = spans(ctx, threads, n, blockRows, func(_, lo, hi int) error {
 		return c.encode(ctx, b.rows[lo*width:], b.sparse[lo:], examples[lo:hi])
 	})
@@ -107,35 +110,41 @@ func (b *basis) centre(rows []float32, n int) {
 	}
 }
 
-// kernel writes a row of kernel values, one for each example, for each of some centred instances.
-func (b *basis) kernel(dst, rows []float32, sparse []sparseViews) {
-	n := len(sparse) * b.stride
-	scratch := make([]float32, 2*n)
-	cosines, squared := scratch[:n], scratch[n:]
-	dst = dst[:n]
-	clear(dst)
+// kernel writes a row of kernel values for each of some centred instances: one
+// for each example, up to a number that is a multiple of 16.
+func (b *basis) kernel(dst, rows []float32, sparse []sparseViews, examples int) {
+	n := len(sparse) * examples
+	scratch := borrow(3 * n)
+	defer scratches.Put(scratch)
+	clear(*scratch)
+	cosines, linear, squared := (*scratch)[:n], (*scratch)[n:2*n], (*scratch)[2*n:]
 	for view := range views {
-		if b.blend.linear[view] == 0 && b.blend.squared[view] == 0 {
+		if !b.blend.has(view) {
 			continue
 		}
 		clear(cosines)
 		if view < denseViews {
 			start := b.starts[view]
-			asm.MulAdd(cosines, b.stride, rows[start:], b.width(), 1, b.columns[start*b.stride:], b.stride, len(sparse), b.stride, b.starts[view+1]-start)
+			asm.MulAdd(cosines, examples, rows[start:], b.width(), 1, b.columns[start*b.stride:], b.stride, len(sparse), examples, b.starts[view+1]-start)
 		} else {
 			for i := range sparse {
 				for _, t := range sparse[i][view-denseViews] {
 					for _, example := range b.postings[view-denseViews][t.key] {
-						cosines[i*b.stride+int(example.key)] += t.value * example.value
+						if int(example.key) >= examples {
+							break
+						}
+						cosines[i*examples+int(example.key)] += t.value * example.value
 					}
 				}
 			}
 		}
-		asm.AddRows(dst, cosines, n, []uint32{0}, b.blend.linear[view:view+1])
+		asm.AddRows(linear, cosines, n, []uint32{0}, b.blend.linear[view:view+1])
 		asm.AddRows(squared, cosines, n, []uint32{0}, b.blend.squared[view:view+1])
 	}
-	for i, s := range squared {
-		dst[i] += bias + s*s
+	for i := range sparse {
+		for j, s := range squared[i*examples:][:examples] {
+			dst[i*b.stride+j] = linear[i*examples+j] + (bias + s*s)
+		}
 	}
 }
 
@@ -146,8 +155,17 @@ func (r *reading) newGram(ctx context.Context, blend *blend, examples []Instance
 		return nil, kernelMatrix{}, err
 	}
 	gram := kernelMatrix{make([]float32, b.size*b.stride), b.size, b.stride}
-	return b, gram, spans(ctx, threads, b.size, blockRows, func(_, lo, hi int) error {
-		b.kernel(gram.values[lo*b.stride:], b.rows[lo*b.width():], b.sparse[lo:hi])
+	// Only the lower triangle is multiplied out, the longest rows first.
+	blocks := (b.size + gramRows - 1) / gramRows
+	return b, gram, job.For(ctx, threads, blocks, func(_, block int) error {
+		lo := (blocks - 1 - block) * gramRows
+		hi := min(lo+gramRows, b.size)
+		b.kernel(gram.values[lo*b.stride:], b.rows[lo*b.width():], b.sparse[lo:hi], padded(hi))
+		for j := range lo {
+			for i := lo; i < hi; i++ {
+				gram.values[j*b.stride+i] = gram.at(i, j)
+			}
+		}
 		return nil
 	})
 }
@@ -159,6 +177,8 @@ type kernelMatrix struct {
 }
 
 func (k kernelMatrix) at(i, j int) float32 { return k.values[i*k.stride+j] }
+
+func (k kernelMatrix) row(i int) []float32 { return k.values[i*k.stride:][:k.size] }
 
 // eachBlock calls each, from many goroutines, with the kernel rows of instances[lo:hi].
 func (b *basis) eachBlock(ctx context.Context, instances []Instance, threads int, each func(lo, hi int, kernel []float32)) error {
@@ -172,7 +192,7 @@ func (b *basis) eachBlock(ctx context.Context, instances []Instance, threads int
 			return err
 		}
 		b.centre(rows, hi-lo)
-		b.kernel(kernel, rows, sparse)
+		b.kernel(kernel, rows, sparse, b.stride)
 		each(lo, hi, kernel)
 		return nil
 	})

@@ -37,7 +37,7 @@ func (e *Engine) Compare(ctx context.Context, train, test []Instance, vectors Ve
 }
 
 func (e *Engine) tagByExamples(ctx context.Context, m *Model, classifiers []Classifier, instances []Instance, nearest int, opts job.Options) (map[Classifier][]Tag, error) {
-	blank, batches := m.assign(instances)
+	blank, batches := m.assign(e.withBareHeads(instances))
 	tags := map[Classifier][]Tag{}
 	for _, c := range classifiers {
 		tags[c] = slices.Clone(blank)

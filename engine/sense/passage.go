@@ -42,7 +42,7 @@ func (in Instance) clipped(reach int) Instance {
 
 func newPassage(in Instance, rules text.Rules, reach int) passage {
 	in = in.clipped(reach)
-	cased := text.Rules{Tokenizer: rules.Tokenizer, KeepCase: true}
+	cased := text.Rules{Tokenizer: rules.Tokenizer, KeepCase: true, Tagged: rules.Tagged}
 	if rules.Tokenizer != text.Whitespace {
 		in.Left, in.Right = untreebank().Replace(in.Left+" "), untreebank().Replace(in.Right+" ")
 	}

@@ -23,8 +23,7 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 	if n == 0 {
 		return words, nil
 	}
-	lexicon := r.index.Lexicon()
-	size := min(maxCandidates, lexicon.Len())
+	size := len(r.kept)
 	fits, topics := make([][]float32, len(clusters)), make([][]float32, len(clusters))
 	err := job.For(ctx, threads, len(clusters), func(_, c int) error {
 		fits[c], topics[c] = make([]float32, size), make([]float32, r.dims)
@@ -36,7 +35,7 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 				return err
 			}
 			for id, chance := range both {
-				fits[c][id] += sqrt(chance) / float32(len(witnesses))
+				fits[c][id] += sqrt(chance)
 			}
 			r.addContext(topics[c], p)
 		}
@@ -47,19 +46,26 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 		return nil, err
 	}
 	target := r.newTarget(instances)
-	return words, job.For(ctx, threads, len(clusters), func(_, c int) error {
-		scores := make([]float32, size)
-		for id := range scores {
-			scores[id] = float32(math.Inf(-1))
-			if word := r.lookUp(lexicon.Word(uint32(id))); word.isWord && word.vector != nil && !target.stems[word.stem] {
-				scores[id] = float32(math.Log(float64(fits[c][id]/sqrt(sqrt(word.share))))) + 5*target.likeness(word) + 3*word.cosine(topics[c])
+	err = job.Spans(ctx, threads, size, 256, func(_, lo, hi int) { // turns fits into scores
+		for id := lo; id < hi; id++ {
+			word := r.entryOf(uint32(id))
+			suits := word.isWord && word.vector != nil && !target.stems[word.stem]
+			likeness, usual := target.likeness(word), sqrt(sqrt(word.share))
+			for c, scores := range fits {
+				if suits {
+					scores[id] = float32(math.Log(float64(scores[id]/usual))) + 5*likeness + 3*word.cosine(topics[c])
+				} else {
+					scores[id] = float32(math.Inf(-1))
+				}
 			}
 		}
+	})
+	for c, scores := range fits {
 		for _, id := range highest(scores, n) {
 			if !math.IsInf(float64(scores[id]), -1) {
-				words[c] = append(words[c], lexicon.Word(id))
+				words[c] = append(words[c], r.lexicon.Word(id))
 			}
 		}
-		return nil
-	})
+	}
+	return words, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/internal/best"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -52,7 +53,7 @@ func (e *Engine) Tag(ctx context.Context, m *Model, instances []Instance, neares
 		tags, err := e.tagByExamples(ctx, m, []Classifier{m.info.Classifier}, instances, nearest, opts)
 		return tags[m.info.Classifier], err
 	}
-	tags, batches := m.assign(instances)
+	tags, batches := m.assign(e.withBareHeads(instances))
 	err := e.read(ctx, instancesOf(batches), opts, func(r *reading) error {
 		meter := opts.Stage("tagging", "instances", int64(len(instances)))
 		size := func(i int) int { return len(batches[i].Examples) + len(batches[i].instances) }
@@ -159,9 +160,12 @@ func (w *wordModel) nearest(similarities []float32, n int) (nearest []Neighbour)
 
 // highest returns the places of the n highest values, the earlier of equals first.
 func highest(values []float32, n int) []uint32 {
-	order := vocab.Sequence(len(values))
-	slices.SortFunc(order, func(a, b uint32) int { return cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(a, b)) })
-	return order[:min(n, len(order))]
+	return best.Of(vocab.Sequence(len(values)), n, func(a, b uint32) int {
+		if values[a] != values[b] {
+			return cmp.Compare(values[b], values[a])
+		}
+		return cmp.Compare(a, b)
+	})
 }
 
 // Tagged parts the tags that have a sense from the errors of those that have none.

@@ -43,6 +43,7 @@ func (e *Engine) newModel(instances []Instance, settings Settings) (*Model, erro
 	if err != nil {
 		return nil, err
 	}
+	instances = e.withBareHeads(instances)
 	groups, err := groupByWord(instances)
 	if err != nil {
 		return nil, err

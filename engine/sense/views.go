@@ -10,6 +10,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
@@ -55,11 +56,10 @@ type commonWords struct {
 func (e *Engine) loadCommon() (*commonWords, error) {
 	c := new(commonWords)
 	return c, e.index.Use(func() error {
-		lexicon := e.index.Lexicon()
-		c.entries = make([]*entry, min(commonFillers, lexicon.Len()))
+		c.entries = make([]*entry, min(commonFillers, len(e.kept)))
 		c.vectors = make([]float32, len(c.entries)*e.dims)
 		for id := range c.entries {
-			c.entries[id] = e.newEntry(lexicon.Word(uint32(id)))
+			c.entries[id] = e.entryOf(uint32(id))
 			copy(c.vectors[id*e.dims:], c.entries[id].vector)
 		}
 		return nil
@@ -94,18 +94,19 @@ func (t target) likeness(token *entry) float32 {
 // An encoder makes the views of one word's instances.
 type encoder struct {
 	*reading
+	blend   *blend // the views that it lacks are left zero
 	target  target
 	common  *commonWords
 	favours []float32           // how much each common word counts as a substitute, over the root of its share
 	starts  [denseViews + 1]int // of each dense view in a row
 }
 
-func (r *reading) newEncoder(examples []Instance) (*encoder, error) {
+func (r *reading) newEncoder(blend *blend, examples []Instance) (*encoder, error) {
 	common, err := r.common()
 	if err != nil {
 		return nil, err
 	}
-	c := &encoder{reading: r, target: r.newTarget(examples), common: common, favours: make([]float32, len(common.entries))}
+	c := &encoder{reading: r, blend: blend, target: r.newTarget(examples), common: common, favours: make([]float32, len(common.entries))}
 	for id, word := range common.entries {
 		c.favours[id] = float32(math.Exp(8 * float64(c.target.likeness(word))))
 	}
@@ -135,8 +136,9 @@ type sparseViews [views - denseViews][]term
 func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseViews, instances []Instance) error {
 	n, width := len(c.common.entries), c.width()
 	clear(dense[:len(instances)*width])
-	scratch := make([]float32, (3+2*len(instances))*n)
-	left, right, both, fillers := scratch[:n], scratch[n:2*n], scratch[2*n:3*n], scratch[3*n:]
+	scratch := borrow((3 + 2*len(instances)) * n)
+	defer scratches.Put(scratch)
+	left, right, both, fillers := (*scratch)[:n], (*scratch)[n:2*n], (*scratch)[2*n:3*n], (*scratch)[3*n:]
 	unigram := c.ngram.Unigram()
 	for i, in := range instances {
 		p, row := newPassage(in, c.index.Rules(), maxReach), dense[i*width:][:width]
@@ -146,7 +148,9 @@ func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseVi
 		}
 		logRatios(c.view(row, leftRatioView), left, unigram)
 		logRatios(c.view(row, rightRatioView), right, unigram)
-		logRatios(fillers[2*i*n:][:n], both, unigram)
+		if c.blend.has(fillerView) {
+			logRatios(fillers[2*i*n:][:n], both, unigram)
+		}
 		for id, roots := 0, c.view(row, rightRootView); id < len(roots); id++ {
 			roots[id] = sqrt(right[id])
 		}
@@ -155,7 +159,9 @@ func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseVi
 		}
 	}
 	for j, view := range []int{fillerView, substituteView} {
-		asm.MulAdd(dense[c.starts[view]:], width, fillers[j*n:], 2*n, 1, c.common.vectors, c.dims, len(instances), c.dims, n)
+		if c.blend.has(view) {
+			asm.MulAdd(dense[c.starts[view]:], width, fillers[j*n:], 2*n, 1, c.common.vectors, c.dims, len(instances), c.dims, n)
+		}
 	}
 	for i := range instances {
 		for view := range denseViews {
@@ -168,7 +174,9 @@ func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseVi
 // encodeWords adds the sums of word vectors to row, and returns the sparse views.
 func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 	add := func(view int, key uint64, value float32) {
-		sparse[view-denseViews] = append(sparse[view-denseViews], term{key, value})
+		if c.blend.has(view) {
+			sparse[view-denseViews] = append(sparse[view-denseViews], term{key, value})
+		}
 	}
 	head := c.lookUp(p.tokens[p.head])
 	head.addTo(c.view(row, formView), 1)
@@ -184,7 +192,7 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 		fast, faster, inSentence := float32(1), float32(1), true
 		for i, distance := p.head+side.step, 1; 0 <= i && i < len(p.tokens); i, distance = i+side.step, distance+1 {
 			token := c.lookUp(p.tokens[i])
-			fast, faster, inSentence = 0.7*fast, 0.6*faster, inSentence && !endsSentence(p.tokens[i])
+			fast, faster, inSentence = 0.7*fast, 0.6*faster, inSentence && !token.endsSentence
 			if distance < 8 {
 				add(side.view, token.hash, fast)
 				if side.step > 0 && inSentence {
@@ -194,8 +202,8 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 			if !token.isWord {
 				continue
 			}
-			relevance, rarity := max(0, c.target.likeness(token)), float32(math.Log(float64(token.share)+1e-7))
-			add(stemsView, token.stem, rarity*rarity*token.weight(1e-3))
+			relevance := max(0, c.target.likeness(token))
+			add(stemsView, token.stem, token.logShare*token.logShare*token.weight(1e-3))
 			token.addTo(c.view(row, topicView), (relevance+0.03)*token.weight(1e-4))
 			token.addTo(c.view(row, passageView), (relevance+0.03)*token.weight(3e-4)/float32(distance+2))
 			if distance < 12 {
@@ -208,8 +216,6 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 	}
 	return sparse
 }
-
-func endsSentence(token string) bool { return token == "." || token == "?" || token == "!" }
 
 // unitTerms sums the terms of each key, takes the roots of the sums if asked, and scales them to length 1.
 func unitTerms(terms []term, roots bool) []term {
@@ -244,6 +250,15 @@ func logRatios(dst, p, unigram []float32) {
 			dst[id] = 0
 		}
 	}
+}
+
+var scratches = sync.Pool{New: func() any { return new([]float32) }}
+
+// borrow returns n floats of any value, to be put back in scratches.
+func borrow(n int) *[]float32 {
+	scratch := scratches.Get().(*[]float32)
+	*scratch = slices.Grow((*scratch)[:0], n)[:n]
+	return scratch
 }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

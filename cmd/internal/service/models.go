@@ -59,7 +59,13 @@ func Open(paths Paths, opts job.Options) (*Models, error) {
 		return expect.NewSubstituter(ngram, m.Space)
 	})
 	m.searcher = sync.OnceValues(func() (*search.Searcher, error) { return search.New(m.Index, search.Settings{Space: m.Space}) })
-	m.senser = sync.OnceValues(func() (*sense.Engine, error) { return sense.New(m.Index, m.Space, opts) })
+	m.senser = sync.OnceValues(func() (*sense.Engine, error) {
+		ngram, err := m.ngram()
+		if err != nil {
+			return nil, err
+		}
+		return sense.FromNgram(ngram, m.Space, opts), nil
+	})
 	if err := m.open(paths); err != nil {
 		m.Close()
 		return nil, Classify(err)
