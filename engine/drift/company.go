@@ -6,6 +6,7 @@ package drift
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
@@ -29,8 +30,8 @@ type company struct {
 	vectors []float32 // of each row: damped by its frequency, and centred
 }
 
-func newCompany(shared *space.Space) (*company, error) {
-	c := &company{rows: map[string]int32{}, vectors: make([]float32, shared.Len()*dims)}
+func newCompany(arena *job.Arena, shared *space.Space) (*company, error) {
+	c := &company{rows: make(map[string]int32, shared.Len()), vectors: job.Alloc[float32](arena, shared.Len()*dims)}
 	weights := make([]float32, shared.Len())
 	var mean [dims]float32
 	mass := 0.0
@@ -58,18 +59,21 @@ func newCompany(shared *space.Space) (*company, error) {
 func (c *company) vector(row int) *[dims]float32 { return (*[dims]float32)(c.vectors[row*dims:]) }
 
 // observe returns each row's use in a corpus. If cut is set, short passages stand in for documents.
-func (c *company) observe(ctx context.Context, corpus *index.Corpus, cut bool, opts job.Options) ([]use, error) {
+func (c *company) observe(ctx context.Context, arena *job.Arena, corpus *index.Corpus, cut bool, opts job.Options) ([]use, error) {
 	longest := index.MaxPassage
 	if cut {
 		longest = PassageWords
 	}
-	uses := make([]use, len(c.words))
-	observers := make([]observer, min(opts.Workers(), 32))
+	uses := newUses(arena, len(c.words))
+	observers := make([]*observer, min(opts.Workers(), 32))
+	for share := range observers {
+		observers[share] = newObserver(len(uses), share, len(observers))
+	}
 	meter := opts.Stage("comparing", "words", int64(corpus.Tokens+corpus.Documents))
-	return uses, c.rounds(corpus, longest, meter, func(documents [][]uint32) error {
+	return uses, c.rounds(corpus, longest, len(observers), meter, func(documents [][]uint32) error {
 		return job.For(ctx, len(observers), len(observers), func(_, share int) error {
 			for _, document := range documents {
-				observers[share].visit(c, uses, document, uint32(share), uint32(len(observers)))
+				observers[share].visit(c, uses, document)
 			}
 			return nil
 		})
@@ -77,13 +81,13 @@ func (c *company) observe(ctx context.Context, corpus *index.Corpus, cut bool, o
 }
 
 // rounds calls each with successive documents, as rows. Tokens with no row are stepped over.
-func (c *company) rounds(corpus *index.Corpus, longest int, meter *job.Meter, each func(documents [][]uint32) error) error {
+func (c *company) rounds(corpus *index.Corpus, longest, threads int, meter *job.Meter, each func(documents [][]uint32) error) error {
 	var documents [][]uint32
 	var read []uint32
 	buffer, start := make([]uint32, 0, roundWords+longest), 0
 	return corpus.Use(func() error {
 		for _, part := range corpus.Parts {
-			rows := c.rowsOf(part, corpus.Rules)
+			rows := c.rowsOf(part, corpus.Rules, threads)
 			for _, chunk := range part.Chunks {
 				for _, id := range chunk.Tokens(&read) {
 					if row := rows[id]; row >= 0 {
@@ -109,58 +113,84 @@ func (c *company) rounds(corpus *index.Corpus, longest int, meter *job.Meter, ea
 }
 
 // rowsOf returns the row of each of a part's ids, or -1.
-func (c *company) rowsOf(part index.Part, rules text.Rules) []int32 {
+func (c *company) rowsOf(part index.Part, rules text.Rules, threads int) []int32 {
 	tokens, _ := part.Vocabulary()
 	rows := make([]int32, len(tokens))
-	for id, token := range tokens {
-		if rules.Tagged {
-			token, _ = text.SplitTag(token)
+	job.Each(threads, len(tokens), 1<<14, func(lo, hi int) {
+		for id := lo; id < hi; id++ {
+			token := tokens[id]
+			if rules.Tagged {
+				token, _ = text.SplitTag(token)
+			}
+			if row, ok := c.rows[token]; ok {
+				rows[id] = row
+			} else {
+				rows[id] = -1
+			}
 		}
-		if row, ok := c.rows[token]; ok {
-			rows[id] = row
-		} else {
-			rows[id] = -1
-		}
-	}
+	})
 	return rows
 }
 
 // An observer is one thread's room. It chains the occurrences of each word in a document.
 type observer struct {
-	first    []int32 // for each row, 1 + its first position; 0 between visits
-	next     []int32 // for each position, 1 + the next of its row, or 0
-	contexts []uint32
-	weights  []float32
-	vector   [dims]float32
+	mine     []uint8  // for each row, 1 if it is this observer's
+	first    []int32  // for each row, 1 + its first position; 0 between visits
+	next     []int32  // for each position, 1 + the next of its row, or 0
+	places   []uint32 // the positions of its rows
+	contexts [occurrences * (2*window + 1)]uint32
+	weights  [occurrences * (2*window + 1)]float32
+	vector   []float32
 }
 
-// visit adds a document to the uses of the rows that leave the remainder share.
-func (o *observer) visit(c *company, uses []use, document []uint32, share, shares uint32) {
-	if o.first == nil {
-		o.first, o.next = make([]int32, len(uses)), make([]int32, index.MaxPassage)
+// newObserver returns the observer of the rows that leave the remainder share.
+func newObserver(rows, share, shares int) *observer {
+	o := &observer{vector: make([]float32, dims), mine: make([]uint8, rows), first: make([]int32, rows), next: make([]int32, index.MaxPassage), places: make([]uint32, index.MaxPassage)}
+	for row := share; row < rows; row += shares {
+		o.mine[row] = 1
 	}
-	for at := len(document) - 1; at >= 0; at-- {
-		if row := document[at]; row%shares == share {
-			o.next[at], o.first[row] = o.first[row], int32(at+1)
+	return o
+}
+
+// slopes are the weights of a window's places.
+var slopes = [2*window + 1]float32{1, 2, 3, 4, 5, 0, 5, 4, 3, 2, 1}
+
+// visit adds a document to the uses of the observer's rows.
+func (o *observer) visit(c *company, uses []use, document []uint32) {
+	const ahead = 8 // rows
+	n := 0
+	for at, row := range document { // without a branch, which could not be predicted
+		o.places[n] = uint32(at)
+		n += int(o.mine[row])
+	}
+	for _, at := range slices.Backward(o.places[:n]) {
+		row := document[at]
+		o.next[at], o.first[row] = o.first[row], int32(at+1)
+	}
+	rows := o.places[:0]
+	for _, at := range o.places[:n] {
+		if row := document[at]; o.first[row] == int32(at+1) {
+			rows = append(rows, row)
 		}
 	}
-	for _, row := range document {
-		if o.first[row] == 0 {
-			continue
+	for i, row := range rows {
+		if i%ahead == 0 {
+			asm.Prefetch(uses, rows[i:min(i+2*ahead, len(rows))])
 		}
-		o.contexts, o.weights = o.contexts[:0], o.weights[:0]
-		for n, at := 0, int(o.first[row])-1; n < occurrences && at >= 0; n, at = n+1, int(o.next[at])-1 {
-			for near := max(at-window, 0); near < min(at+window+1, len(document)); near++ {
-				if document[near] != row {
-					o.contexts = append(o.contexts, document[near])
-					o.weights = append(o.weights, float32(window+1-max(near-at, at-near)))
+		uses[rows[min(i+1, len(rows)-1)]].prefetch()
+		found := 0
+		for seen, at := 0, int(o.first[row])-1; seen < occurrences && at >= 0; seen, at = seen+1, int(o.next[at])-1 {
+			lo := max(at-window, 0)
+			near := document[lo:min(at+window+1, len(document))]
+			for i, weight := range slopes[lo-at+window:][:len(near)] {
+				if o.contexts[found], o.weights[found] = near[i], weight; near[i] != row {
+					found++
 				}
 			}
 		}
-		o.first[row], o.vector = 0, [dims]float32{}
-		asm.AddRows(o.vector[:], c.vectors, dims, o.contexts, o.weights)
-		if vec.Normalise(o.vector[:]) {
-			uses[row].add(&o.vector)
-		}
+		o.first[row] = 0
+		clear(o.vector)
+		asm.AddRows(o.vector, c.vectors, dims, o.contexts[:found], o.weights[:found])
+		o.vector = uses[row].add(o.vector)
 	}
 }

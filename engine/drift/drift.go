@@ -89,26 +89,34 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 		return result, err
 	}
 	defer shared.Close()
-	company, err := newCompany(shared)
-	if err != nil {
-		return result, err
-	}
 	corpora := [2]*index.Corpus{a, b}
-	var uses [2][]use
-	for side, corpus := range corpora {
-		result.Cut[side] = corpus.Documents < FewDocuments
-		if uses[side], err = company.observe(ctx, corpus, result.Cut[side], opts); err != nil {
-			return result, err
-		}
-	}
-	dropCommonShift(uses)
-	result.rank(company.words, uses, q)
+	err = job.Guard(func() error { return result.find(ctx, corpora, shared, q, opts) })
 	for side, corpus := range corpora {
 		if q.Neighbours > 0 && len(result.Changes) > 0 && err == nil {
 			err = result.addNeighbours(ctx, filepath.Join(dir, "own"), side, corpus, shared, q.Neighbours, opts)
 		}
 	}
 	return result, err
+}
+
+// find sets all but the neighbours, under a guard.
+func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *space.Space, q Query, opts job.Options) error {
+	var arena job.Arena
+	defer arena.Free()
+	company, err := newCompany(&arena, shared)
+	if err != nil {
+		return err
+	}
+	var uses [2][]use
+	for side, corpus := range corpora {
+		r.Cut[side] = corpus.Documents < FewDocuments
+		if uses[side], err = company.observe(ctx, &arena, corpus, r.Cut[side], opts); err != nil {
+			return err
+		}
+	}
+	dropCommonShift(uses)
+	r.rank(company.words, uses, q)
+	return nil
 }
 
 func (r *Result) rank(words []string, uses [2][]use, q Query) {

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
@@ -125,21 +124,20 @@ func TestOneLongDocumentIsCut(t *testing.T) {
 
 func TestAgreementIsTheMeanOverPairs(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var all use
-	each := make([]use, 12)
+	const n = 2*carryEvery + 12
+	all, each := &newUses(nil, 1)[0], newUses(nil, n)
 	for i := range each {
 		var v [dims]float32
 		for j := range v {
 			v[j] = random.Float32() - 0.3
 		}
-		vec.Normalise(v[:])
-		all.add(&v)
-		each[i].add(&v)
+		all.add(slices.Clone(v[:]))
+		each[i].add(slices.Clone(v[:]))
 	}
 	want := 0.0
 	for i := range each {
 		for j := range i {
-			want += each[i].dot(&each[j]) / (12 * 11 / 2)
+			want += each[i].dot(&each[j]) / (n * (n - 1) / 2)
 		}
 	}
 	if got := all.agreement(); math.Abs(got-want) > 1e-6 {
@@ -149,14 +147,13 @@ func TestAgreementIsTheMeanOverPairs(t *testing.T) {
 
 func TestCommonShiftIsNoDifference(t *testing.T) {
 	// Word i points along axis i, and in the second corpus also along the last axis.
-	uses := [2][]use{make([]use, 100), make([]use, 100)}
+	uses := [2][]use{newUses(nil, 100), newUses(nil, 100)}
 	for side := range uses {
 		for row := range uses[side] {
 			var v [dims]float32
 			v[row], v[dims-1] = 1, float32(side)
-			vec.Normalise(v[:])
 			for range 100 {
-				uses[side][row].add(&v)
+				uses[side][row].add(slices.Clone(v[:]))
 			}
 		}
 	}

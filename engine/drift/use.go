@@ -14,6 +14,7 @@ import (
 	"math"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/job"
 )
 
 const (
@@ -25,30 +26,76 @@ const (
 	priorSpread, priorPairs = 0.15, 20.0
 )
 
-// A use sums up the documents of one corpus that have one word.
+// A use sums up the documents of one corpus that have one word. Its sum is kept
+// in single precision, which is quick, and is carried over before that loses much.
 type use struct {
-	documents int
-	sum       [dims]float64
-	last      [dims]float32
+	recent, last []float32
+	carried      *[dims]float64 // nil for most words
+	documents    int
 	// Of the cosines of successive documents, which are a sample of all pairs:
 	cosines, squares float64
+	lastScale        float64  // that gives last unit length
+	_                [40]byte // fills two cache lines, since other threads own the uses beside it
 }
 
-// add takes the unit vector of one more document.
-func (u *use) add(unit *[dims]float32) {
-	cosine := float64(asm.Dot(unit[:], u.last[:]))
-	u.cosines += cosine
-	u.squares += cosine * cosine
-	for i, x := range unit {
-		u.sum[i] += float64(x)
+// newUses keeps the vectors in an arena, whose huge pages suit their random visits.
+func newUses(arena *job.Arena, n int) []use {
+	uses, vectors := make([]use, n), job.Alloc[float32](arena, 2*n*dims)
+	for i := range uses {
+		uses[i].recent, uses[i].last = vectors[2*i*dims:][:dims], vectors[(2*i+1)*dims:][:dims]
 	}
-	u.last = *unit
-	u.documents++
+	return uses
 }
 
-func (u *use) dot(v *use) (product float64) {
-	for i := range u.sum {
-		product += u.sum[i] * v.sum[i]
+const carryEvery = 128 // documents
+
+// lines has an index in each cache line of a vector.
+var lines = []uint32{0, 16, 32, 48, 64, 80, 96, 112}
+
+// prefetch asks the cache for what add will need.
+func (u *use) prefetch() {
+	asm.Prefetch(u.last, lines)
+	asm.Prefetch(u.recent, lines)
+}
+
+// add takes the direction of one more document, unless it has none. It keeps
+// the vector, and returns one that the caller may overwrite.
+func (u *use) add(vector []float32) (spare []float32) {
+	square := asm.Dot(vector, vector)
+	if square < 1e-30 {
+		return vector
+	}
+	scale := 1 / math.Sqrt(float64(square))
+	cosine := float64(float64(asm.Dot(vector, u.last)) * scale * u.lastScale)
+	u.cosines += cosine
+	u.squares += float64(cosine * cosine)
+	asm.Mix(u.recent, 1, vector, float32(scale))
+	spare, u.last, u.lastScale = u.last, vector, scale
+	if u.documents++; u.documents%carryEvery == 0 {
+		if u.carried == nil {
+			u.carried = new([dims]float64)
+		}
+		*u.carried = u.sum()
+		clear(u.recent)
+	}
+	return spare
+}
+
+func (u *use) sum() (sum [dims]float64) {
+	if u.carried != nil {
+		sum = *u.carried
+	}
+	for i, x := range u.recent {
+		sum[i] += float64(x)
+	}
+	return sum
+}
+
+func (u *use) dot(v *use) float64 { return dot(u.sum(), v.sum()) }
+
+func dot(a, b [dims]float64) (product float64) {
+	for i := range a {
+		product += a[i] * b[i]
 	}
 	return product
 }
@@ -79,25 +126,27 @@ func difference(a, b *use) float64 {
 // together between the corpora. Otherwise a difference of genre would show in
 // every word, and most in those that go anywhere, such as "and".
 func dropCommonShift(uses [2][]use) {
-	var shift use
+	var shift [dims]float64
 	for row := range uses[0] {
 		a, b := &uses[0][row], &uses[1][row]
 		if n, m := float64(a.documents), float64(b.documents); min(n, m) > 0 {
-			for i := range shift.sum {
-				shift.sum[i] += min(n, m) * (a.sum[i]/n - b.sum[i]/m)
+			x, y, p, q := a.sum(), b.sum(), min(n, m)/n, min(n, m)/m
+			for i := range shift {
+				shift[i] += float64(x[i]*p) - float64(y[i]*q)
 			}
 		}
 	}
-	square := shift.dot(&shift)
+	square := dot(shift, shift)
 	if square == 0 {
 		return
 	}
 	for _, side := range uses {
 		for row := range side {
-			u := &side[row]
-			along := u.dot(&shift) / square
-			for i, x := range shift.sum {
-				u.sum[i] -= along * x
+			if u := &side[row]; u.documents > 1 { // no other is compared
+				along := dot(u.sum(), shift) / square
+				for i, x := range &shift {
+					u.recent[i] -= float32(along * x)
+				}
 			}
 		}
 	}
