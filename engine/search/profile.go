@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/best"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/viterin/vek/vek32"
 )
 
@@ -65,8 +66,7 @@ func (s *Searcher) descriptors(passage span, top int) []descriptor {
 			descriptors[i].weight = float32(math.Log(1+float64(d.weight))) * d.word.rarity
 		}
 	}
-	slices.SortFunc(descriptors, byWeight)
-	descriptors = slices.Clone(descriptors[:min(top, len(descriptors))])
+	descriptors = slices.Clone(best.Of(descriptors, top, byWeight))
 	var squares float32
 	for _, d := range descriptors {
 		squares += float32(d.weight * d.weight)
@@ -79,30 +79,28 @@ func (s *Searcher) descriptors(passage span, top int) []descriptor {
 
 // countWords returns each word of a passage that has a form, weighted by its count. They live in work.
 func (s *Searcher) countWords(work *scratch, passage span) []descriptor {
-	most := int(min(passage.len(), uint64(s.terms.spread())))
-	words, counts := work.words[:0], zeros(&work.integers, most)
-	work.places.reset(most)
-	for i, last := s.ix.SegmentAt(passage.lo), s.ix.SegmentAt(passage.hi); i <= last; i++ {
+	words := work.words[:0]
+	first, last := s.ix.SegmentAt(passage.lo), s.ix.SegmentAt(passage.hi)
+	for i := first; i <= last; i++ {
 		segment := s.ix.Segments()[i]
 		lo, hi := passage.within(segment)
-		for _, id := range segment.Tokens.Slice(int(lo), int(hi)) {
-			w := s.terms.wordAt(i, id)
-			if w.form == "" {
-				continue
-			}
-			place := work.places.of(w.text, w.textHash)
-			if *place == 0 {
-				words = append(words, descriptor{word: w})
-				*place = int32(len(words))
-			}
-			counts[*place-1]++
+		ids, counts := work.distinct(segment.Tokens.Slice(int(lo), int(hi)), segment.Words.Len())
+		words = s.terms.appendWords(words, i, ids, counts)
+	}
+	if work.words = words; first == last {
+		return words
+	}
+	work.places.reset(len(words)) // a word has an id in each segment
+	merged := words[:0]
+	for _, d := range words {
+		if place := work.places.of(d.word.text, d.word.textHash); *place == 0 {
+			merged = append(merged, d)
+			*place = int32(len(merged))
+		} else {
+			merged[*place-1].weight += d.weight
 		}
 	}
-	for i := range words {
-		words[i].weight = float32(counts[i])
-	}
-	work.words = words
-	return words
+	return merged
 }
 
 // mergeForms adds up, in place, the counts of words that share a form. The commonest stands for them.
@@ -137,7 +135,10 @@ func (s *Searcher) vectorOf(words []descriptor) []float32 {
 			addUnit(sum, vector, d.weight)
 		}
 	}
-	return unit(sum)
+	if !vec.Normalise(sum) {
+		return nil
+	}
+	return sum
 }
 
 // rowOf returns a word's row in the space, which is negative if it has no vector.
@@ -154,26 +155,8 @@ func (s *Searcher) rowOf(w *word) int {
 
 // addUnit adds vector, scaled to a length, to sum. It overwrites vector, which may be zero.
 func addUnit(sum, vector []float32, length float32) {
-	if norm := norm(vector); norm > 0 {
-		vek32.MulNumber_Inplace(vector, length/norm)
+	if scale := float64(length) / vec.Length(vector); scale > 0 && scale <= math.MaxFloat32 {
+		vek32.MulNumber_Inplace(vector, float32(scale))
 		vek32.Add_Inplace(sum, vector)
 	}
-}
-
-// unit scales vector to length 1 and returns it, or nil if it has no direction.
-func unit(vector []float32) []float32 {
-	norm := norm(vector)
-	if norm == 0 {
-		return nil
-	}
-	vek32.MulNumber_Inplace(vector, 1/norm)
-	return vector
-}
-
-// norm returns a vector's length, or 0 if that is out of float32's range.
-func norm(vector []float32) float32 {
-	if squares := asm.Dot(vector, vector); squares <= math.MaxFloat32 {
-		return float32(math.Sqrt(float64(squares)))
-	}
-	return 0
 }

@@ -15,6 +15,8 @@ type scratch struct {
 	entries  []entry
 	ranking  []scored
 	spans    []span
+
+	slots, ids, counts []uint32 // of distinct
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -27,6 +29,26 @@ func zeros[T any](buffer *[]T, n int) []T {
 	*buffer = slices.Grow((*buffer)[:0], n)[:n]
 	clear(*buffer)
 	return *buffer
+}
+
+// distinct returns the distinct tokens, which are below size, with their counts. They live in s.
+func (s *scratch) distinct(tokens []uint32, size int) (ids, counts []uint32) {
+	most := min(len(tokens), size)
+	width := bits.Len(uint(2 * most))
+	slots := zeros(&s.slots, 1<<width) // places in ids, from 1
+	ids, counts = zeros(&s.ids, most)[:0], zeros(&s.counts, most)
+	for _, id := range tokens {
+		at := int(uint64(id) * 0x9e3779b97f4a7c15 >> (64 - width))
+		for slots[at] != 0 && ids[slots[at]-1] != id {
+			at = (at + 1) & (len(slots) - 1)
+		}
+		if slots[at] == 0 {
+			ids = append(ids, id)
+			slots[at] = uint32(len(ids))
+		}
+		counts[slots[at]-1]++
+	}
+	return ids, counts[:len(ids)]
 }
 
 // places is a map from strings to numbers, whose callers keep the hashes. A query

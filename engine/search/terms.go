@@ -26,7 +26,7 @@ type word struct {
 	rarity float32 // of its form: like idf, but from counts, which are stored
 
 	textHash, formHash uint32
-	at                 uint64       // its segment and id, if it is from [dictionary.wordAt]
+	at                 uint64       // its segment and id, if it is from [dictionary.appendWords]
 	row                atomic.Int64 // in the space, from 1; -1 if it has no vector, and 0 until that is known
 }
 
@@ -131,19 +131,32 @@ func (d *dictionary) word(token string) *word {
 // maxKeptWords is a power of two.
 const maxKeptWords = 1 << 17
 
-// wordAt returns the word with an id of a segment.
-func (d *dictionary) wordAt(segment int, id uint32) *word {
+// appendWords appends the words with some ids of a segment, weighted by counts, but for those that have no form.
+func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []uint32) []descriptor {
 	kept := d.words.get(func() []atomic.Pointer[word] {
 		return make([]atomic.Pointer[word], min(maxKeptWords, 1<<bits.Len(uint(d.spread()))))
 	})
-	at, slot := uint64(segment)<<32|uint64(id), &kept[(id+uint32(segment)*0x9e3779b1)&uint32(len(kept)-1)]
-	w := slot.Load()
-	if w == nil || w.at != at {
-		w = d.word(d.ix.Segments()[segment].Words.Word(id))
-		w.at = at
-		slot.Store(w)
+	slot := func(id uint32) *atomic.Pointer[word] {
+		return &kept[(id+uint32(segment)*0x9e3779b1)&uint32(len(kept)-1)]
 	}
-	return w
+	// Two short loops, so that the cache misses of many words overlap.
+	start := len(dst)
+	for i, id := range ids {
+		dst = append(dst, descriptor{slot(id).Load(), float32(counts[i])})
+	}
+	found := dst[start:]
+	dst = dst[:start]
+	for i, f := range found {
+		if at := uint64(segment)<<32 | uint64(ids[i]); f.word == nil || f.word.at != at {
+			f.word = d.word(d.ix.Segments()[segment].Words.Word(ids[i]))
+			f.word.at = at
+			slot(ids[i]).Store(f.word)
+		}
+		if f.word.form != "" {
+			dst = append(dst, f)
+		}
+	}
+	return dst
 }
 
 // spread returns the sum of the sizes of the segments' vocabularies.

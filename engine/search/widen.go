@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lexspace/lexspace/engine/internal/best"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 )
 
@@ -85,14 +87,16 @@ func (r *request) feedback(hits []scored, profiles []*profile) (terms []weighted
 			words[*place-1].weight += float32(trust * d.weight)
 		}
 	}
-	slices.SortFunc(words, byWeight)
-	terms = make([]weighted, min(feedbackWords, len(words)))
+	words = best.Of(words, feedbackWords, byWeight)
+	terms = make([]weighted, len(words))
 	r.each(len(terms), func(i int) {
 		terms[i] = r.added(words[i])
 	})
-	unit(vector)
-	addUnit(vector, slices.Clone(r.vector), ownVector)
-	return terms, unit(vector)
+	vec.Normalise(vector)
+	if addUnit(vector, slices.Clone(r.vector), ownVector); !vec.Normalise(vector) {
+		return terms, nil
+	}
+	return terms, vector
 }
 
 // added returns a descriptor as a term. Its weight is divided by about the idf
