@@ -15,7 +15,9 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/lexspace/lexspace/engine/internal/best"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
@@ -94,12 +96,33 @@ func untagged(rules text.Rules) text.Rules {
 type witness struct {
 	space       *Space
 	ix          *index.Index
-	forms       []string // with their counts, which are 0 for what windows step over
-	counts      []uint64
-	formIDs     [][]uint32 // for each segment, the form of each of its ids
+	forms       formTable
+	isWord      []bool     // of each form; windows step over the others
+	formIDs     [][]uint32 // for each segment, the form of each of its ids; nil if they are the same
 	total       uint64
 	least, most uint64       // the counts of a context
 	window      [2][]float64 // left and right
+}
+
+// A formTable numbers forms, and has their counts.
+type formTable interface {
+	Find(form string) (id uint32, ok bool)
+	Word(id uint32) string
+	Count(id uint32) uint64
+}
+
+// A formList is a formTable that costs nothing to make, for the few look-ups of a query.
+type formList struct {
+	forms  []string
+	counts []uint64
+}
+
+func (l formList) Word(id uint32) string  { return l.forms[id] }
+func (l formList) Count(id uint32) uint64 { return l.counts[id] }
+
+func (l formList) Find(form string) (id uint32, ok bool) {
+	i := slices.Index(l.forms, form)
+	return uint32(i), i >= 0
 }
 
 func (s *Space) witnessOf(ctx context.Context, ix *index.Index) (_ *witness, err error) {
@@ -112,23 +135,13 @@ func (s *Space) witnessOf(ctx context.Context, ix *index.Index) (_ *witness, err
 }
 
 func (s *Space) newWitness(ctx context.Context, ix *index.Index) (*witness, error) {
-	corpus, err := ix.Corpus()
-	if err != nil {
+	w := &witness{space: s, ix: ix}
+	read := w.readForms
+	if s.formOf == nil && !ix.Rules().Tagged && len(ix.Segments()) == 1 {
+		read = w.readWords
+	}
+	if err := read(ctx); err != nil {
 		return nil, err
-	}
-	defer corpus.Close()
-	w, formOf := &witness{space: s, ix: ix}, s.formOf
-	if ix.Rules().Tagged {
-		formOf = func(token string) string {
-			word, _ := text.SplitTag(token)
-			return s.form(word)
-		}
-	}
-	if w.forms, w.counts, w.formIDs, err = gatherForms(ctx, corpus, formOf, job.Options{}.Workers()); err != nil {
-		return nil, err
-	}
-	for _, n := range w.counts {
-		w.total += n
 	}
 	settings := s.header.Settings
 	if settings == nil || settings.ByDocument {
@@ -140,14 +153,53 @@ func (s *Space) newWitness(ctx context.Context, ix *index.Index) (*witness, erro
 	return w, nil
 }
 
-// A meeting is how a word stands to one context.
+// readWords takes the table of the only segment as it is stored, since each word is its own form.
+func (w *witness) readWords(ctx context.Context) error {
+	words, rules := w.ix.Segments()[0].Words, w.ix.Rules()
+	w.forms, w.isWord, w.formIDs = words, make([]bool, words.Len()), [][]uint32{nil}
+	var others atomic.Uint64
+	err := job.Spans(ctx, job.Options{}.Workers(), words.Len(), 1<<15, func(_, lo, hi int) {
+		for id := uint32(max(lo, index.Boundary+1)); id < uint32(hi); id++ {
+			if w.isWord[id] = rules.IsWord(string(words.Bytes(id))); !w.isWord[id] {
+				others.Add(words.Count(id))
+			}
+		}
+	})
+	w.total = w.ix.Info().Tokens - others.Load()
+	return err
+}
+
+// readForms maps every segment's words to their forms, and counts those.
+func (w *witness) readForms(ctx context.Context) error {
+	corpus, err := w.ix.Corpus()
+	if err != nil {
+		return err
+	}
+	defer corpus.Close()
+	formOf := w.space.formOf
+	if w.ix.Rules().Tagged {
+		formOf = func(token string) string {
+			word, _ := text.SplitTag(token)
+			return w.space.form(word)
+		}
+	}
+	var list formList
+	list.forms, list.counts, w.formIDs, err = gatherForms(ctx, corpus, formOf, job.Options{}.Workers())
+	w.forms, w.isWord = list, make([]bool, len(list.counts))
+	for form, n := range list.counts {
+		w.isWord[form], w.total = n > 0, w.total+n
+	}
+	return err
+}
+
+// A meeting is how a word stands to one other.
 type meeting struct {
 	form        uint32
 	count       float64
 	first, last uint64 // the positions of the two where they are nearest
 }
 
-// A company is the contexts of a word.
+// A company is the words around a word.
 type company struct {
 	meetings []meeting
 	places   []uint32 // of each form among the meetings, from 1, or 0
@@ -183,7 +235,7 @@ func (w *witness) meet(ctx context.Context, c *company, word string) error {
 	if err != nil {
 		return err
 	}
-	c.reset(len(w.forms))
+	c.reset(len(w.isWord))
 	reader := formReader{witness: w}
 	for _, position := range w.occurrences(own) {
 		if err := ctx.Err(); err != nil {
@@ -196,7 +248,7 @@ func (w *witness) meet(ctx context.Context, c *company, word string) error {
 				if !ok {
 					break
 				}
-				if c.total += weight; weight != 0 && int(form) != own && w.least <= w.counts[form] && w.counts[form] <= w.most {
+				if c.total += weight; weight != 0 && form != own {
 					c.add(form, weight, min(at, position), max(at, position))
 				}
 			}
@@ -205,8 +257,13 @@ func (w *witness) meet(ctx context.Context, c *company, word string) error {
 	return nil
 }
 
+func (w *witness) isContext(form uint32) bool {
+	count := w.forms.Count(form)
+	return w.least <= count && count <= w.most
+}
+
 func (w *witness) association(c *company, m *meeting) float64 {
-	return math.Log1p(m.count) * math.Log(m.count/c.total*float64(w.total)/float64(w.counts[m.form]))
+	return math.Log1p(m.count) * math.Log(m.count/c.total*float64(w.total)/float64(w.forms.Count(m.form)))
 }
 
 // A formReader reads the stream a short stretch at a time, for one goroutine.
@@ -222,10 +279,12 @@ func (r *formReader) nextWord(at *uint64, step int64) (form uint32, ok bool) {
 		if *at += uint64(step); *at-r.start >= uint64(len(r.tokens)) && !r.load(*at) {
 			return 0, false
 		}
-		id := r.tokens[*at-r.start]
-		if id == index.Boundary {
+		if form = r.tokens[*at-r.start]; form == index.Boundary {
 			return 0, false
-		} else if form = r.table[id]; r.counts[form] > 0 {
+		} else if r.table != nil {
+			form = r.table[form]
+		}
+		if r.isWord[form] {
 			return form, true
 		}
 	}
@@ -245,7 +304,7 @@ func (r *formReader) load(position uint64) bool {
 	return true
 }
 
-func (w *witness) formOfWord(word string) (int, error) {
+func (w *witness) formOfWord(word string) (uint32, error) {
 	s := w.space
 	row, err := s.mustFind(word)
 	if err != nil {
@@ -255,17 +314,17 @@ func (w *witness) formOfWord(word string) (int, error) {
 	if s.header.Settings == nil {
 		name = untagged(w.ix.Rules()).Normalize(name)
 	}
-	form := slices.Index(w.forms, name)
-	if form < 0 || w.counts[form] == 0 {
+	form, ok := w.forms.Find(name)
+	if !ok || !w.isWord[form] {
 		return 0, fmt.Errorf("%s: %w: no token of the index stands for it", w.ix.Path(), &vocab.UnknownError{Word: word})
 	}
 	return form, nil
 }
 
 // occurrences returns rising positions of the tokens that have a form.
-func (w *witness) occurrences(form int) []uint64 {
-	every := int((w.counts[form] + maxOccurrences - 1) / maxOccurrences)
-	kept, next := make([]uint64, 0, w.counts[form]/uint64(every)), every-1
+func (w *witness) occurrences(form uint32) []uint64 {
+	every := int((w.forms.Count(form) + maxOccurrences - 1) / maxOccurrences)
+	kept, next := make([]uint64, 0, w.forms.Count(form)/uint64(every)), every-1
 	buffer := make([]uint32, 1024)
 	for number, segment := range w.ix.Segments() {
 		sample := func(positions []uint32) {
@@ -275,8 +334,11 @@ func (w *witness) occurrences(form int) []uint64 {
 			next -= len(positions)
 		}
 		var ids, merged []uint32
+		if w.formIDs[number] == nil {
+			ids = []uint32{form}
+		}
 		for id, f := range w.formIDs[number] {
-			if int(f) == form {
+			if f == form {
 				ids = append(ids, uint32(id))
 			}
 		}
@@ -303,21 +365,21 @@ func (w *witness) shared(a, b *company, top int) (_ []Reason, err error) {
 	var both []common
 	for i := range a.meetings {
 		mine := &a.meetings[i]
-		if place := b.places[mine.form]; place > 0 {
+		if place := b.places[mine.form]; place > 0 && w.isContext(mine.form) {
 			theirs := &b.meetings[place-1]
 			if x, y := w.association(a, mine), w.association(b, theirs); x > 0 && y > 0 {
 				both = append(both, common{[2]*meeting{mine, theirs}, x * y})
 			}
 		}
 	}
-	name := func(c common) string { return w.forms[c.meetings[0].form] }
-	slices.SortFunc(both, func(x, y common) int {
+	name := func(c common) string { return w.forms.Word(c.meetings[0].form) }
+	both = best.Of(both, top, func(x, y common) int {
 		if x.score != y.score {
 			return cmp.Compare(y.score, x.score)
 		}
 		return cmp.Compare(name(x), name(y))
 	})
-	reasons := make([]Reason, min(top, len(both)))
+	reasons := make([]Reason, len(both))
 	for i := range reasons {
 		reasons[i].Context, reasons[i].Score = name(both[i]), both[i].score
 		for side, m := range both[i].meetings {
