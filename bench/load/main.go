@@ -7,8 +7,8 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -25,6 +25,8 @@ import (
 	"sync"
 	"text/tabwriter"
 	"time"
+
+	"github.com/lexspace/lexspace/bench/internal/timing"
 )
 
 func main() {
@@ -54,21 +56,12 @@ func run(binary, spacePath, indexPath string, clients int, length time.Duration)
 	if err != nil {
 		return err
 	}
-	server := exec.Command(binary, "serve", "--quiet", "--host", "127.0.0.1", "--port", "0", "--", spacePath, indexPath)
-	server.Stderr = os.Stderr
-	out, err := server.StdoutPipe()
+	server, err := timing.Serve(context.Background(), binary, "--", spacePath, indexPath)
 	if err != nil {
 		return err
-	} else if err := server.Start(); err != nil {
-		return err
 	}
-	defer server.Wait()
-	defer server.Process.Kill()
-	address, _ := bufio.NewReader(out).ReadString('\n')
-	if !strings.HasPrefix(address, "http://127.0.0.1:") {
-		return fmt.Errorf("the server printed %q, not a loopback address", address)
-	}
-	c := client{strings.TrimSpace(address) + "v1/", &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}, Timeout: time.Minute}}
+	defer server.Stop()
+	c := client{server.Address + "v1/", &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}, Timeout: time.Minute}}
 	phrases, err := samplePhrases(c, words)
 	if err != nil {
 		return err

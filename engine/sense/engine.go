@@ -74,7 +74,7 @@ type reading struct {
 // read calls use with a reading for the instances. Counting for all their gaps
 // at once visits each position of the corpus at most once.
 func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Options, use func(*reading) error) error {
-	const reach = 6 // more than the n-gram model reads
+	const reach = 6                               // more than the n-gram model reads
 	if _, _, err := e.space.Row(""); err != nil { // a closed space is an error, even if all its vectors are kept
 		return err
 	}
