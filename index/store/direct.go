@@ -1,10 +1,36 @@
 package store
 
 import (
+	"os"
 	"runtime"
+	"unsafe"
 
 	"github.com/lexspace/lexspace/index/job"
 )
+
+// leastDirect is the fewest bytes that repay a wait for the disk.
+const leastDirect = 16 << 10
+
+// transfer reads or writes whole pages: around the system's file cache if they start
+// at one in memory, as Go's large arrays do. What is small goes the usual way. So does
+// what is refused, for file systems differ in what they take and in how they say no.
+func (d *Draft) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, offset int64) error {
+	if len(data) >= leastDirect && uintptr(unsafe.Pointer(&data[0]))%blockSize == 0 {
+		if d.opening.Do(func() { d.direct = openDirect(d.Name()) }); d.direct != nil {
+			done, _ := move(d.direct, data, offset) // a real failure comes again below
+			data, offset = data[done:], offset+int64(done)
+		}
+	}
+	_, err := move(d.file, data, offset)
+	return err
+}
+
+// writeDirectly is [Draft.Write] by [Draft.transfer].
+func (d *Draft) writeDirectly(p []byte) error {
+	err := d.transfer((*os.File).WriteAt, p, d.written)
+	d.written += int64(len(p))
+	return writeError(d.path, err)
+}
 
 // directSize is the bytes in a direct write: enough to keep a disk's queue full.
 const directSize = 8 << 20

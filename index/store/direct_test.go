@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,15 +48,40 @@ func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
 	}
 }
 
-// No file system takes a direct write that is not aligned.
 func TestARefusedDirectWriteGoesThroughTheCache(t *testing.T) {
-	draft, err := NewDraft(tempPath(t))
+	var arena job.Arena
+	defer arena.Free()
+	data := job.Alloc[byte](&arena, 1<<20) // aligned
+	copy(data, pattern(len(data), 2))
+	for why, spoil := range map[string]func(*Draft) error{
+		"the offset is not aligned": func(d *Draft) error { return d.writeDirectly([]byte("abc")) },
+		"the file takes no write": func(d *Draft) (err error) {
+			d.opening.Do(func() { d.direct, err = os.Open(d.Name()) })
+			return err
+		},
+	} {
+		draft := draftOf(t, tempPath(t), "")
+		must(t, spoil(draft))
+		before := draft.Size()
+		must(t, draft.writeDirectly(data))
+		if got, _ := os.ReadFile(draft.Name()); !bytes.Equal(got[before:], data) || draft.Size() != int64(len(got)) {
+			t.Errorf("when %s, the file has %d bytes, and its size is %d", why, len(got), draft.Size())
+		}
+	}
+}
+
+func TestScratchNoticesALostWrite(t *testing.T) {
+	s, err := NewScratch(t.TempDir())
 	must(t, err)
-	defer draft.Discard()
-	must(t, draft.writeDirectly([]byte("abc")))
-	must(t, draft.writeDirectly([]byte("de")))
-	if got, _ := os.ReadFile(draft.Name()); string(got) != "abcde" || draft.Size() != 5 {
-		t.Errorf("the file holds %q, and its size is %d", got, draft.Size())
+	defer s.Close()
+	for _, size := range []int{400, 4 * leastDirect} {
+		e, err := s.Append(job.Cast[uint32](pattern(size, 1)))
+		must(t, err)
+		_, err = s.WriteAt(make([]byte, size), e.offset)
+		must(t, err)
+		if err := job.Guard(func() error { s.Fetch(nil, e); return nil }); !errors.Is(err, errLostWrite) {
+			t.Errorf("%d lost bytes gave %v", size, err)
+		}
 	}
 }
 

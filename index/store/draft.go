@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // A Draft is a file written under a hidden name beside its path, and moved
@@ -18,6 +19,9 @@ type Draft struct {
 	file    *os.File
 	written int64
 	started int64 // bytes that the disk has been asked to write
+
+	opening sync.Once
+	direct  *os.File // the file again, for I/O around the system's cache; nil if there is no such way
 }
 
 const (
@@ -79,7 +83,7 @@ func ClearDrafts(dir string) {
 
 // Write appends p. The disk starts on it at once, so that the last sync is short.
 func (d *Draft) Write(p []byte) (int, error) {
-	n, err := d.file.Write(p)
+	n, err := d.file.WriteAt(p, d.written)
 	if d.written += int64(n); d.written-d.started >= 8<<20 {
 		startWriting(d.file, d.started, d.written-d.started)
 		d.started = d.written
@@ -127,6 +131,9 @@ func (d *Draft) publish(path string, move func(from, to string) error) error {
 
 // Discard removes the draft's hidden file, if it is still there.
 func (d *Draft) Discard() {
+	if d.direct != nil {
+		d.direct.Close()
+	}
 	d.file.Close()
 	os.Remove(d.file.Name())
 }

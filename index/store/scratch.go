@@ -1,15 +1,15 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/zeebo/xxh3"
 )
 
 // A Scratch is a temporary file for work that does not fit in memory.
@@ -20,19 +20,16 @@ import (
 // system's file cache, which would only hold memory that the job was told not to use.
 type Scratch struct {
 	*os.File
-	draft  *Draft
-	end    atomic.Int64
-	direct func() *os.File // nil if the system has no such way
+	draft *Draft
+	end   atomic.Int64
 }
 
 // An Extent is where [Scratch.Append] put some words.
 type Extent struct {
 	offset int64
+	sum    uint64
 	Words  int
 }
-
-// leastDirect is the fewest bytes that repay a wait for the disk.
-const leastDirect = 16 << 10
 
 // NewScratch creates a scratch file in dir, or in the system's temporary folder if dir is empty.
 func NewScratch(dir string) (*Scratch, error) {
@@ -43,15 +40,18 @@ func NewScratch(dir string) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scratch{File: draft.file, draft: draft, direct: sync.OnceValue(func() *os.File { return openDirect(draft.Name()) })}, nil
+	return &Scratch{File: draft.file, draft: draft}, nil
 }
 
 // Append stores words. It copies them unless they have [Room].
 // Goroutines may call it at once.
 func (s *Scratch) Append(words []uint32) (Extent, error) {
-	size := 4 * int64(Room(len(words)))
-	e := Extent{s.end.Add(size) - size, len(words)}
-	if err := s.transfer((*os.File).WriteAt, slices.Grow(words, Room(len(words))-len(words)), e.offset); err != nil {
+	// Extents share no page of the system's, which may be larger than ours: one that is
+	// cached for a small extent would hide or undo a direct write to its neighbour.
+	room, page := Room(len(words)), int64(os.Getpagesize())
+	size := (4*int64(room) + page - 1) / page * page
+	e := Extent{s.end.Add(size) - size, xxh3.Hash(job.Bytes(words)), len(words)}
+	if err := s.draft.transfer((*os.File).WriteAt, job.Bytes(slices.Grow(words, room-len(words))[:room]), e.offset); err != nil {
 		return e, fmt.Errorf("spilling to a temporary file: %w", err)
 	}
 	return e, nil
@@ -62,29 +62,22 @@ func Room(n int) int { return (n + blockSize/4 - 1) &^ (blockSize/4 - 1) }
 
 // Fetch returns an extent's words, in the memory of buffer if they fit. It must run under a [job.Guard].
 func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
-	words := slices.Grow(buffer[:0], Room(e.Words))[:e.Words]
-	if err := s.transfer((*os.File).ReadAt, words, e.offset); err != nil {
-		job.Fail(fmt.Errorf("reading a temporary file: %w", err))
+	room := slices.Grow(buffer[:0], Room(e.Words))[:Room(e.Words)]
+	words, err := room[:e.Words], s.draft.transfer((*os.File).ReadAt, job.Bytes(room), e.offset)
+	if err == nil && xxh3.Hash(job.Bytes(words)) != e.sum {
+		err = errLostWrite
+	}
+	if err != nil {
+		job.Fail(fmt.Errorf("reading a temporary file in %s: %w", filepath.Dir(s.Name()), err))
 	}
 	return words
 }
 
-// transfer moves whole pages: directly if they start at one in memory, as Go's
-// large arrays do. What is small or refused goes the usual way.
-func (s *Scratch) transfer(move func(*os.File, []byte, int64) (int, error), words []uint32, offset int64) error {
-	data, done := job.Bytes(words[:Room(len(words))]), 0
-	if len(data) >= leastDirect && uintptr(unsafe.Pointer(&data[0]))%blockSize == 0 && s.direct() != nil {
-		done, _ = move(s.direct(), data, offset) // a real failure comes again below
-	}
-	_, err := move(s.File, data[done:], offset+int64(done))
-	return err
-}
+// A network file system may take a write, and find only later that it has no room.
+var errLostWrite = errors.New("it does not hold what was written; the disk may be full or over quota")
 
 // Close removes the file.
 func (s *Scratch) Close() error {
-	if s.end.Load() >= leastDirect && s.direct() != nil {
-		s.direct().Close()
-	}
 	s.draft.Discard()
 	return nil
 }
