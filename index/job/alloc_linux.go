@@ -21,6 +21,8 @@ func unmapMemory(memory []byte) {
 	_ = unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(memory)), uintptr(len(memory))) // fails only for memory that is not mapped
 }
 
+const canMoveMemory = true
+
 // moveMemory puts the pages of from, a part of one mapping, in place of those of to. If it fails, to may be lost.
 func moveMemory(to, from []byte) bool {
 	size := uintptr(len(from))

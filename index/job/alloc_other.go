@@ -6,5 +6,7 @@ func mapMemory(size int) ([]byte, error) { return make([]byte, size), nil }
 
 func unmapMemory([]byte) {}
 
-// moveMemory has nothing to move: the collector reuses pages by itself.
-func moveMemory(to, from []byte) bool { return true }
+// Keeping arrays would only stop the collector from reusing their pages.
+const canMoveMemory = false
+
+func moveMemory(to, from []byte) bool { return false }

@@ -26,7 +26,7 @@ func (a *Arena) Recycle(opts Options) {
 	defer spare.Unlock()
 	most := min(opts.Budget()/2, opts.Budget()-512<<20)
 	a.mapped = slices.DeleteFunc(a.mapped, func(memory []byte) bool {
-		fits := spare.size+int64(len(memory)) <= most
+		fits := canMoveMemory && spare.size+int64(len(memory)) <= most
 		if fits {
 			spare.pieces, spare.size = append(spare.pieces, memory), spare.size+int64(len(memory))
 		}
