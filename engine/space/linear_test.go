@@ -23,14 +23,19 @@ import (
 )
 
 // corpusOf reads text as a corpus, open until the test ends.
-func corpusOf(t indextest.T, corpus string, format text.Format, segmentTokens int) *index.Corpus {
+func corpusOf(t indextest.T, corpus string) *index.Corpus {
 	t.Helper()
-	c, err := index.Read(context.Background(), indextest.Input(corpus, format, segmentTokens), job.Options{Memory: 64 << 20})
-	if err != nil {
-		t.Fatal(err)
+	return indextest.Corpus(t, corpus, text.Format{}, 0)
+}
+
+// cutCorpora returns text as an index of several segments, and as a reading that is partly on disk.
+func cutCorpora(t *testing.T, corpus string) map[string]*index.Corpus {
+	t.Helper()
+	parted, spilled := indextest.Corpus(t, corpus, text.Format{}, 20_000), indextest.Read(t, indextest.Input(corpus, text.Format{}, 10_000), 512<<10)
+	if chunks := spilled.Parts[0].Chunks; len(parted.Parts) < 2 || chunks[0].Spilled() || !chunks[len(chunks)-1].Spilled() {
+		t.Fatal("the corpora are not cut as the test needs")
 	}
-	t.Cleanup(func() { c.Close() })
-	return c
+	return map[string]*index.Corpus{"segments": parted, "spilled": spilled}
 }
 
 // A saved space is open until its test ends.
@@ -160,7 +165,7 @@ func TestRowsEqualTheNaiveReference(t *testing.T) {
 		if !slices.ContainsFunc(words, func(w string) bool { return slices.Max(want[w]) > 1e-3 }) {
 			t.Skip("no vectors")
 		}
-		c := corpusOf(t, corpus.String(), text.Format{}, rapid.SampledFrom([]int{0, 5, 17, 60}).Draw(t, "segment"))
+		c := indextest.Corpus(t, corpus.String(), text.Format{}, rapid.SampledFrom([]int{0, 5, 17, 60}).Draw(t, "segment"))
 		opts := job.Options{Threads: rapid.IntRange(1, 5).Draw(t, "threads"), Memory: rapid.SampledFrom([]int64{0, 1, 400}).Draw(t, "memory")}
 		gotWords, got := buildFrom(t, c, s, opts).rows(t)
 		if !slices.Equal(gotWords, words) {
@@ -206,20 +211,22 @@ func TestVariedLabelsAreLikeThePapers(t *testing.T) {
 
 func TestLinearFilesDoNotDependOnTheMachine(t *testing.T) {
 	corpus := zipf.Text(40_000, 1)
+	spaced := cutCorpora(t, strings.ReplaceAll(corpus, "\n", "\r\n\r\n"))
 	for _, weights := range []space.Weights{space.Raw, space.Entropy, space.PPMI} {
 		s := space.RI2001()
 		s.Weights, s.Right, s.Thin = weights, []float64{1, 0.1}, 0.01
-		want := buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), s, job.Options{Threads: 1})
+		want := buildFrom(t, corpusOf(t, corpus), s, job.Options{Threads: 1})
 		asmtest.EachISA(t, func(t *testing.T) {
-			spaced := strings.ReplaceAll(corpus, "\n", "\r\n\r\n")
-			want.sameFile(t, buildFrom(t, corpusOf(t, spaced, text.Format{}, 30_000), s, job.Options{Threads: 7, Memory: 200 << 10}), string(weights))
+			for name, c := range spaced {
+				want.sameFile(t, buildFrom(t, c, s, job.Options{Threads: 7, Memory: 200 << 10}), string(weights)+", "+name)
+			}
 		})
 	}
 }
 
 func TestWeightsFollowTheirDefinitions(t *testing.T) {
 	// With one word to the right, a has b three times and c once, of 8 words in all.
-	c := corpusOf(t, "a b\na b\na b\na c\n", text.Format{}, 0)
+	c := corpusOf(t, "a b\na b\na b\na c\n")
 	for weights, want := range map[space.Weights][2]float64{
 		space.Raw:      {3, 1},
 		space.Log:      {math.Log(4), math.Log(2)},
@@ -239,7 +246,7 @@ func TestWeightsFollowTheirDefinitions(t *testing.T) {
 	s := space.RI2001()
 	s.UseDocuments()
 	s.Weights, s.MinCount = space.Entropy, 1
-	_, rows := buildFrom(t, corpusOf(t, "even one one\neven\n", text.Format{}, 0), s, job.Options{}).rows(t)
+	_, rows := buildFrom(t, corpusOf(t, "even one one\neven\n"), s, job.Options{}).rows(t)
 	if even, one := slices.Max(rows["even"]), slices.Max(rows["one"]); even > 1e-6 || math.Abs(float64(one)-math.Log(3)) > 0.01 {
 		t.Errorf("entropy weights are %g and %g, want 0 and log 3", even, one)
 	}
@@ -249,8 +256,8 @@ func TestSumsEqualTheBuildOfTheWhole(t *testing.T) {
 	s := space.RI2001()
 	s.Dims, s.MaxContext, s.ScaleMaxContext = 200, 300, false
 	a, b := zipf.Text(8000, 1), zipf.Text(5000, 2)
-	old := buildFrom(t, corpusOf(t, zipf.Text(9000, 3), text.Format{}, 0), s, job.Options{})
-	like := func(corpus string, old saved) saved { return buildLike(t, corpusOf(t, corpus, text.Format{}, 0), old) }
+	old := buildFrom(t, corpusOf(t, zipf.Text(9000, 3)), s, job.Options{})
+	like := func(corpus string, old saved) saved { return buildLike(t, corpusOf(t, corpus), old) }
 	add := func(spaces ...*space.Space) func(string) (space.Info, error) {
 		return func(path string) (space.Info, error) { return space.Add(t.Context(), path, spaces, job.Options{}) }
 	}
@@ -266,8 +273,8 @@ func TestSumsEqualTheBuildOfTheWhole(t *testing.T) {
 		t.Errorf("%d rows in the sum, and %d in a part", len(got), len(own))
 	}
 
-	reflected := buildFrom(t, corpusOf(t, a, text.Format{}, 0), space.Default(), job.Options{})
-	other := like(b, buildFrom(t, corpusOf(t, b, text.Format{}, 0), s, job.Options{}))
+	reflected := buildFrom(t, corpusOf(t, a), space.Default(), job.Options{})
+	other := like(b, buildFrom(t, corpusOf(t, b), s, job.Options{}))
 	for want, spaces := range map[string][]*space.Space{
 		"merge the indexes and build": {first.Space, reflected.Space},
 		"with --like":                 {first.Space, old.Space},

@@ -63,11 +63,13 @@ func (s saved) purity(t *testing.T, words []string, group func(word string) stri
 
 func TestReflectedFilesDoNotDependOnTheMachine(t *testing.T) {
 	corpus := zipf.Text(60_000, 1)
-	want := buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), small(), job.Options{Threads: 1})
-	want.sameFile(t, buildFrom(t, corpusOf(t, corpus, text.Format{}, 50_000), small(), job.Options{Threads: 7, Memory: 300 << 10}), "spilled")
+	want := buildFrom(t, corpusOf(t, corpus), small(), job.Options{Threads: 1})
+	for name, c := range cutCorpora(t, corpus) {
+		want.sameFile(t, buildFrom(t, c, small(), job.Options{Threads: 7, Memory: 300 << 10}), name)
+	}
 
 	asmtest.EachISA(t, func(t *testing.T) {
-		want.sameFile(t, buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), small(), job.Options{}), "another kernel set")
+		want.sameFile(t, buildFrom(t, corpusOf(t, corpus), small(), job.Options{}), "another kernel set")
 	})
 }
 
@@ -99,7 +101,7 @@ func TestPlainReflectionIsTheSVD(t *testing.T) {
 	}
 	s := space.LSA(false)
 	s.Dims, s.NonZeros, s.Rounds = factors, 2, 12
-	_, rows := buildFrom(t, corpusOf(t, corpus.String(), text.Format{}, 0), s, job.Options{}).rows(t)
+	_, rows := buildFrom(t, corpusOf(t, corpus.String()), s, job.Options{}).rows(t)
 	for a := range words {
 		for b := range a {
 			if got, want := cosineOf(rows[fmt.Sprint("w", a)], rows[fmt.Sprint("w", b)]), cosineOf(want(a), want(b)); !(math.Abs(got-want) < 0.02) {
@@ -114,7 +116,7 @@ func TestAVocabularySmallerThanTheDimensions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := buildFrom(t, corpusOf(t, string(village)+"alone\nalone\nalone\n", text.Format{}, 0), space.Default(), job.Options{})
+	s := buildFrom(t, corpusOf(t, string(village)+"alone\nalone\nalone\n"), space.Default(), job.Options{})
 	for word, want := range map[string]string{"violin": "cello", "tea": "coffee", "dog": "cat", "river": "lake"} {
 		nearest, err := s.Similar(t.Context(), word, space.Query{Top: 1000})
 		if err != nil || nearest[0].Word != want || slices.ContainsFunc(nearest, func(n space.Neighbour) bool { return n.Word == "alone" }) {
@@ -125,7 +127,7 @@ func TestAVocabularySmallerThanTheDimensions(t *testing.T) {
 		t.Errorf("a word with no context: %v", err)
 	}
 	for _, corpus := range []string{"a a a", "a b a b a b", "a b c\na b c\na b c"} {
-		if _, rows := buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), space.Default(), job.Options{}).rows(t); !(cosineOf(rows["a"], rows["a"]) > 0.99) {
+		if _, rows := buildFrom(t, corpusOf(t, corpus), space.Default(), job.Options{}).rows(t); !(cosineOf(rows["a"], rows["a"]) > 0.99) {
 			t.Errorf("%q gives %v", corpus, rows["a"])
 		}
 	}
@@ -139,7 +141,7 @@ func TestBasketsOverALongTail(t *testing.T) {
 	}
 	var corpus strings.Builder
 	zipf.WriteBaskets(&corpus, items, 50, items, 1)
-	s := buildFrom(t, corpusOf(t, corpus.String(), text.Format{Rules: text.Rules{Tokenizer: text.Whitespace}}, 0), settings, job.Options{})
+	s := buildFrom(t, indextest.Corpus(t, corpus.String(), text.Format{Rules: text.Rules{Tokenizer: text.Whitespace}}, 0), settings, job.Options{})
 	var sample []string
 	for item := 0; item < items; item += items / 293 {
 		sample = append(sample, zipf.Item(item, 50))
@@ -154,7 +156,7 @@ func TestASecondLanguage(t *testing.T) {
 	foreign := strings.NewReplacer("a", "á", "e", "é", "i", "í", "o", "ó", "u", "ú")
 	settings := small()
 	settings.Dims, settings.Core, settings.Spelling = 300, 2048, 0
-	s := buildFrom(t, corpusOf(t, zipf.Text(980_000, 1)+foreign.Replace(zipf.Text(20_000, 2)), text.Format{}, 0), settings, job.Options{})
+	s := buildFrom(t, corpusOf(t, zipf.Text(980_000, 1)+foreign.Replace(zipf.Text(20_000, 2))), settings, job.Options{})
 	var sample []string
 	for rank := range uint64(400) {
 		sample = append(sample, foreign.Replace(zipf.Word(rank)))
@@ -170,13 +172,13 @@ func TestASecondLanguage(t *testing.T) {
 
 func TestLikeKeepsTheCoordinates(t *testing.T) {
 	corpus := zipf.Text(150_000, 1)
-	old := buildFrom(t, corpusOf(t, corpus, text.Format{}, 0), small(), job.Options{})
+	old := buildFrom(t, corpusOf(t, corpus), small(), job.Options{})
 	_, before := old.rows(t)
-	if _, again := buildLike(t, corpusOf(t, corpus, text.Format{}, 0), old).rows(t); !maps.EqualFunc(again, before, slices.Equal) {
+	if _, again := buildLike(t, corpusOf(t, corpus), old).rows(t); !maps.EqualFunc(again, before, slices.Equal) {
 		t.Error("the same text gives other vectors")
 	}
 	renamed := strings.ReplaceAll(zipf.Text(150_000, 2), " "+zipf.Word(70)+" ", " novelty ")
-	_, after := buildLike(t, corpusOf(t, renamed, text.Format{}, 0), old).rows(t)
+	_, after := buildLike(t, corpusOf(t, renamed), old).rows(t)
 	var same, other float64
 	for rank := uint64(71); rank < 171; rank++ {
 		same += cosineOf(before[zipf.Word(rank)], after[zipf.Word(rank)]) / 100
@@ -185,7 +187,7 @@ func TestLikeKeepsTheCoordinates(t *testing.T) {
 	if novel := cosineOf(before[zipf.Word(70)], after["novelty"]); same < other+0.3 || novel < other+0.3 {
 		t.Errorf("cosines across the spaces: %.2f for one word, %.2f for a renamed one, %.2f for different ones", same, novel, other)
 	}
-	_, err := space.BuildLike(t.Context(), filepath.Join(t.TempDir(), "x"), corpusOf(t, corpus, text.Format{Rules: text.Rules{KeepCase: true}}, 0), old.Space, space.Like{}, job.Options{})
+	_, err := space.BuildLike(t.Context(), filepath.Join(t.TempDir(), "x"), indextest.Corpus(t, corpus, text.Format{Rules: text.Rules{KeepCase: true}}, 0), old.Space, space.Like{}, job.Options{})
 	if err == nil || !strings.Contains(err.Error(), "tokenised") {
 		t.Errorf("text under other rules: %v", err)
 	}
@@ -197,7 +199,7 @@ func TestUnseenWords(t *testing.T) {
 		t.Fatal(err)
 	}
 	plurals := strings.NewReplacer("violin", "violins", "river", "rivers").Replace(string(village))
-	s := buildFrom(t, corpusOf(t, string(village)+plurals, text.Format{}, 0), space.Default(), job.Options{})
+	s := buildFrom(t, corpusOf(t, string(village)+plurals), space.Default(), job.Options{})
 	_, rows := s.rows(t)
 	for word, guess := range map[string]space.Guess{
 		"violinist": {Spelling: true},

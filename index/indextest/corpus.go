@@ -9,10 +9,24 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// Corpus reads corpus, and returns it, open until the test ends. segmentTokens may be 0.
+// Corpus returns corpus, open until the test ends. If segmentTokens is 0 it is
+// read as text. If not it is indexed, and has a part for each segment.
 func Corpus(t T, corpus string, format text.Format, segmentTokens int) *index.Corpus {
 	t.Helper()
-	c, err := index.Read(context.Background(), Input(corpus, format, segmentTokens), job.Options{Memory: 64 << 20})
+	if segmentTokens == 0 {
+		return Read(t, Input(corpus, format, 0), 64<<20)
+	}
+	c, err := Open(t, corpus, format, segmentTokens).Corpus()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// Read reads the input as a corpus, under a memory budget. It is open until the test ends.
+func Read(t T, in index.Input, memory int64) *index.Corpus {
+	t.Helper()
+	c, err := index.Read(context.Background(), in, job.Options{Memory: memory})
 	if err != nil {
 		t.Fatal(err)
 	}
