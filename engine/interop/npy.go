@@ -51,7 +51,7 @@ func readNpy(ctx context.Context, r *binaryReader, words io.Reader) (*Table, err
 	}
 	var list wordList
 	err = text.ReadLines(cancellable{ctx, words}, wordsName, "", func(number int, line string) error {
-		if trimBlanks(line) == "" {
+		if line = trimBlanks(line); line == "" {
 			return nil
 		}
 		return list.add(line, "on line", int64(number))

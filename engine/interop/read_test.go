@@ -51,7 +51,7 @@ var goodFiles = map[string]Format{
 func TestReadVariants(t *testing.T) {
 	for file, f := range goodFiles {
 		checkGuess(t, file, f)
-		got, err := read(file, "\ufeffa\r\nb\r\n\r\n", f)
+		got, err := read(file, "\ufeffa \r\n\tb\r\n\r\n", f)
 		if err != nil {
 			t.Fatalf("%q: %v", file, err)
 		}

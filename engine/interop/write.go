@@ -114,6 +114,8 @@ func (f Format) cannotHold(word string, row int) string {
 		return "it is blank"
 	case f != Npy && strings.ContainsAny(word, " \t\v\f"):
 		return "it contains white space, which only npy allows"
+	case trimBlanks(word) != word:
+		return "it starts or ends with a space or a tab"
 	case !utf8.ValidString(word):
 		return "it is not valid UTF-8"
 	case row == 0 && (f == GloVe || f == Npy) && strings.HasPrefix(word, "\ufeff"):

@@ -138,7 +138,7 @@ func TestPinnedBytes(t *testing.T) {
 func TestUnfitWordsAreNamedBeforeWriting(t *testing.T) {
 	for word, refusing := range map[string][]Format{
 		"new york": formats[:3], "a\tb": formats[:3], "a\nb": formats, "a\r": formats,
-		"": formats, "caf\xe9": formats, "twin": formats, "\ufeffa": {GloVe, Npy},
+		"": formats, " a": formats, "caf\xe9": formats, "twin": formats, "\ufeffa": {GloVe, Npy},
 	} {
 		table := &Table{[]string{word, "twin"}, 2, make([]float32, 4)}
 		for _, f := range formats {
