@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -110,7 +111,7 @@ func wholeRunes(s []byte) []byte {
 func (in *input) checkPlain(head []byte) error {
 	f := in.format
 	if f.Layout == "" && f.TextFields+f.IDField+f.TagField+f.Columns != "" {
-		if in.Path == "" {
+		if in.Path == "" || f.looksTabular(head) {
 			return in.errorAt(0, errors.New("fields were chosen, but its name does not say how it holds them; give --input-format"))
 		}
 		in.notes.advise(in.number, "it was read as plain text, which has no fields; if it is not, give --input-format")
@@ -121,12 +122,33 @@ func (in *input) checkPlain(head []byte) error {
 	return nil
 }
 
+// looksTabular reports whether the first line of text that is no tag has a cell
+// that is named as a text field is, or as many cells as the columns that are named.
+func (f Format) looksTabular(text []byte) bool {
+	for line := range bytes.FieldsFuncSeq(text, isLineEnd) {
+		if isBlank(line) || line[0] == '<' {
+			continue
+		}
+		for _, separator := range ",;\t|" {
+			cells := strings.Split(strings.ReplaceAll(string(line), `"`, ""), string(separator))
+			isHeader := f.TextFields != "" && slices.ContainsFunc(cells, func(cell string) bool { return isAmong(cell, f.TextFields) })
+			if len(cells) > 1 && (isHeader || len(cells) == len(splitNames(f.Columns))) {
+				return true
+			}
+		}
+		break
+	}
+	return false
+}
+
+func isLineEnd(c rune) bool { return c == '\n' || c == '\r' }
+
 // looksWrapped reports whether text is prose in which most lines stop near one
 // margin, in the middle of a sentence.
 func looksWrapped(text []byte) bool {
 	const fewestLines, narrowest, widest, ragged = 10, 40, 132, 15
 	var widths, unfinished []int
-	for line := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
+	for line := range bytes.FieldsFuncSeq(text, isLineEnd) {
 		line = bytes.TrimRight(line, " \t")
 		if last, width := utf8.DecodeLastRune(line); width > 0 {
 			widths = append(widths, utf8.RuneCount(line))

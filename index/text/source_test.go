@@ -64,6 +64,18 @@ func TestFindRefusesEarly(t *testing.T) {
 	}
 }
 
+func TestATableIsNotTakenForPlainText(t *testing.T) {
+	inFolder(t, file{"header.txt", "\"id\";\"Text\"\n1;a\n"}, file{"tags.txt", "<s>\na\tDT\n"}, file{"prose.txt", "a text, b, c\n"})
+	for path, format := range map[string]Format{"header.txt": {TextFields: "text"}, "tags.txt": {Columns: "word,tag"}} {
+		if _, _, err := Find(t.Context(), []string{path}, format, job.Options{}); err == nil || !strings.Contains(err.Error(), "give --input-format") {
+			t.Errorf("%s: the error is %v", path, err)
+		}
+		if _, _, err := Find(t.Context(), []string{"prose.txt"}, format, job.Options{}); err != nil {
+			t.Errorf("prose that lies among tables: %v", err)
+		}
+	}
+}
+
 func TestFilesOnDisk(t *testing.T) {
 	table := parquetOf([]article{{ID: 1, Text: "a"}, {ID: 2, Text: "b"}}, 1)
 	files := []file{{"a.gz", pack("gzip", strings.Repeat(" ", 9000)+"c")}, {"b.parquet", table}, {"c.parquet.gz", pack("gzip", table)}}
