@@ -90,7 +90,7 @@ func (s *Segment) part(before uint64) Part {
 	}}
 	for at := 0; at < s.Tokens.Len(); at += chunkTokens {
 		tokens := s.Tokens.Part(at, min(at+chunkTokens, s.Tokens.Len()))
-		p.Chunks = append(p.Chunks, Chunk{Len: tokens.Len(), Before: before + uint64(at-s.EndsBefore(uint32(at))), tokens: tokens})
+		p.Chunks = append(p.Chunks, Chunk{Len: tokens.Len(), Before: before + uint64(at-s.endsBefore(uint32(at))), tokens: tokens})
 	}
 	s.Ends.Evict()
 	return p

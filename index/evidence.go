@@ -64,10 +64,10 @@ func (ix *Index) join(lo, hi uint64) string {
 func (ix *Index) Origin(position uint64) Origin {
 	s := ix.segments[ix.SegmentAt(position)]
 	local := position - s.Start
-	mark, ended := countBelow(s.marks, local+1)-1, s.EndsBefore(uint32(local))
+	mark, ended := countBelow(s.marks, local+1)-1, s.endsBefore(uint32(local))
 	o := Origin{
 		Source:   ix.manifest.names.Word(uint32(s.firstSource) + s.sources.At(mark)),
-		Line:     s.lines.At(mark) + uint64(ended-s.EndsBefore(s.marks.At(mark))),
+		Line:     s.lines.At(mark) + uint64(ended-s.endsBefore(s.marks.At(mark))),
 		Document: s.FirstDocument + uint64(ended) + 1,
 	}
 	if s.nameEnds.Len() > 0 {

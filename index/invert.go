@@ -14,9 +14,6 @@ type Inverted struct {
 	positions []uint32
 }
 
-// Of returns the positions of an id, rising.
-func (v Inverted) Of(id int) []uint32 { return v.positions[v.starts[id]:v.starts[id+1]] }
-
 // Between returns the positions of the ids [lo, hi), one id after another.
 func (v Inverted) Between(lo, hi int) []uint32 { return v.positions[v.starts[lo]:v.starts[hi]] }
 

@@ -64,7 +64,7 @@ func writePostings(ctx context.Context, threads int, w *store.Writer, inverted I
 		func(_, b int, out *bytes.Buffer) error {
 			out.Reset()
 			for id := batches[b]; id < batches[b+1]; id++ {
-				if err := appendPostings(out, inverted.Of(id)); err != nil {
+				if err := appendPostings(out, inverted.Between(id, id+1)); err != nil {
 					return err
 				}
 				ends[id+1] = uint64(out.Len())

@@ -70,8 +70,8 @@ func (s *Segment) next() place {
 	return place{s.Start + uint64(s.Tokens.Len()), s.FirstDocument + uint64(s.Ends.Len())}
 }
 
-// EndsBefore returns how many of the segment's documents end before a position in it.
-func (s *Segment) EndsBefore(position uint32) int { return countBelow(s.Ends, uint64(position)) }
+// endsBefore returns how many of the segment's documents end before a position in it.
+func (s *Segment) endsBefore(position uint32) int { return countBelow(s.Ends, uint64(position)) }
 
 // countBelow returns how many elements of a rising array are below limit.
 func countBelow(rising store.Array[uint32], limit uint64) int {

@@ -3,11 +3,8 @@ package text
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
-	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -91,17 +88,6 @@ func ReadLines(r io.Reader, name, encoding string, each func(number int, line st
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
-}
-
-// ReadText is [ReadLines] for a file that must be valid text, such as a stop
-// list. A line that is not stops the reading, with an error that names the remedy.
-func ReadText(r io.Reader, name, encoding string, each func(number int, line string) error) error {
-	return ReadLines(r, name, encoding, func(number int, line string) error {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return fmt.Errorf("this is not %s text: save the file as UTF-8", cmp.Or(encoding, "UTF-8"))
-		}
-		return each(number, line)
-	})
 }
 
 func splitLine(data []byte, atEOF bool) (int, []byte, error) {

@@ -11,10 +11,10 @@ import (
 	"github.com/clipperhouse/uax29/v2/words"
 )
 
-// MaxToken is the length in bytes past which a token is refused.
-const MaxToken = 1 << 20
+// maxToken is the length in bytes past which a token is refused.
+const maxToken = 1 << 20
 
-var errLongToken = fmt.Errorf("a word is longer than the limit of %d bytes", MaxToken)
+var errLongToken = fmt.Errorf("a word is longer than the limit of %d bytes", maxToken)
 
 // plain reads plain text. It never holds a whole line, so a line may be any length.
 type plain struct {
@@ -31,7 +31,7 @@ func (p *plain) fill(b *Block, size int) error {
 	text := append(b.Text, p.carry...)
 	cut, end := 0, false
 	for cut == 0 && !end {
-		if len(text)-start > MaxToken {
+		if len(text)-start > maxToken {
 			return p.errorAt(p.line, errLongToken)
 		}
 		size = max(size, len(text)-start) // so that a long word is not searched over and over

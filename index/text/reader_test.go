@@ -292,7 +292,7 @@ func TestLongLinesComeInSmallBlocks(t *testing.T) {
 }
 
 func TestLongWord(t *testing.T) {
-	word := strings.Repeat("x", 3*MaxToken)
+	word := strings.Repeat("x", 3*maxToken)
 	if _, err := roomy.read(Format{}, streams([]file{{"a.txt", "a\n" + word}})); err == nil || !strings.Contains(err.Error(), "a.txt:2: a word is longer") {
 		t.Errorf("in plain text: %v", err)
 	}

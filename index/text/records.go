@@ -141,7 +141,7 @@ func (j *joiner) cut(room int) int {
 		if cut := lastBreak(j.unread[:size], j.format.Rules); cut > 0 {
 			return cut
 		}
-		if size > MaxToken {
+		if size > maxToken {
 			j.note(j.passage.line, errLongToken.Error()+", and was left out")
 			j.unread = bytes.TrimLeftFunc(j.unread, func(c rune) bool { return !isASCIISpace(c) })
 			return 0

@@ -102,13 +102,15 @@ func TestEncodings(t *testing.T) {
 	expect(t, Format{Encoding: "utf-8"}, file{"a", "a\xff" + strings.Repeat(" ", 50) + "b\xffc"}, "1 a b c |", "a:1: a byte that is not UTF-8")
 }
 
-func TestReadText(t *testing.T) {
+func TestReadLines(t *testing.T) {
 	var got []string
-	err := ReadText(strings.NewReader("\ufeffa\r\n\rb\ncaf\xe9\n"), "stop.txt", "", func(number int, line string) error {
-		got = append(got, fmt.Sprint(number, line))
+	err := ReadLines(strings.NewReader("\ufeffa\r\n\rb\nc\nd"), "stop.txt", "", func(number int, line string) error {
+		if got = append(got, fmt.Sprint(number, line)); line == "c" {
+			return io.ErrNoProgress
+		}
 		return nil
 	})
-	if !slices.Equal(got, []string{"1a", "2", "3b"}) || err == nil || err.Error() != "stop.txt:4: this is not UTF-8 text: save the file as UTF-8" {
+	if !slices.Equal(got, []string{"1a", "2", "3b", "4c"}) || !errors.Is(err, io.ErrNoProgress) || !strings.HasPrefix(err.Error(), "stop.txt:4: ") {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// StageNames are the stages of a chain, in order.
-var StageNames = []string{"index", "merge", "basis", "part", "join"}
+// stageNames are the stages of a chain, in order.
+var stageNames = []string{"index", "merge", "basis", "part", "join"}
 
 // A Build is what a user asked for. Relative paths start at the current folder.
 type Build struct {

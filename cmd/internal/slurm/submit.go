@@ -33,7 +33,7 @@ type Option struct{ Stage, Text string }
 // ParseOption reads [STAGE:]--NAME[=VALUE], and refuses what would break the chain.
 func ParseOption(s string) (Option, error) {
 	o := Option{Text: s}
-	if stage, rest, _ := strings.Cut(s, ":"); slices.Contains(StageNames, stage) {
+	if stage, rest, _ := strings.Cut(s, ":"); slices.Contains(stageNames, stage) {
 		o = Option{stage, rest}
 	}
 	name, _, _ := strings.Cut(o.Text, "=")
@@ -175,7 +175,7 @@ func (p *Plan) jobName(stage string) string { return "lexspace-" + stage + "-" +
 // queued returns the ids of the work folder's jobs that have not ended.
 func (p *Plan) queued(ctx context.Context) ([]string, error) {
 	var names []string
-	for _, stage := range StageNames {
+	for _, stage := range stageNames {
 		names = append(names, p.jobName(stage))
 	}
 	out, err := call(ctx, "squeue", "--all", "--noheader", "--format=%F", "--name="+strings.Join(names, ","))
