@@ -1,7 +1,8 @@
-//go:build !linux
+//go:build !linux || race
 
 package job
 
+// The race detector sees only the heap: elsewhere it misses both races and the atomics that prevent them.
 func mapMemory(size int) ([]byte, error) { return make([]byte, size), nil }
 
 func unmapMemory([]byte) {}
