@@ -10,7 +10,6 @@ import (
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/text"
 )
 
 func TestTooManyDocumentsArePooled(t *testing.T) {
@@ -26,8 +25,8 @@ func TestTooManyDocumentsArePooled(t *testing.T) {
 			joined.WriteByte('\n')
 		}
 	}
-	_, got := buildFrom(t, corpusOf(t, apart.String(), text.Format{}, 0), s, job.Options{}).rows(t)
-	words, want := buildFrom(t, corpusOf(t, joined.String(), text.Format{}, 0), s, job.Options{}).rows(t)
+	_, got := buildFrom(t, corpusOf(t, apart.String()), s, job.Options{}).rows(t)
+	words, want := buildFrom(t, corpusOf(t, joined.String()), s, job.Options{}).rows(t)
 	for _, word := range words {
 		if !slices.Equal(got[word], want[word]) || !slices.ContainsFunc(got[word], func(x float32) bool { return x != 0 }) {
 			t.Fatalf("%s has %v, and %v from joined lines", word, got[word], want[word])
@@ -36,7 +35,7 @@ func TestTooManyDocumentsArePooled(t *testing.T) {
 }
 
 func TestABasisPastTheBudgetIsRefused(t *testing.T) {
-	corpus := corpusOf(t, strings.Repeat("a b\n", 100_000), text.Format{}, 0)
+	corpus := corpusOf(t, strings.Repeat("a b\n", 100_000))
 	_, err := space.Build(t.Context(), filepath.Join(t.TempDir(), "x"), corpus, space.LSA(true), job.Options{Memory: 512 << 20})
 	if err == nil || !strings.Contains(err.Error(), "100000 contexts needs a budget of 855 MiB") {
 		t.Errorf("got %v", err)
