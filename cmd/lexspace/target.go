@@ -2,12 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
-	"github.com/lexspace/lexspace/index/store"
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/spf13/cobra"
 )
 
@@ -33,21 +31,11 @@ func (t target) check(inputs []string, replaceable func(path string) bool) error
 	if err := t.checkNamed(); err != nil {
 		return err
 	}
-	old, err := os.Stat(t.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write %s: %w", t.path, errors.Unwrap(err))
-	}
-	if err == nil && old.Mode().IsRegular() && !t.force {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-				return fmt.Errorf("%s is an input, and the output would replace it; choose another name or give --force", t.path)
-			}
-		}
-		if old.Size() > 0 && !replaceable(t.path) {
-			return fmt.Errorf("%s is a file of another kind, and the output would replace it; choose another name or give --force", t.path)
-		}
-	}
-	return checkWritable(t.path)
+	return t.file(inputs, replaceable).Check()
+}
+
+func (t target) file(inputs []string, replaceable func(path string) bool) output.File {
+	return output.File{Path: t.path, Inputs: inputs, Replaceable: replaceable, Force: t.force, HowToForce: "give --force"}
 }
 
 // checkNamed refuses an output that is no place for a saved file.
@@ -58,21 +46,9 @@ func (t target) checkNamed() error {
 	return nil
 }
 
-// ofKind tells whether a file is one of our own, of the given kind.
-func ofKind(kind store.Kind) func(path string) bool {
-	return func(path string) bool {
-		found, err := store.KindOf(path)
-		return err == nil && found == kind
-	}
-}
+var ofKind = output.OfKind
 
-func checkWritable(path string) error {
-	draft, err := store.NewDraft(path)
-	if err == nil {
-		draft.Discard()
-	}
-	return err
-}
+func checkWritable(path string) error { return output.File{Path: path, Force: true}.Check() }
 
 // isStream reports whether the target is standard output, a pipe or a device.
 func (t target) isStream() bool {
@@ -93,16 +69,8 @@ func (t target) write(inputs []string, replaceable func(path string) bool, produ
 		}
 		return errors.Join(produce(stream), stream.Close())
 	}
-	if err := t.check(inputs, replaceable); err != nil {
+	if err := t.checkNamed(); err != nil {
 		return err
 	}
-	draft, err := store.NewDraft(t.path)
-	if err != nil {
-		return err
-	}
-	defer draft.Discard()
-	if err := produce(draft); err != nil {
-		return err
-	}
-	return draft.Publish()
+	return t.file(inputs, replaceable).Write(produce)
 }

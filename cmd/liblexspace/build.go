@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/cmd/internal/service"
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/sense"
@@ -118,22 +119,12 @@ func (b *build) run(ctx context.Context, kind string) error {
 
 // checkOutput refuses, before any long work, to replace a file of another kind.
 func (b *build) checkOutput(kind store.Kind) error {
-	found, _ := store.KindOf(b.Output)
-	draft, err := b.draft(b.Output, found == kind)
-	if err == nil {
-		draft.Discard()
-	}
-	return err
+	return b.file(b.Output, output.OfKind(kind)).Check()
 }
 
-// draft starts a file. What is at its path may go if it is empty or replaceable.
-func (b *build) draft(path string, replaceable bool) (*store.Draft, error) {
-	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
-		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
-	} else if err == nil && old.Size() > 0 && !replaceable && !b.Force {
-		return nil, fmt.Errorf(`%s is a file of another kind, and the output would replace it; choose another name or set "force"`, path)
-	}
-	return store.NewDraft(path)
+// file names no inputs: one of the output's own kind may be replaced, as by a merge.
+func (b *build) file(path string, replaceable func(path string) bool) output.File {
+	return output.File{Path: path, Replaceable: replaceable, Force: b.Force, HowToForce: `set "force"`}
 }
 
 func (b *build) input(ctx context.Context) (in index.Input, err error) {

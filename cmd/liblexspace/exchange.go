@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -98,8 +99,8 @@ func (b *build) exportVectors(ctx context.Context) error {
 	} else if b.Space == "" || b.data != nil {
 		return errors.New(`an export takes a "space", and no data`)
 	}
-	output, _ := filepath.Abs(b.Output)
-	if words, _ := filepath.Abs(b.Words); words == output {
+	matrix, _ := filepath.Abs(b.Output)
+	if words, _ := filepath.Abs(b.Words); words == matrix {
 		return errors.New(`"words" must name another file than the matrix`)
 	}
 	s, err := space.Open(b.Space)
@@ -107,42 +108,14 @@ func (b *build) exportVectors(ctx context.Context) error {
 		return err
 	}
 	defer s.Close()
-	write := func(path string, replaceable bool, produce func(io.Writer) error) error {
-		draft, err := b.draft(path, replaceable)
-		if err != nil {
-			return err
-		}
-		defer draft.Discard()
-		if err := produce(draft); err != nil {
-			return err
-		}
-		return draft.Publish()
-	}
-	return write(b.Output, holds(format, b.Output, ""), func(vectors io.Writer) error {
+	isMatrix := func(path string) bool { return output.IsExport(path, "", format) }
+	isItsWords := func(path string) bool { return output.IsExport(b.Output, path, format) }
+	return b.file(b.Output, isMatrix).Write(func(vectors io.Writer) error {
 		if b.Words == "" {
 			return s.Export(ctx, vectors, nil, format, b.opts)
 		}
-		return write(b.Words, holds(format, b.Output, b.Words), func(words io.Writer) error {
+		return b.file(b.Words, isItsWords).Write(func(words io.Writer) error {
 			return s.Export(ctx, vectors, words, format, b.opts)
 		})
 	})
-}
-
-// holds reports whether regular files are an earlier export. words may be empty.
-func holds(format interop.Format, matrix, words string) bool {
-	var files [2]io.Reader
-	for i, path := range []string{matrix, words} {
-		if i > 0 && path == "" {
-			break
-		} else if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return false
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		files[i] = file
-	}
-	return interop.Holds(files[0], files[1], format)
 }
