@@ -67,8 +67,9 @@ func (o *searchFlags) nameDocuments() {
 	}
 }
 
-// answerFile calls each with the result of every query of the file. One that
-// has no answer is a warning, unless all are.
+// answerFile calls each with the result of every query of the file. One with
+// nothing to look for has no hits, and is a warning unless all are. One that is
+// refused may have had hits, so it is an error once the others are answered.
 func (o *searchFlags) answerFile(cmd *cobra.Command, s *search.Searcher, progress bool, each func(search.Line, search.Result) error) (err error) {
 	in := os.Stdin
 	if o.file != "-" {
@@ -95,9 +96,13 @@ func (o *searchFlags) answerFile(cmd *cobra.Command, s *search.Searcher, progres
 		w.Progress = nil
 	}
 	answered := 0
+	var refused []error
 	err = s.SearchAll(cmd.Context(), queries, w.Options, func(i int, result search.Result, err error) error {
-		if err != nil {
+		if errors.Is(err, search.ErrEmpty) || errors.Is(err, search.ErrUnknown) {
 			warn("%s:%d: %v", o.file, lines[i].Number, err)
+			return nil
+		} else if err != nil {
+			refused = append(refused, fmt.Errorf("%s:%d: %w", o.file, lines[i].Number, err))
 			return nil
 		}
 		answered++
@@ -106,7 +111,7 @@ func (o *searchFlags) answerFile(cmd *cobra.Command, s *search.Searcher, progres
 	if err == nil && answered == 0 {
 		err = fmt.Errorf("%s: no query could be answered", o.file)
 	}
-	return err
+	return errors.Join(append(refused, err)...)
 }
 
 func searchCommand() *cobra.Command {

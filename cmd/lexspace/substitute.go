@@ -25,7 +25,8 @@ func substituteCommand() *cobra.Command {
 		Short: "List words that could replace a word in its context",
 		Long: `List words that could replace the one in square brackets. A row is a substitute,
 its score, and the score's three parts: its cosine with the word, its cosine with
-the context, and how many bits likelier it is in this gap than anywhere.`,
+the context, and how many bits likelier it is in this gap than anywhere.
+What the space or the index cannot tell of a word is NA.`,
 		Example: `  lexspace substitute corpus.index --space english.space 'She was a [bright] student.'
   lexspace substitute corpus.index --space english.space 'a ___ light' --word bright --candidates clever,strong`,
 		Args: arguments(2, 2),
@@ -60,10 +61,14 @@ the context, and how many bits likelier it is in this gap than anywhere.`,
 				}
 				out := newTable(cmd, "word", "score", "similarity", "context", "fit")
 				for _, r := range ranked {
-					if !r.Known {
-						warn("%q is missing from the index or the space, so its score is a guess", r.Word)
+					cells := []any{r.Word, fixed(r.Score, 4), fixed(r.Similarity, 4), fixed(r.Context, 4), fixed(r.Fit, 2)}
+					if !r.InSpace {
+						cells[1], cells[2], cells[3] = absent{}, absent{}, absent{}
 					}
-					out.row(r.Word, fixed(r.Score, 4), fixed(r.Similarity, 4), fixed(r.Context, 4), fixed(r.Fit, 2))
+					if !r.InModel {
+						cells[4] = absent{}
+					}
+					out.row(cells...)
 				}
 				return out.flush()
 			})

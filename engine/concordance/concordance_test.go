@@ -156,7 +156,7 @@ func TestPatterns(t *testing.T) {
 			t.Errorf("%s: got %v, %v, want %s", pattern, forms, err, want)
 		}
 	}
-	for _, pattern := range []string{"", " \t", strings.Repeat("a ", MaxTerms+1)} {
+	for _, pattern := range []string{"", " \t", strings.Repeat("a ", maxTerms+1)} {
 		if _, err := New(ix, pattern); !errors.Is(err, ErrPattern) {
 			t.Errorf("%q: %v", pattern, err)
 		}

@@ -17,8 +17,8 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// MaxTerms is the number of tokens that a pattern may have.
-const MaxTerms = 256
+// maxTerms is the number of tokens that a pattern may have.
+const maxTerms = 256
 
 // ErrPattern is wrapped by the error for a pattern that is empty or too long.
 var ErrPattern = errors.New("bad pattern")
@@ -40,8 +40,8 @@ func parse(rules text.Rules, pattern string) ([]glob, error) {
 		pattern = strings.NewReplacer(`\*`, "*", "*", string(letter)).Replace(pattern)
 	}
 	tokens := rules.Tokens(pattern)
-	if len(tokens) == 0 || len(tokens) > MaxTerms {
-		return nil, fmt.Errorf("%w: it has %d tokens, and needs from 1 to %d", ErrPattern, len(tokens), MaxTerms)
+	if len(tokens) == 0 || len(tokens) > maxTerms {
+		return nil, fmt.Errorf("%w: it has %d tokens, and needs from 1 to %d", ErrPattern, len(tokens), maxTerms)
 	}
 	globs := make([]glob, len(tokens))
 	for i, token := range tokens {

@@ -54,12 +54,13 @@ func ParseOccurrence(rules text.Rules, s string) (Occurrence, error) {
 
 // A Substitute is a word that may replace another, with its score and the parts of that.
 type Substitute struct {
-	Word       string  `json:"word"`
-	Score      float64 `json:"score"`
-	Similarity float64 `json:"similarity"` // 0 if the space lacks either word
-	Context    float64 `json:"context"`
-	Fit        float64 `json:"fit"`   // in bits; the lowest of the other candidates' if the model has none
-	Known      bool    `json:"known"` // to both the space and the model
+	Word             string  `json:"word"`
+	Score            float64 `json:"score"`
+	Similarity       float64 `json:"similarity"` // 0 if the space lacks either word
+	Context          float64 `json:"context"`
+	Fit              float64 `json:"fit"`   // in bits; the lowest of the other candidates' if the model has none
+	Known            bool    `json:"known"` // to both the space and the model
+	InSpace, InModel bool    `json:"-"`
 }
 
 // SpaceScore is the score that the word space gives by itself.
@@ -181,13 +182,21 @@ func sameStem(a, b string) bool {
 	return stem <= shorter && slices.Equal(x[:stem], y[:stem])
 }
 
-// Rank returns the candidates by falling score, and then by their bytes. The space must know the word.
+// Rank returns the candidates by falling score, and then by their bytes, but
+// those that the space lacks last. The space must know the word.
 func (s *Substituter) Rank(ctx context.Context, o Occurrence, candidates []string) ([]Substitute, error) {
 	if err := s.space.Vector(make([]float32, s.space.Dims()), s.inSpace(o.Word)); err != nil {
 		return nil, err
 	}
 	scored, err := s.score(ctx, s.model, o, candidates)
-	slices.SortFunc(scored, func(a, b Substitute) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word)) })
+	slices.SortFunc(scored, func(a, b Substitute) int {
+		if a.InSpace && !b.InSpace {
+			return -1
+		} else if b.InSpace && !a.InSpace {
+			return 1
+		}
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word))
+	})
 	return scored, err
 }
 
@@ -237,7 +246,7 @@ func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidat
 			lowest = min(lowest, fit)
 			scored[i] = Substitute{
 				Word: candidate, Similarity: float64(asm.Dot(vector, word)), Context: float64(asm.Dot(vector, around)),
-				Fit: fit, Known: wordKnown && known && fit != unfit,
+				Fit: fit, Known: wordKnown && known && fit != unfit, InSpace: known, InModel: fit != unfit,
 			}
 		}
 		if lowest == unfit {

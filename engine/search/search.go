@@ -22,8 +22,8 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 )
 
-// MaxQueryWords is the most words that a query may have.
-const MaxQueryWords = 10000
+// maxQueryWords is the most words that a query may have.
+const maxQueryWords = 10000
 
 // ErrQuery is wrapped by every error that a query is to blame for, rather than
 // the index or the space.
@@ -225,10 +225,10 @@ func (r *request) answer(q Query) (result Result) {
 
 // readText returns a text's terms, each weighted by its repeats, and its unknown words.
 func (r *request) readText(text string) (terms []weighted, unknown []string) {
-	const maxBytes = 256 * MaxQueryWords
+	const maxBytes = 256 * maxQueryWords
 	tokens := r.terms.rules.Words(text[:min(len(text), maxBytes)])
-	if len(tokens) > MaxQueryWords || len(text) > maxBytes {
-		job.Fail(fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, MaxQueryWords, maxBytes))
+	if len(tokens) > maxQueryWords || len(text) > maxBytes {
+		job.Fail(fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, maxQueryWords, maxBytes))
 	}
 	for _, token := range tokens {
 		w := r.terms.word(token)

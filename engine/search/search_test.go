@@ -199,7 +199,7 @@ func TestBadQueries(t *testing.T) {
 		{Query{}, ErrEmpty}, {Query{Text: " ?! "}, ErrEmpty}, {Query{Text: "bow"}, ErrEmpty}, {Query{Like: 3}, ErrEmpty},
 		{Query{Text: "zzz"}, ErrUnknown}, {Query{Text: "zzz", Plain: true}, ErrUnknown},
 		{Query{Like: 6}, ErrQuery}, {Query{Text: "cake", Like: 1}, ErrQuery}, {Query{Text: "cake", Top: -1}, ErrQuery},
-		{Query{Text: strings.Repeat("cake ", MaxQueryWords+1)}, ErrQuery},
+		{Query{Text: strings.Repeat("cake ", maxQueryWords+1)}, ErrQuery},
 	} {
 		if _, err := s.Search(t.Context(), c.q); !errors.Is(err, c.want) {
 			t.Errorf("case %d gives %v, want %v", i, err, c.want)

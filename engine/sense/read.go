@@ -40,9 +40,6 @@ func Read(r io.Reader, name string, opts ReadOptions) (*Sample, error) {
 		if strings.Contains(line, "\x00") {
 			return errors.New("this is not a text file; if it is UTF-16, give --encoding utf-16le")
 		}
-		if c.Warnings == nil && !utf8.ValidString(line) {
-			c.warnf(number, "bytes that are not UTF-8 are read as spaces, here and below; to keep them, give --encoding, such as latin1")
-		}
 		lines = append(lines, line)
 		return nil
 	})
@@ -105,8 +102,8 @@ func (c *collector) add(in Instance, fault error) {
 	key := [2]string{in.Word, in.ID}
 	switch {
 	case fault != nil:
-	case !utf8.ValidString(in.Word + in.ID + in.Head + strings.Join(in.Senses, " ")):
-		fault = errors.New("its word, id or sense is not UTF-8: give --encoding, such as latin1")
+	case !utf8.ValidString(in.Word + in.ID + in.Left + in.Head + in.Right + strings.Join(in.Senses, " ")):
+		fault = errors.New("it is not UTF-8: give --encoding, such as latin1")
 	case c.opts.Labelled && len(in.Senses) == 0:
 		fault = ErrNoLabel
 	case c.seen[key] > 0:
@@ -117,7 +114,6 @@ func (c *collector) add(in Instance, fault error) {
 		return
 	}
 	c.seen[key] = in.Line
-	in.Left, in.Right = strings.ToValidUTF8(in.Left, " "), strings.ToValidUTF8(in.Right, " ")
 	c.Instances = append(c.Instances, in)
 }
 
