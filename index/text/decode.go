@@ -90,8 +90,20 @@ func ReadLines(r io.Reader, name, encoding string, each func(number int, line st
 	return nil
 }
 
+// indexLineEnd is bytes.IndexAny for CR and LF, but with vector instructions.
+func indexLineEnd(data []byte) int {
+	const step = 1024 // bounds the search for the one that a file may not have
+	for at := 0; at < len(data); at += step {
+		piece := data[at:min(at+step, len(data))]
+		if i := int(min(uint(bytes.IndexByte(piece, '\r')), uint(bytes.IndexByte(piece, '\n')))); i >= 0 {
+			return at + i
+		}
+	}
+	return -1
+}
+
 func splitLine(data []byte, atEOF bool) (int, []byte, error) {
-	i := bytes.IndexAny(data, "\r\n")
+	i := indexLineEnd(data)
 	switch {
 	case i < 0 && atEOF && len(data) > 0:
 		return len(data), data, nil
