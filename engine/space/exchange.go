@@ -47,7 +47,7 @@ func Import(ctx context.Context, path string, t *interop.Table, opts job.Options
 		batches = append(batches, row)
 	}
 	batches = append(batches, len(t.Words))
-	err = w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), batches, opts, func(_, batch int, out *rowBatch) error {
+	produce := func(_, batch int, out *rowBatch) error {
 		for row := batches[batch]; row < batches[batch+1]; row++ {
 			out.add(t.Values[row*t.Dims:][:t.Dims])
 			if norm := out.norms[len(out.norms)-1]; norm != 0 && !(minLength <= norm && norm <= maxLength) {
@@ -55,7 +55,8 @@ func Import(ctx context.Context, path string, t *interop.Table, opts job.Options
 			}
 		}
 		return nil
-	})
+	}
+	err = job.Guard(func() error { return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), batches, opts, produce) })
 	if err != nil {
 		return Info{}, err
 	}

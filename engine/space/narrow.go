@@ -1,8 +1,8 @@
 package space
 
 import (
+	"cmp"
 	"context"
-	"io"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
@@ -28,12 +28,14 @@ type narrowCopy struct {
 	rows     int // in tiles
 	tempDir  string
 	spilled  *store.Scratch
+	extents  []store.Extent
 }
 
 func newNarrowCopy(rows, dims int, opts job.Options) *narrowCopy {
 	n := &narrowCopy{rowWords: asm.NarrowWords(dims), tempDir: opts.TempDir}
 	affordable := opts.Budget() / 8 / int64(4*n.tileWords())
-	n.tiles = job.Reuse[uint32](&n.arena, n.tileWords()*int(max(1, min(affordable, int64(tilesOf(rows))))))
+	size := n.tileWords() * int(max(1, min(affordable, int64(tilesOf(rows)))))
+	n.tiles = job.Reuse[uint32](&n.arena, store.Room(size))[:size]
 	return n
 }
 
@@ -59,8 +61,8 @@ func (n *narrowCopy) spill() (err error) {
 			return err
 		}
 	}
-	_, err = n.spilled.Write(job.Bytes(n.tiles))
-	n.rows = 0
+	extent, err := n.spilled.Append(n.tiles[:n.rows*n.rowWords])
+	n.extents, n.rows = append(n.extents, extent), 0
 	return err
 }
 
@@ -72,16 +74,13 @@ func (n *narrowCopy) write(ctx context.Context, w *store.Writer) error {
 		return store.PutLarge(ctx, w, "narrow", n.tiles[:n.rows*n.rowWords])
 	}
 	w.Begin("narrow")
-	const step = 8 << 20
-	for offset := int64(0); ctx.Err() == nil; offset += step {
-		if copied, err := io.Copy(w, io.NewSectionReader(n.spilled, offset, step)); err != nil {
-			return err
-		} else if copied < step {
-			_, err = w.Write(job.Bytes(n.tiles[:tilesOf(n.rows)*n.tileWords()]))
-			return err
+	err := n.spill()
+	for _, extent := range n.extents {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			_, err = w.Write(job.Bytes(n.spilled.Fetch(n.tiles, extent)))
 		}
 	}
-	return ctx.Err()
+	return err
 }
 
 func (n *narrowCopy) close() {

@@ -15,11 +15,14 @@ import (
 // A Scratch is a temporary file for work that does not fit in memory.
 // It is named as a draft is, so what a killed process leaves is cleared.
 //
-// It is used either as a plain file, or through Append and Fetch. Those two are for
-// what is written once and read about once, and take large pieces around the
-// system's file cache, which would only hold memory that the job was told not to use.
+// It is used either as a plain file, or through Append and Fetch. Those two check
+// what they read, and take large pieces around the system's file cache, which
+// would only hold memory that the job was told not to use.
 type Scratch struct {
 	*os.File
+	// Cached lets the file cache serve Append and Fetch, for what is read many times.
+	Cached bool
+
 	draft *Draft
 	end   atomic.Int64
 }
@@ -51,10 +54,18 @@ func (s *Scratch) Append(words []uint32) (Extent, error) {
 	room, page := Room(len(words)), int64(os.Getpagesize())
 	size := (4*int64(room) + page - 1) / page * page
 	e := Extent{s.end.Add(size) - size, xxh3.Hash(job.Bytes(words)), len(words)}
-	if err := s.draft.transfer((*os.File).WriteAt, job.Bytes(slices.Grow(words, room-len(words))[:room]), e.offset); err != nil {
+	if err := s.transfer((*os.File).WriteAt, job.Bytes(slices.Grow(words, room-len(words))[:room]), e.offset); err != nil {
 		return e, fmt.Errorf("spilling to a temporary file: %w", err)
 	}
 	return e, nil
+}
+
+func (s *Scratch) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, offset int64) error {
+	if s.Cached {
+		_, err := move(s.File, data, offset)
+		return err
+	}
+	return s.draft.transfer(move, data, offset)
 }
 
 // Room returns n words rounded up to whole pages. Extents that share a buffer should lie that far apart.
@@ -63,7 +74,7 @@ func Room(n int) int { return (n + blockSize/4 - 1) &^ (blockSize/4 - 1) }
 // Fetch returns an extent's words, in the memory of buffer if they fit. It must run under a [job.Guard].
 func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
 	room := slices.Grow(buffer[:0], Room(e.Words))[:Room(e.Words)]
-	words, err := room[:e.Words], s.draft.transfer((*os.File).ReadAt, job.Bytes(room), e.offset)
+	words, err := room[:e.Words], s.transfer((*os.File).ReadAt, job.Bytes(room), e.offset)
 	if err == nil && xxh3.Hash(job.Bytes(words)) != e.sum {
 		err = errLostWrite
 	}

@@ -5,6 +5,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,6 +45,7 @@ func openParquet(in *input, content io.Reader) (_ records, err error) {
 		copied, err := in.scratch()
 		if err == nil {
 			size, err = io.Copy(copied, content)
+			err = cmp.Or(err, copied.Sync()) // a network file system reports a lost write only then
 		}
 		if data = copied; err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -12,28 +11,19 @@ import (
 // A Pile keeps lists of words in memory up to a limit, and the rest in a
 // temporary file. Goroutines may share it, under a [job.Guard].
 type Pile struct {
-	mu      sync.Mutex
-	limit   int64 // bytes that may yet be allocated
-	opts    job.Options
-	arena   job.Arena
-	held    int      // words
-	room    []uint32 // allocated, and not handed out
-	file    *store.Scratch
-	spilled int64 // bytes
+	mu    sync.Mutex
+	limit int64 // bytes that may yet be allocated
+	opts  job.Options
+	arena job.Arena
+	held  int      // words
+	room  []uint32 // allocated, and not handed out
+	file  *store.Scratch
 }
 
 // A Ref finds a list in its pile. The zero value is an empty list.
 type Ref struct {
 	words   []uint32
-	offset  int64
-	spilled int // words
-}
-
-func (r Ref) slice(lo, hi int) Ref {
-	if r.spilled == 0 {
-		return Ref{words: r.words[lo:hi]}
-	}
-	return Ref{offset: r.offset + 4*int64(lo), spilled: hi - lo}
+	spilled store.Extent
 }
 
 // NewPile returns a pile that keeps a quarter of the budget in memory. It must be closed.
@@ -50,33 +40,34 @@ func (p *Pile) Close() {
 
 // Put stores a copy of words.
 func (p *Pile) Put(words []uint32) Ref {
-	ref := p.reserve(len(words))
-	copy(ref.words, words)
-	p.write(ref, words)
-	return ref
+	room := p.reserve(len(words))
+	if copy(room, words) < len(words) {
+		return p.spill(words)
+	}
+	return Ref{words: room}
 }
 
-// Fill stores a list of n words, all of which fill must write. buffer is the calling goroutine's own.
-func (p *Pile) Fill(n int, buffer *[]uint32, fill func(ref Ref, words []uint32)) {
-	ref := p.reserve(n)
-	words := ref.words
-	if ref.spilled > 0 {
+// Fill stores the lists that lie between cuts, from 0, all of whose words fill
+// must write. buffer is the calling goroutine's own.
+func (p *Pile) Fill(cuts []int, buffer *[]uint32, fill func(words []uint32)) []Ref {
+	n, refs := cuts[len(cuts)-1], make([]Ref, len(cuts)-1)
+	words := p.reserve(n)
+	held := len(words) == n
+	if !held {
 		*buffer = slices.Grow((*buffer)[:0], n)[:n]
 		words = *buffer
 	}
-	fill(ref, words)
-	p.write(ref, words)
-}
-
-func (p *Pile) write(ref Ref, words []uint32) {
-	if ref.spilled > 0 {
-		if _, err := p.file.WriteAt(job.Bytes(words), ref.offset); err != nil {
-			job.Fail(fmt.Errorf("spilling to a temporary file: %w", err))
+	fill(words)
+	for i := range refs {
+		if refs[i].words = words[cuts[i]:cuts[i+1]]; !held {
+			refs[i] = p.spill(refs[i].words)
 		}
 	}
+	return refs
 }
 
-func (p *Pile) reserve(n int) Ref {
+// reserve returns room for n words, or nil if they are to be spilled.
+func (p *Pile) reserve(n int) []uint32 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if size := max(n, min(p.held, 4<<20)); n > len(p.room) && 4*int64(size) <= p.limit {
@@ -86,45 +77,41 @@ func (p *Pile) reserve(n int) Ref {
 	if n <= len(p.room) {
 		words := p.room[:n:n]
 		p.room = p.room[n:]
-		return Ref{words: words}
+		return words
 	}
 	if p.file == nil {
 		file, err := store.NewScratch(p.opts.TempDir)
 		if err != nil {
 			job.Fail(err)
 		}
-		p.file = file
+		p.file, file.Cached = file, true
 	}
-	p.spilled += 4 * int64(n)
-	return Ref{offset: p.spilled - 4*int64(n), spilled: n}
+	return nil
+}
+
+func (p *Pile) spill(words []uint32) Ref {
+	extent, err := p.file.Append(words)
+	if err != nil {
+		job.Fail(err)
+	}
+	return Ref{spilled: extent}
 }
 
 // Get returns a list, read-only. It lives until buffer is used again.
-func (p *Pile) Get(ref Ref, buffer *[]uint32) []uint32 {
-	*buffer = slices.Grow((*buffer)[:0], ref.spilled)
-	return p.read(ref, (*buffer)[:ref.spilled])
-}
+func (p *Pile) Get(ref Ref, buffer *[]uint32) []uint32 { return p.GetAll([]Ref{ref}, buffer)[0] }
 
 // GetAll is Get for several lists at once.
 func (p *Pile) GetAll(refs []Ref, buffer *[]uint32) [][]uint32 {
 	size := 0
 	for _, ref := range refs {
-		size += ref.spilled
+		size += store.Room(ref.spilled.Words)
 	}
 	*buffer = slices.Grow((*buffer)[:0], size)
 	lists, room := make([][]uint32, len(refs)), (*buffer)[:size]
 	for i, ref := range refs {
-		lists[i], room = p.read(ref, room[:ref.spilled]), room[ref.spilled:]
+		if lists[i] = ref.words; ref.spilled.Words > 0 {
+			lists[i], room = p.file.Fetch(room, ref.spilled), room[store.Room(ref.spilled.Words):]
+		}
 	}
 	return lists
-}
-
-func (p *Pile) read(ref Ref, room []uint32) []uint32 {
-	if ref.spilled == 0 {
-		return ref.words
-	}
-	if _, err := p.file.ReadAt(job.Bytes(room), ref.offset); err != nil {
-		job.Fail(fmt.Errorf("reading a temporary file: %w", err))
-	}
-	return room
 }

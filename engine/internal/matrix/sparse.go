@@ -120,24 +120,32 @@ func (s *Sparse) Transpose(ctx context.Context, threads int, pile *Pile) (*Spars
 				next[column%ShortPanel]++
 			}
 		})
-		size := ShortPanel
-		for _, n := range next {
-			size += inGroups(int(n))
+		first, cuts := across*ShortPanel/transposedRows, []int{0} // of the tiles that this square gives
+		columnsOf := func(tile int) []uint32 {
+			return next[tile*transposedRows:][:t.Cuts[first+tile+1]-t.Cuts[first+tile]]
 		}
-		pile.Fill(size, &buffers[worker][1], func(ref Ref, out []uint32) {
-			for band, at := across*ShortPanel/transposedRows, 0; band < len(t.tiles) && t.Cuts[band] < (across+1)*ShortPanel; band++ {
-				rows, end := t.Cuts[band+1]-t.Cuts[band], 0
-				for i := range rows {
-					column := &next[t.Cuts[band]%ShortPanel+i]
-					*column, end = uint32(at+rows+end), end+inGroups(int(*column))
+		for tile := range min(ShortPanel/transposedRows, len(t.tiles)-first) {
+			end := cuts[tile]
+			for _, n := range columnsOf(tile) {
+				end += 1 + inGroups(int(n))
+			}
+			cuts = append(cuts, end)
+		}
+		refs := pile.Fill(cuts, &buffers[worker][1], func(out []uint32) {
+			for tile, at := range cuts[:len(cuts)-1] {
+				columns, end := columnsOf(tile), 0
+				entries := at + len(columns)
+				for i, n := range columns {
+					columns[i], end = uint32(entries+end), end+inGroups(int(n))
 					out[at+i] = uint32(end)
-					clear(out[max(int(*column), at+rows+end-asm.EntryGroup) : at+rows+end])
+					clear(out[max(int(columns[i]), entries+end-asm.EntryGroup) : entries+end])
 				}
-				t.tiles[band][down*t.layers+layer] = ref.slice(at, at+rows+end)
-				at += rows + end
 			}
 			eachTile(func(firstRow int, ends, entries []uint32) { scatter(out, &next, uint32(firstRow), ends, entries) })
 		})
+		for tile, ref := range refs {
+			t.tiles[first+tile][down*t.layers+layer] = ref
+		}
 		return nil
 	})
 }
