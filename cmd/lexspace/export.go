@@ -2,10 +2,10 @@ package main
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/spf13/cobra"
@@ -48,7 +48,7 @@ second file, one a line.`,
 						return s.Export(cmd.Context(), vectors, nil, format, w.Options)
 					}
 					// A list of words has no mark of its own, so it goes with its matrix.
-					return words.write(args, func(path string) bool { return !out.isStream() && isExport(out.path, path, format) }, func(list io.Writer) error {
+					return words.write(args, func(path string) bool { return !out.isStream() && output.IsExport(out.path, path, format) }, func(list io.Writer) error {
 						return s.Export(cmd.Context(), vectors, list, format, w.Options)
 					})
 				})
@@ -90,26 +90,7 @@ func wordsFile(format interop.Format, matrix, chosen string, stream bool) (strin
 	return chosen, nil
 }
 
-// isExport reports whether a file holds vectors in a format, and whether words,
-// unless it is empty, lists that matrix's words.
-func isExport(path, words string, format interop.Format) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	if words == "" {
-		return interop.Holds(f, nil, format)
-	}
-	list, err := os.Open(words)
-	if err != nil {
-		return false
-	}
-	defer list.Close()
-	return interop.Holds(f, list, format)
-}
-
-func holdsVectors(path string, format interop.Format) bool { return isExport(path, "", format) }
+func holdsVectors(path string, format interop.Format) bool { return output.IsExport(path, "", format) }
 
 // isWordList reports whether a file is named as a matrix's words are by default.
 func isWordList(path string) bool { return strings.HasSuffix(path, ".words.txt") }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/best"
 	"github.com/lexspace/lexspace/engine/internal/vec"
-	"github.com/viterin/vek/vek32"
 )
 
 // profileWords bounds the vectors that a passage needs. On Cranfield, 64 gain nothing.
@@ -153,10 +153,9 @@ func (s *Searcher) rowOf(w *word) int {
 	return int(w.row.Load()) - 1
 }
 
-// addUnit adds vector, scaled to a length, to sum. It overwrites vector, which may be zero.
+// addUnit adds vector, scaled to a length, to sum. The vector may be zero.
 func addUnit(sum, vector []float32, length float32) {
 	if scale := float64(length) / vec.Length(vector); scale > 0 && scale <= math.MaxFloat32 {
-		vek32.MulNumber_Inplace(vector, float32(scale))
-		vek32.Add_Inplace(sum, vector)
+		asm.Mix(sum, 1, vector, float32(scale))
 	}
 }
