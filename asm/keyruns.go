@@ -20,7 +20,8 @@ const (
 )
 
 // A RunKey is the bytes of a run, padded with zeros, and its length in the last byte.
-type RunKey = [2]uint64
+// Go keeps a struct in registers, where an array would go through memory.
+type RunKey = struct{ Lo, Hi uint64 }
 
 // runMasks[n] keeps the first n bytes of a key.
 var runMasks = func() (masks [ShortRun + 2]RunKey) {
@@ -34,12 +35,12 @@ var runMasks = func() (masks [ShortRun + 2]RunKey) {
 // ShortRun+1 stands for any longer run, and keeps no bytes.
 func KeyOfRun(run *[16]byte, length uint) RunKey {
 	keep := &runMasks[length]
-	return RunKey{binary.LittleEndian.Uint64(run[:8]) & keep[0], binary.LittleEndian.Uint64(run[8:])&keep[1] | uint64(length)<<56}
+	return RunKey{binary.LittleEndian.Uint64(run[:8]) & keep.Lo, binary.LittleEndian.Uint64(run[8:])&keep.Hi | uint64(length)<<56}
 }
 
 // SlotOfRun hashes a key to a slot of a table of 2^(64-shift), with shift from 32 to 63.
 func SlotOfRun(key RunKey, shift uint) uint32 {
-	return uint32((key[0] ^ key[0]>>29 ^ key[1]*runMixer) * runSpreader >> (shift & 63))
+	return uint32((key.Lo ^ key.Lo>>29 ^ key.Hi*runMixer) * runSpreader >> (shift & 63))
 }
 
 // Runs are the runs of non-space bytes that start in a batch of text.

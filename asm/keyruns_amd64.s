@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func keyRunsAVX2(keys *[1024][2]uint64, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int
+// func keyRunsAVX2(keys *[1024]struct{Lo uint64; Hi uint64}, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int
 // Requires: BMI, MMX+
 TEXT ·keyRunsAVX2(SB), NOSPLIT, $48-88
 	MOVQ $0xc2b2ae3d27d4eb4f, AX

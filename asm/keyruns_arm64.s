@@ -4,7 +4,7 @@
 
 // A scalar loop, as on x86.
 
-// func keyRunsNEON(keys *[1024][2]uint64, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int
+// func keyRunsNEON(keys *[1024]struct{ Lo, Hi uint64 }, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int
 TEXT ·keyRunsNEON(SB), NOSPLIT, $0-88
 	MOVD keys+0(FP), R0
 	MOVD slots+8(FP), R1

@@ -4,6 +4,6 @@
 
 package asm
 
-func keyRunsKernel(keys *[1024][2]uint64, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int {
+func keyRunsKernel(keys *[1024]struct{ Lo, Hi uint64 }, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int {
 	return keyRunsGo(keys, slots, long, starts, text, spaces, table, shift)
 }

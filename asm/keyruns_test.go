@@ -38,7 +38,7 @@ func TestRunsKey(t *testing.T) {
 				} else {
 					copy(padded[:], run)
 				}
-				want := asm.RunKey{binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[8:])}
+				want := asm.RunKey{Lo: binary.LittleEndian.Uint64(padded[:]), Hi: binary.LittleEndian.Uint64(padded[8:])}
 				if runs.Keys[i] != want || runs.Slots[i] != asm.SlotOfRun(want, 40) {
 					t.Fatalf("run %q has key %x and slot %d", run, runs.Keys[i], runs.Slots[i])
 				}

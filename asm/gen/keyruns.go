@@ -6,7 +6,7 @@ import (
 )
 
 func init() {
-	const signature = "(keys *[1024][2]uint64, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int"
+	const signature = "(keys *[1024]struct{ Lo, Hi uint64 }, slots *[1024]uint32, long *[1024]uint16, starts []uint16, text *[1040]byte, spaces *[136]byte, table *uint64, shift uint64) int"
 	define("keyruns", kernel{"keyRuns", signature, []set{avx2, neon}, keyRuns})
 }
 

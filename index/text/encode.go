@@ -79,14 +79,14 @@ type Scanner struct {
 	spaces, newlines []uint64
 
 	// The current batch. A start is counted from the batch's first byte.
-	base int
-	runs asm.Runs
+	base      int
+	runs      asm.Runs
+	longSlots []uint32
 
-	// The batch's runs that were not in the memo. Their words are looked up
-	// together at its end, so that those cache misses overlap too.
+	// The batch's runs that were not in the memo. Their words are prefetched,
+	// and looked up at its end.
 	newRuns   []newRun
 	newTokens []newToken
-	newSlots  []uint32
 	newBytes  []byte
 
 	// The words that this scanner was first to meet.
@@ -102,9 +102,8 @@ type newRun struct {
 }
 
 type newToken struct {
-	key      runKey
-	place    int
-	from, to int // in newBytes
+	key         runKey
+	place, size int // in the output, and in newBytes
 }
 
 // NewScanner returns a scanner for one goroutine.
@@ -164,10 +163,10 @@ func (s *Scanner) findRuns(lo, hi int) int {
 	for _, i := range s.runs.Long[:long] {
 		s.runs.Keys[i] = keyOf(s.run(int(i)), longestRun)
 		s.runs.Slots[i] = asm.SlotOfRun(s.runs.Keys[i], s.memo.shift)
-		s.newSlots = append(s.newSlots, s.runs.Slots[i])
+		s.longSlots = append(s.longSlots, s.runs.Slots[i])
 	}
-	asm.Prefetch(s.memo.entries, s.newSlots)
-	s.newSlots = s.newSlots[:0]
+	asm.Prefetch(s.memo.entries, s.longSlots)
+	s.longSlots = s.longSlots[:0]
 	return n
 }
 
@@ -224,7 +223,7 @@ func (s *Scanner) lookUpQuickly(dst []uint32, n, lo, hi int) (newN, stop int) {
 	for ; lo < hi; lo++ {
 		e, key := &entries[s.runs.Slots[uint(lo)%batchBytes]], &s.runs.Keys[uint(lo)%batchBytes]
 		count := e.state.Load() - ready
-		if count > inlineIDs || (e.key[0]^key[0])|(e.key[1]^key[1]) != 0 {
+		if count > inlineIDs || (e.key.Lo^key.Lo)|(e.key.Hi^key.Hi) != 0 {
 			break
 		}
 		dst[n+2], dst[n+1], dst[n] = e.ids[2], e.ids[1], e.ids[0]
@@ -241,9 +240,11 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 	}
 	run, n := s.run(i), len(dst)
 	s.splitter.split(run, func(token []byte) {
-		from := len(s.newBytes)
+		key := keyOf(token, math.MaxInt)
+		slot := asm.SlotOfRun(key, s.memo.shift)
+		asm.Prefetch(s.memo.entries, []uint32{slot, slot ^ 2})
 		s.newBytes = append(s.newBytes, token...)
-		s.newTokens, dst = append(s.newTokens, newToken{place: len(dst), from: from, to: len(s.newBytes)}), append(dst, 0)
+		s.newTokens, dst = append(s.newTokens, newToken{key, len(dst), len(token)}), append(dst, 0)
 	})
 	if s.rules.Tokenizer != Whitespace && !isASCII(run) && !utf8.Valid(run) {
 		_, bad, first := countNonASCII(run)
@@ -257,24 +258,17 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 
 // settle gives the batch's new tokens their ids, and remembers its new runs.
 func (s *Scanner) settle(dst []uint32) {
-	s.newBytes = slices.Grow(s.newBytes, 16) // so that keys can be read in place
-	for i := range s.newTokens {
-		token := &s.newTokens[i]
-		token.key = keyOf(s.newBytes[token.from:token.to], math.MaxInt)
-		slot := asm.SlotOfRun(token.key, s.memo.shift)
-		s.newSlots = append(s.newSlots, slot, slot^2)
-	}
-	asm.Prefetch(s.memo.entries, s.newSlots)
-	for i := range s.newTokens {
-		token := &s.newTokens[i]
+	spellings := s.newBytes
+	for _, token := range s.newTokens {
 		id, isNew := s.memo.wordID(token.key)
 		if dst[token.place] = id; isNew {
-			s.found = append(s.found, foundWord{id, uint32(token.to - token.from)})
-			s.spellings = append(s.spellings, s.newBytes[token.from:token.to]...)
+			s.found = append(s.found, foundWord{id, uint32(token.size)})
+			s.spellings = append(s.spellings, spellings[:token.size]...)
 		}
+		spellings = spellings[token.size:]
 	}
 	for _, run := range s.newRuns {
 		s.memo.addRun(run.key, dst[run.from:run.to])
 	}
-	s.newRuns, s.newTokens, s.newSlots, s.newBytes = s.newRuns[:0], s.newTokens[:0], s.newSlots[:0], s.newBytes[:0]
+	s.newRuns, s.newTokens, s.newBytes = s.newRuns[:0], s.newTokens[:0], s.newBytes[:0]
 }

@@ -21,7 +21,7 @@ const (
 type runKey = asm.RunKey
 
 // noKey is the key of the runs that are not remembered.
-var noKey = runKey{1: 0x20 << 56}
+var noKey = runKey{Hi: 0x20 << 56}
 
 // isWord marks the key of a word, as against a run with the same bytes.
 const isWord = 0x40 << 56
@@ -38,7 +38,7 @@ func keyOf(s []byte, limit int) runKey {
 		return asm.KeyOfRun(&padded, uint(len(s)))
 	}
 	hash := xxh3.Hash128(s)
-	return runKey{hash.Lo, hash.Hi&^(0xff<<56) | (asm.ShortRun+1)<<56}
+	return runKey{Lo: hash.Lo, Hi: hash.Hi&^(0xff<<56) | (asm.ShortRun+1)<<56}
 }
 
 // An entry's state is empty, claimed, or ready plus its number of ids.
@@ -134,7 +134,7 @@ func (e *entry) claim() bool {
 // starts beside the run that is spelled as it is, in the same cache line.
 func (m *memo) wordID(key runKey) (id uint32, isNew bool) {
 	slot := asm.SlotOfRun(key, m.shift) ^ 1
-	key[1] |= isWord
+	key.Hi |= isWord
 	for probe := range uint32(maxProbes) {
 		e := &m.entries[slot^probe]
 		if e.claim() {
