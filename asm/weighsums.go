@@ -6,7 +6,7 @@ package asm
 const weighBlock = 16
 
 // Scanned reports whether all the row's sums can be taken by [Tally.Weigh].
-func (t *Tally) Scanned() bool { return int(t.head) == len(t.sums)-1 && t.carried == nil }
+func (t *Tally) Scanned() bool { return t.long && t.carried == nil }
 
 // Weigh takes the sums of the contexts from first on, one for each factor, out of
 // a row that is scanned. For each that is not 0 it writes the sum times its factor,

@@ -11,7 +11,7 @@ import (
 func longTally(contexts int) *asm.Tally {
 	window := asm.NewWindow([]asm.Tap{{Weight: 1, Limit: uint32(contexts - 1)}})
 	tally := window.NewTally(make([]uint32, window.Room()), make([]uint32, window.Room()))
-	tally.Start(true)
+	tally.Start(1 << 20)
 	return tally
 }
 
@@ -41,7 +41,12 @@ func TestTallyWeigh(t *testing.T) {
 			longTally(contexts).Weigh(make([]float32, room), make([]uint32, room), first, make([]float32, 16), 0)
 		}
 	}
-	refuses(t, map[string]func(){"not scanned": call(50000, 16, 1), "short outputs": call(17, 15, 1), "past the contexts": call(17, 16, 2)})
+	listed := func() {
+		tally := longTally(17)
+		tally.Start(0)
+		tally.Weigh(make([]float32, 16), make([]uint32, 16), 1, make([]float32, 16), 0)
+	}
+	refuses(t, map[string]func(){"not scanned": listed, "short outputs": call(17, 15, 1), "past the contexts": call(17, 16, 2)})
 }
 
 // Carrying would make every later step slow.

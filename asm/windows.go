@@ -2,9 +2,9 @@
 // The stream is far larger than the cache, so each position's window is
 // prefetched long before it is counted. And neither a branch nor an address
 // depends on a count: each step writes its context, or zero if it has been seen,
-// to the next place of a list that is compacted afterwards. The first contexts
-// of a long row are not even listed: one scan finds them, and in order. If those
-// are all that there are, one tap serves 16 positions at a time, from registers.
+// to the next place of a list that is compacted afterwards. The contexts of a
+// long row are not even listed: a scan finds them, and in order. One tap then
+// serves 16 positions at a time, from registers.
 
 package asm
 
@@ -21,9 +21,10 @@ const (
 	MaxWeight = maxSum - 1
 	maxSum    = 1<<31 - 1 // Compact would take the next for -0
 
-	headSize  = 33 << 10 // contexts that are scanned for; that takes 2 µs
-	freshSize = 512      // steps between compactions
-	sumBlock  = 16       // positions that take a tap together
+	contextsPerStep = 32       // that can be scanned in the time that listing costs a step
+	scanSize        = 32 << 10 // contexts that are scanned at once
+	freshSize       = 512      // steps between compactions
+	sumBlock        = 16       // positions that take a tap together
 )
 
 // A Tap counts the value v that lies Offset from a position, as the context Base+min(v, Limit).
@@ -60,7 +61,7 @@ func NewWindow(taps []Tap) *Window {
 func (w *Window) Reach() int { return max(w.before, w.after) }
 
 // Room returns the length that both of a tally's arrays need.
-func (w *Window) Room() int { return w.contexts + headSize + 1 + freshSize + 2*compactBlock }
+func (w *Window) Room() int { return w.contexts + 1 + freshSize + 2*compactBlock }
 
 // A Tally sums weights by context. It serves one goroutine.
 type Tally struct {
@@ -70,8 +71,8 @@ type Tally struct {
 	most    uint64 // no sum is higher
 	carried map[uint32]uint64
 
-	head   uint32   // sums up to this one are not listed
-	seen   []uint32 // the others that are not zero, in the order they came
+	long   bool     // the row's contexts are not listed
+	seen   []uint32 // those whose sums are not zero, in the order they came
 	n      int
 	fresh  [freshSize + compactBlock]uint32
 	places []uint16
@@ -84,17 +85,14 @@ func (w *Window) NewTally(sums, seen []uint32) *Tally {
 	if min(len(sums), len(seen)) < w.Room() {
 		panic("asm.Window.NewTally: an array is too short")
 	}
-	room := max(min(w.contexts, headSize), freshSize) + 2*compactBlock
+	room := max(min(w.contexts, scanSize), freshSize) + 2*compactBlock
 	return &Tally{window: w, sums: sums[:w.contexts], seen: seen, places: make([]uint16, room), values: make([]uint32, room)}
 }
 
-// Start begins a row, after the last was drained. Drain lists contexts in the
-// order they came, but for a long row the first 33,792 come first, rising.
-func (t *Tally) Start(long bool) {
-	if t.head = 0; long {
-		t.head = uint32(min(t.window.contexts, headSize) - 1)
-	}
-	t.n = int(t.head)
+// Start begins a row of about so many windows, after the last was drained. Drain
+// lists contexts in the order they came or, if there were enough windows to repay a scan, rising.
+func (t *Tally) Start(windows uint64) {
+	t.long = windows*uint64(len(t.window.taps)) > uint64(len(t.sums))/contextsPerStep
 }
 
 // AddWindows adds the windows at positions[:count] of stream. The positions
@@ -104,7 +102,7 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 		panic("asm.Tally.AddWindows: too few positions")
 	}
 	for w := t.window; count > 0; {
-		step, blocks := min(count, freshSize), count >= sumBlock && int(t.head) == w.contexts-1 && w.weight <= MaxWeight/freshSize
+		step, blocks := min(count, freshSize), count >= sumBlock && t.long && w.weight <= MaxWeight/freshSize
 		if blocks {
 			step &^= sumBlock - 1
 		} else if step*len(w.taps) > freshSize || uint64(step)*w.weight > MaxWeight {
@@ -120,13 +118,15 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 		if blocks {
 			n = sumWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after)
 		} else {
-			n = countWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, t.fresh[:], int(t.head))
+			n = countWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, t.fresh[:])
 		}
 		if n < 0 {
 			panic("asm.Tally.AddWindows: a window lies outside the stream")
 		}
-		*(*[compactBlock]uint32)(t.fresh[n:]) = [compactBlock]uint32{}
-		t.n += Compact(t.places, asFloats(t.seen[t.n:]), asFloats(t.fresh[:(n+compactBlock-1)&-compactBlock]))
+		if !t.long {
+			*(*[compactBlock]uint32)(t.fresh[n:]) = [compactBlock]uint32{}
+			t.n += Compact(t.places, asFloats(t.seen[t.n:]), asFloats(t.fresh[:(n+compactBlock-1)&-compactBlock]))
+		}
 		positions, count = positions[step:], count-step
 	}
 }
@@ -151,7 +151,7 @@ type Pair struct{ Context, Weight uint32 }
 
 // AddPairs adds the weights of pairs to their contexts.
 func (t *Tally) AddPairs(pairs []Pair) {
-	sums, seen, n, head, most := t.sums, t.seen, t.n, int64(t.head), uint32(t.most)
+	sums, seen, n, most := t.sums, t.seen, t.n, uint32(t.most)
 	for _, p := range pairs {
 		place := p.Context
 		if uint64(sums[place])+uint64(p.Weight) > maxSum {
@@ -159,37 +159,41 @@ func (t *Tally) AddPairs(pairs []Pair) {
 		}
 		sum := sums[place]
 		sums[place], seen[n], most = sum+p.Weight, place, max(most, sum+p.Weight)
-		n += int(uint64((int64(sum)-1)&(head-int64(place))) >> 63)
+		n += int(uint64((int64(sum)-1)&-int64(place)) >> 63)
 	}
-	t.n, t.most = n, uint64(most)
+	if t.most = uint64(most); !t.long {
+		t.n = n
+	}
 }
 
 // Drain returns the row's contexts and their sums. The caller may change the
 // slices, which live until the next row starts.
 func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
-	head := t.sums[1 : 1+t.head]
-	found := Compact(t.places, asFloats(t.values), asFloats(head))
-	clear(head)
-	contexts = t.seen[len(head)-found : t.n]
-	t.counts = slices.Grow(t.counts[:0], len(contexts))[:len(contexts)]
-	counts, sums, values := t.counts, t.sums, t.values[:found]
-	for i, place := range t.places[:found] {
-		contexts[i], counts[i] = uint32(place)+1, uint64(values[i])
+	sums := t.sums
+	contexts, counts = t.seen[:t.n], slices.Grow(t.counts[:0], t.n)[:t.n]
+	for i, context := range contexts {
+		counts[i], sums[context] = uint64(sums[context]), 0
 	}
-	for i := found; i < len(contexts); i++ {
-		place := contexts[i]
-		counts[i], sums[place] = uint64(sums[place]), 0
+	for start := 1; t.long && start < len(sums); start += scanSize {
+		part, n := sums[start:min(start+scanSize, len(sums))], len(contexts)
+		found := Compact(t.places, asFloats(t.values), asFloats(part))
+		clear(part)
+		contexts, counts = contexts[:n+found], slices.Grow(counts, found)[:n+found]
+		values, newContexts, newCounts := t.values[:found], contexts[n:][:found], counts[n:][:found]
+		for i, place := range t.places[:found] {
+			newContexts[i], newCounts[i] = uint32(start)+uint32(place), uint64(values[i])
+		}
 	}
 	for i := 0; i < len(contexts) && t.carried != nil; i++ {
 		counts[i] += t.carried[contexts[i]]
 	}
-	t.head, t.n, t.most, t.carried = 0, 0, 0, nil
+	t.counts, t.long, t.n, t.most, t.carried = counts, false, 0, 0, nil
 	return contexts, counts
 }
 
 // countWindowsGo takes one or more positions, and returns how much of fresh it
 // has written, or -1 at the first position whose window overruns the stream.
-func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) (n int) {
+func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32) (n int) {
 	for _, position := range positions[:count] {
 		if int(position) < before || int(position) >= len(stream)-after {
 			return -1
@@ -198,7 +202,7 @@ func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint3
 			t := &taps[i]
 			context := t[2] + min(stream[int(position)+int(int32(t[0]))], t[3])
 			sum := sums[context]
-			sums[context], fresh[n] = sum+t[1], context&uint32((int64(sum)-1)&(int64(head)-int64(context))>>63)
+			sums[context], fresh[n] = sum+t[1], context&uint32((int64(sum)-1)>>63)
 			n++
 		}
 	}
@@ -209,7 +213,7 @@ func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint3
 func sumWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int {
 	var unused [freshSize]uint32
 	for i := range count {
-		if countWindowsGo(sums, stream, positions[i:], 1, taps, before, after, unused[:], 0) < 0 {
+		if countWindowsGo(sums, stream, positions[i:], 1, taps, before, after, unused[:]) < 0 {
 			return -1
 		}
 	}

@@ -5,14 +5,14 @@
 package asm
 
 //go:noescape
-func countWindowsAVX2(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int
+func countWindowsAVX2(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32) int
 
-func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int {
+func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32) int {
 	switch active {
 	case AVX2, AVX512:
-		return countWindowsAVX2(sums, stream, positions, count, taps, before, after, fresh, head)
+		return countWindowsAVX2(sums, stream, positions, count, taps, before, after, fresh)
 	default:
-		return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh, head)
+		return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh)
 	}
 }
 

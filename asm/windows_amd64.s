@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func countWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, fresh []uint32, head int) int
+// func countWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, fresh []uint32) int
 // Requires: CMOV, MMX+
-TEXT ·countWindowsAVX2(SB), NOSPLIT, $72-160
+TEXT ·countWindowsAVX2(SB), NOSPLIT, $64-152
 	MOVQ positions_base+48(FP), AX
 	MOVQ count+72(FP), CX
 	LEAQ (AX)(CX*4), CX
@@ -36,8 +36,6 @@ TEXT ·countWindowsAVX2(SB), NOSPLIT, $72-160
 	MOVQ taps_base+80(FP), DX
 	MOVQ DX, 48(SP)
 	MOVQ CX, 56(SP)
-	MOVQ head+144(FP), CX
-	MOVQ CX, 64(SP)
 	MOVQ sums_base+0(FP), CX
 	MOVQ fresh_base+120(FP), DX
 	XORQ BX, BX
@@ -91,8 +89,6 @@ add:
 	MOVL    4(DI), R11
 	ADDL    R10, R11
 	MOVL    R11, (CX)(R9*4)
-	CMPQ    R9, 64(SP)
-	CMOVQLS SI, R9
 	TESTL   R10, R10
 	CMOVQNE SI, R9
 	MOVL    R9, (DX)(AX*4)
@@ -102,12 +98,12 @@ add:
 	JLT     add
 	CMPQ    AX, BX
 	JLT     window
-	MOVQ    BX, ret+152(FP)
+	MOVQ    BX, ret+144(FP)
 	RET
 
 refuse:
 	MOVQ $-1, BX
-	MOVQ BX, ret+152(FP)
+	MOVQ BX, ret+144(FP)
 	RET
 
 // func sumWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int) int

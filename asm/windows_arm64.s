@@ -68,11 +68,10 @@ prefetched:                  \
 	SUM(offset+8)  \
 	SUM(offset+12)
 
-// func countWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int
-TEXT ·countWindowsNEON(SB), NOSPLIT, $0-160
+// func countWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32) int
+TEXT ·countWindowsNEON(SB), NOSPLIT, $0-152
 	START
 	MOVD fresh_base+120(FP), R2
-	MOVD head+144(FP), R3
 	MOVD R2, R4                 // the next place in fresh
 
 position:
@@ -87,8 +86,7 @@ tap:
 	MOVWU  (R0)(R17<<2), R15
 	ADD    R15, R16
 	MOVW   R16, (R0)(R17<<2)
-	CMP    R3, R17
-	CCMP   HI, R15, $0, $0
+	CMP    $0, R15
 	CSEL   EQ, R17, ZR, R17
 	MOVW.P R17, 4(R4)
 	CMP    R12, R14
@@ -96,12 +94,12 @@ tap:
 	CBNZ   R9, position
 	SUB    R2, R4
 	LSR    $2, R4
-	MOVD   R4, ret+152(FP)
+	MOVD   R4, ret+144(FP)
 	RET
 
 refuse:
 	MOVD $-1, R4
-	MOVD R4, ret+152(FP)
+	MOVD R4, ret+144(FP)
 	RET
 
 // func sumWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int

@@ -4,8 +4,8 @@
 
 package asm
 
-func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32, head int) int {
-	return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh, head)
+func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32) int {
+	return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh)
 }
 
 func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int {

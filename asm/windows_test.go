@@ -10,10 +10,10 @@ import (
 
 func TestWindowCount(t *testing.T) {
 	eachTrial(t, func(t trial) {
-		const head = 33 << 10
+		const beyondAScan = 33 << 10
 		for _, n := range lengths(1<<10, 40000) {
 			heaviest := uint32(1) << (27 * t.rng.IntN(2)) // the heavy ones overflow 32 bits
-			far, long := t.rng.Uint32N(2)*(head-40), t.rng.IntN(2) == 0
+			far, long := t.rng.Uint32N(2)*beyondAScan, t.rng.IntN(2) == 0
 			taps := fill(1+t.rng.IntN(9), func() asm.Tap {
 				return asm.Tap{Offset: t.rng.Int32N(9) - 4, Weight: 1 + t.rng.Uint32N(heaviest), Base: t.rng.Uint32N(2)*far + t.rng.Uint32N(20), Limit: 1 + t.rng.Uint32N(50)}
 			})
@@ -37,12 +37,14 @@ func TestWindowCount(t *testing.T) {
 			tally := window.NewTally(guarded(t, make([]uint32, window.Room())), guarded(t, make([]uint32, window.Room())))
 			tally.AddWindows(stream, positions, min(n, 3))
 			tally.Drain()
-			tally.Start(long)
+			if tally.Start(0); long {
+				tally.Start(1 << 20)
+			}
 			tally.AddWindows(stream, positions, n)
 			tally.AddPairs(slices.Repeat([]asm.Pair{{Context: last, Weight: asm.MaxWeight}}, 3))
 			add(last, 3*asm.MaxWeight)
 			if long {
-				slices.SortStableFunc(order, func(a, b uint32) int { return int(min(a, head)) - int(min(b, head)) })
+				slices.Sort(order)
 			}
 			got := map[uint32]uint64{}
 			seen, counts := tally.Drain()
@@ -61,7 +63,7 @@ func TestWindowWrapper(t *testing.T) {
 	count := func(room int, position uint32, n int) func() {
 		return func() {
 			tally := window.NewTally(make([]uint32, room), make([]uint32, room))
-			tally.Start(true)
+			tally.Start(1 << 20)
 			tally.AddWindows(stream, append(slices.Repeat([]uint32{1}, n-1), position), n)
 		}
 	}
@@ -83,10 +85,11 @@ func BenchmarkWindowCount(b *testing.B) {
 	stream := fill(1<<25, func() uint32 { return rng.Uint32N(1 + rng.Uint32N(1+rng.Uint32N(words))) })
 	at := fill(positions, func() uint32 { return 8 + rng.Uint32N(uint32(len(stream)-16)) })
 	for _, c := range []struct {
-		name  string
-		reach int32
-		limit uint32
-	}{{"2+2/listed", 2, words}, {"8+8/summed", 8, 24576}} {
+		name    string
+		reach   int32
+		limit   uint32
+		windows uint64
+	}{{"2+2/listed", 2, words, 0}, {"7+7/summed", 7, 24576, positions}} {
 		var taps []asm.Tap
 		for d := range c.reach {
 			taps = append(taps, asm.Tap{Offset: -d - 1, Weight: 1, Limit: c.limit}, asm.Tap{Offset: d + 1, Weight: 1, Limit: c.limit})
@@ -94,7 +97,7 @@ func BenchmarkWindowCount(b *testing.B) {
 		window := asm.NewWindow(taps)
 		tally := window.NewTally(make([]uint32, window.Room()), make([]uint32, window.Room()))
 		measure(b, c.name, positions, "window", func() {
-			tally.Start(true)
+			tally.Start(c.windows)
 			tally.AddWindows(stream, at, positions)
 			tally.Drain()
 		})

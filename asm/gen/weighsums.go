@@ -2,7 +2,7 @@ package main
 
 func init() {
 	const signature = "(weights []float32, columns, sums []uint32, factors []float32, firstColumn uint32) (n int, total uint64)"
-	define("weighhead", kernel{"weighSums", signature, allSets, weighSums})
+	define("weighsums", kernel{"weighSums", signature, allSets, weighSums})
 }
 
 // The total is kept in 64-bit lanes, of the even sums and of the odd.

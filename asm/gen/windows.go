@@ -11,7 +11,7 @@ const (
 func init() {
 	const shared = "(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int"
 	define("windows",
-		kernel{"countWindows", shared + ", fresh []uint32, head int) int", []set{avx2, neon}, countWindows},
+		kernel{"countWindows", shared + ", fresh []uint32) int", []set{avx2, neon}, countWindows},
 		kernel{"sumWindows", shared + ") int", []set{avx2, neon}, sumWindows})
 }
 
@@ -88,7 +88,7 @@ func (w walk) finish(n general, last func()) {
 // The contexts are listed and prefetched first, and counted afterwards. With a
 // million contexts that takes a third less time than one loop.
 func countWindows(e *emitter) {
-	w, head := newWalk(e), e.local(e.param("head"))
+	w := newWalk(e)
 	sums, fresh, n, zero := e.base("sums"), e.base("fresh"), e.counter(), e.counter()
 	e.Label("position")
 	position := w.take()
@@ -110,8 +110,6 @@ func countWindows(e *emitter) {
 			old, sum := e.word(element(sums, context, 4)), e.word(at(tap, 4))
 			e.ADDL(old.As32(), sum.As32())
 			e.MOVL(sum.As32(), element(sums, context, 4))
-			e.CMPQ(context, head)
-			e.CMOVQLS(zero, context)
 			e.TESTL(old.As32(), old.As32())
 			e.CMOVQNE(zero, context)
 			e.MOVL(context.As32(), element(fresh, i, 4))

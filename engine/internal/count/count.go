@@ -8,7 +8,7 @@
 // the last are spilled, and they are merged by row.
 //
 // A row lists its contexts in the order in which the corpus first shows them,
-// or as [asm.Tally] does for a long row. That order, like the counts, depends on
+// or rising if it is long. That order, like the counts, depends on
 // neither threads, segments nor memory.
 package count
 

@@ -9,10 +9,11 @@ import (
 
 // A Cursor reads rows from a table. It serves one goroutine, under a [job.Guard].
 type Cursor struct {
-	table *Table
-	spill *spill // the part of the table that it reads beside the stretch, or nil
-	arena job.Arena
-	tally *asm.Tally
+	table    *Table
+	spill    *spill // the part of the table that it reads beside the stretch, or nil
+	arena    job.Arena
+	tally    *asm.Tally
+	spilling bool // the stretch is not the last
 
 	row    int
 	ahead  []uint32 // the positions of the rest of the batch
@@ -47,7 +48,12 @@ func (c *Cursor) NextTally() *asm.Tally {
 	t, row := c.table, c.row
 	ahead, n, wanted := c.ahead, len(t.stretch.positions(row, row+1)), t.wants(row)
 	c.row, c.ahead = row+1, ahead[n:]
-	c.tally.Start(wanted && t.isLong(row))
+	// The order of a row must not depend on the stretches. A row that one of them scans is scanned at the end too.
+	if c.spilling || !wanted {
+		c.tally.Start(uint64(n))
+	} else {
+		c.tally.Start(t.plan.Counts[row])
+	}
 	for i, run := range c.runs {
 		size := run[0].Weight
 		c.tally.AddPairs(run[1 : 1+size])
@@ -61,11 +67,6 @@ func (c *Cursor) NextTally() *asm.Tally {
 		c.tally.AddWindows(t.stretch.stream, ahead, n)
 	}
 	return c.tally
-}
-
-// isLong reports whether a row has enough neighbours to repay scanning for them.
-func (t *Table) isLong(row int) bool {
-	return t.plan.Counts[row]*uint64(len(t.plan.Taps)) >= 1000
 }
 
 func appendPairs(dst []pair, contexts []uint32, counts []uint64) []pair {

@@ -33,7 +33,7 @@ func (t *Table) countHeavyRows(ctx context.Context) error {
 		func(worker, i int, out *[]pair) error {
 			c := cursors[worker]
 			c.prepare()
-			c.tally.Start(t.isLong(pieces[i].row))
+			c.tally.Start(uint64(len(pieces[i].positions)))
 			c.tally.AddWindows(s.stream, pieces[i].positions, len(pieces[i].positions))
 			contexts, counts := c.tally.Drain()
 			*out = appendPairs((*out)[:0], contexts, counts)
@@ -71,7 +71,7 @@ func (t *Table) spillStretch(ctx context.Context) error {
 	err := job.For(ctx, len(cursors), len(extents), func(worker, batch int) (err error) {
 		c := cursors[worker]
 		c.Seek(batch)
-		c.buffer = c.buffer[:0]
+		c.buffer, c.spilling = c.buffer[:0], true
 		for range t.Batches[batch+1] - t.Batches[batch] {
 			contexts, counts := c.Next()
 			head := len(c.buffer)
