@@ -49,9 +49,9 @@ func (c *Cursor) NextTally() *asm.Tally {
 	ahead, n, wanted := c.ahead, len(t.stretch.positions(row, row+1)), t.wants(row)
 	c.row, c.ahead = row+1, ahead[n:]
 	// The order of a row must not depend on the stretches. A row that one of them scans is scanned at the end too.
-	if c.spilling || !wanted {
+	if c.spilling && wanted {
 		c.tally.Start(uint64(n))
-	} else {
+	} else if wanted {
 		c.tally.Start(t.plan.Counts[row])
 	}
 	for i, run := range c.runs {
