@@ -104,6 +104,7 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 		return nil, err
 	}
 	defer g.reader.Close()
+	g.reader.Unhashed = true
 	c, budget := &Corpus{Rules: g.reader.Format().Rules}, g.opts.Budget()
 	for err == nil && !g.reader.Done() {
 		err = job.Guard(func() error {

@@ -133,7 +133,12 @@ func (w *writer) writeRows(ctx context.Context, words []string, counts []uint64,
 				table = vocab.New(words, counts)
 				return nil
 			}
-			return produce(worker, task-1, out)
+			err := produce(worker, task-1, out)
+			if narrow.whole {
+				narrow.place(batches[task-1]-batches[0], out.narrow)
+				out.narrow = out.narrow[:0]
+			}
+			return err
 		},
 		func(_ int, out *rowBatch) error {
 			offset, work := ends[len(ends)-1], int64(0)

@@ -25,7 +25,8 @@ type narrowCopy struct {
 	arena    job.Arena
 	rowWords int
 	tiles    []uint32
-	rows     int // in tiles
+	rows     int  // in tiles
+	whole    bool // the tiles hold all the rows, so threads can place them at once
 	tempDir  string
 	spilled  *store.Scratch
 	extents  []store.Extent
@@ -36,12 +37,22 @@ func newNarrowCopy(rows, dims int, opts job.Options) *narrowCopy {
 	affordable := opts.Budget() / 8 / int64(4*n.tileWords())
 	size := n.tileWords() * int(max(1, min(affordable, int64(tilesOf(rows)))))
 	n.tiles = job.Reuse[uint32](&n.arena, store.Room(size))[:size]
+	if n.whole = affordable >= int64(tilesOf(rows)); n.whole {
+		n.rows = rows
+	}
 	return n
 }
 
 func (n *narrowCopy) tileWords() int { return asm.TileRows * n.rowWords }
 
-// add takes narrow rows, back to back.
+// place puts narrow rows, which lie back to back, in the tiles from row first on.
+func (n *narrowCopy) place(first int, rows []uint32) {
+	for row := first; len(rows) > 0; row, rows = row+1, rows[n.rowWords:] {
+		asm.SetTileRow(n.tiles[row/asm.TileRows*n.tileWords():][:n.tileWords()], row%asm.TileRows, rows[:n.rowWords])
+	}
+}
+
+// add places rows after those so far.
 func (n *narrowCopy) add(rows []uint32) error {
 	for ; len(rows) > 0; rows = rows[n.rowWords:] {
 		if n.rows*n.rowWords == len(n.tiles) {
@@ -49,7 +60,7 @@ func (n *narrowCopy) add(rows []uint32) error {
 				return err
 			}
 		}
-		asm.SetTileRow(n.tiles[n.rows/asm.TileRows*n.tileWords():][:n.tileWords()], n.rows%asm.TileRows, rows[:n.rowWords])
+		n.place(n.rows, rows[:n.rowWords])
 		n.rows++
 	}
 	return nil

@@ -76,6 +76,7 @@ type Digest struct {
 type Reader struct {
 	BlockSize int      // bytes; may be lowered before the first Next
 	Digests   []Digest // of the sources that have been read to their end
+	Unhashed  bool     // the digests need only their sizes
 	// Unpacked, unless it is nil, gets the hash of what each compressed source holds, by the source's number.
 	Unpacked map[int][16]byte
 	Notes    *Notes
@@ -166,7 +167,7 @@ func (r *Reader) fill(b *Block) error {
 func (r *Reader) openNext() error {
 	number := len(r.Digests)
 	in := &input{Source: r.sources[number], number: number, format: r.format, notes: r.Notes, tempDir: r.TempDir, budget: r.budget, spares: &r.spares, hashesText: r.Unpacked != nil}
-	r.current = in
+	r.current, in.raw.unhashed = in, r.Unhashed
 	if err := in.open(r.ctx); err != nil || !r.format.Dedup {
 		return err
 	}
@@ -192,18 +193,21 @@ func (r *Reader) closeSource() error {
 
 // A digester measures and hashes what is read through it, until its context ends.
 type digester struct {
-	ctx  context.Context
-	file io.ReadCloser
-	hash xxh3.Hasher
-	size int64
-	err  error // the failure of a read, as against a fault in what was read
+	ctx      context.Context
+	file     io.ReadCloser
+	hash     xxh3.Hasher
+	unhashed bool
+	size     int64
+	err      error // the failure of a read, as against a fault in what was read
 }
 
 func (d *digester) Read(p []byte) (n int, err error) {
 	if err = d.ctx.Err(); err == nil {
 		n, err = d.file.Read(p)
 	}
-	d.hash.Write(p[:n])
+	if !d.unhashed {
+		d.hash.Write(p[:n])
+	}
 	if d.size += int64(n); err != nil && err != io.EOF {
 		d.err = err
 	}

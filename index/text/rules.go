@@ -7,6 +7,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -228,9 +229,12 @@ func isVisibleASCII(s []byte) bool {
 }
 
 func isASCII(s []byte) bool {
-	var all byte
-	for _, c := range s {
-		all |= c
+	var all uint64
+	for ; len(s) >= 8; s = s[8:] {
+		all |= binary.LittleEndian.Uint64(s)
 	}
-	return all < utf8.RuneSelf
+	for _, c := range s {
+		all |= uint64(c)
+	}
+	return all&0x8080808080808080 == 0
 }
