@@ -35,8 +35,8 @@ import (
 var (
 	// alone is what runs inside a parallel loop, but under a lock or as a single task.
 	alone = regexp.MustCompile(`job\.inOrder|\(\*gatherer\)\.readRound\.func1$|vocab\.New$|matrix\.Function`)
-	// waitsForDisk is the system's side of writing the output.
-	waitsForDisk = regexp.MustCompile(`\(\*Draft\)\.(Write|writeDirectly|publish)$`)
+	// waitsForDisk is the system's side of reading the text and writing the output.
+	waitsForDisk = regexp.MustCompile(`^os\.\(\*File\)\.Read$|\(\*Draft\)\.(Write|writeDirectly|publish)$`)
 	inLoop       = regexp.MustCompile(`job\.\(\*crew\)\.work$`)
 )
 
@@ -63,8 +63,9 @@ func run(corpus, preset string, opts job.Options) (err error) {
 	err = build(corpus, preset, opts)
 	pprof.StopCPUProfile()
 	return cmp.Or(err, pprof.Lookup("mutex").WriteTo(&locks, 0),
-		report("serial", &cpu, serialPlace),
-		report("waiting for a lock", &locks, firstOfOurs))
+		report("serial", cpu.Bytes(), serialPlace),
+		report("the disk's own, left out of that", cpu.Bytes(), diskPlace),
+		report("waiting for a lock", locks.Bytes(), firstOfOurs))
 }
 
 func build(path, preset string, opts job.Options) error {
@@ -88,7 +89,7 @@ func build(path, preset string, opts job.Options) error {
 
 // serialPlace names the function that makes a stack serial, or returns "". The stack starts at its leaf.
 func serialPlace(stack []string) string {
-	if i := slices.IndexFunc(stack, alone.MatchString); slices.ContainsFunc(stack, waitsForDisk.MatchString) {
+	if i := slices.IndexFunc(stack, alone.MatchString); diskPlace(stack) != "" {
 		return ""
 	} else if i >= 0 {
 		return short(stack[i])
@@ -96,6 +97,13 @@ func serialPlace(stack []string) string {
 		return ""
 	}
 	return firstOfOurs(stack)
+}
+
+func diskPlace(stack []string) string {
+	if i := slices.IndexFunc(stack, waitsForDisk.MatchString); i >= 0 {
+		return short(stack[i])
+	}
+	return ""
 }
 
 func firstOfOurs(stack []string) string {
@@ -114,8 +122,8 @@ func short(function string) string {
 }
 
 // report prints the time of a profile's samples that have a place, and the leading places.
-func report(title string, encoded *bytes.Buffer, place func(stack []string) string) error {
-	p, err := profile.Parse(encoded)
+func report(title string, encoded []byte, place func(stack []string) string) error {
+	p, err := profile.ParseData(encoded)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,8 @@ func TestStacksAreSortedBySeriality(t *testing.T) {
 		"@asm.Dot @index/job.(*crew).work main.main":                                    "",
 		"runtime.memmove @index/job.inOrder[...] @index/job.(*crew).work":               "job.inOrder",
 		"@index/store.(*Draft).Write @index/job.inOrder[...] @index/job.(*crew).work":   "",
-		"syscall.read @index.(*gatherer).readRound.func1 @index/job.(*crew).work":       "index.(*gatherer).readRound.func1",
+		"os.(*File).Read @index.(*gatherer).readRound.func1 @index/job.(*crew).work":    "",
+		"bytes.Count @index.(*gatherer).readRound.func1 @index/job.(*crew).work":        "index.(*gatherer).readRound.func1",
 		"@index/text.Encode @index.(*gatherer).readRound.func2 @index/job.(*crew).work": "",
 		"runtime.gcBgMarkWorker": "",
 	} {
