@@ -16,7 +16,6 @@ package space
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
@@ -57,45 +56,65 @@ func (m *model) save(to *writer) {
 	store.Put(w, "outsiders.labels", m.outsiderLabels)
 }
 
-// A storedModel is a model that is read when it is first needed.
-type storedModel struct {
-	mu     sync.Mutex
-	loaded *model
-}
-
 // loadModel returns the space's model, which is empty if it is not reflected.
 // It runs inside s.file.Use.
 func (s *Space) loadModel() *model {
-	s.model.mu.Lock()
-	defer s.model.mu.Unlock()
-	if s.model.loaded != nil {
-		return s.model.loaded
-	}
 	m, f := new(model), s.file
-	if f.Has("model") {
-		var sizes modelSizes
-		f.JSON("model", &sizes)
-		packed := func(name string, shape matrix.Shape) matrix.Packed {
-			levels := store.Get[int8](f, name).All()
-			size, _ := shape.Sizes()
-			f.Require(0 <= shape.Rows && shape.Rows <= min(len(levels), asm.MaxColumns) && len(levels) == size, "its model has the wrong size")
-			p := matrix.NewPacked(nil, shape)
-			copy(p.Levels, levels)
-			return p
-		}
-		f.Require(s.header.Settings != nil, "it has a model but no settings")
-		if s.header.hasBasis() {
-			m.basis = packed("basis", s.header.Settings.packedShape(sizes.Columns, s.Dims()))
-			f.Require(copy(m.basis.Steps, store.Get[float32](f, "basis.steps").All()) == len(m.basis.Steps), "its model has too few steps")
-		}
-		m.runVectors = packed("runs.vectors", runsShape(sizes.Runs, s.Dims()))
-		m.runVectors.Bound(runBound(s.Dims()))
-		m.mean, m.runs = slices.Clone(store.Get[float32](f, "mean").All()), store.Get[uint64](f, "runs").All()
-		m.outsiders, m.outsiderLabels = store.Get[uint32](f, "outsiders").All(), store.Get[uint16](f, "outsiders.labels").All()
-		f.Require((len(m.mean) == 0 || len(m.mean) == s.Dims()) && m.runs.valid(sizes.Runs) && len(m.outsiderLabels) == reflectedSize*len(m.outsiders) &&
-			!slices.ContainsFunc(m.outsiderLabels, func(position uint16) bool { return int(position) > s.Dims() }), "its model is inconsistent")
+	if !f.Has("model") {
+		return m
 	}
-	s.model.loaded = m
+	stored := s.storedModel()
+	if s.header.hasBasis() {
+		m.basis = stored.basis.load()
+		f.Require(copy(m.basis.Steps, store.Get[float32](f, "basis.steps").All()) == len(m.basis.Steps), "its model has too few steps")
+	}
+	m.runs, m.runVectors = stored.runs, stored.runVectors.load()
+	m.runVectors.Bound(runBound(s.Dims()))
+	m.mean = slices.Clone(store.Get[float32](f, "mean").All())
+	m.outsiders, m.outsiderLabels = store.Get[uint32](f, "outsiders").All(), store.Get[uint16](f, "outsiders.labels").All()
+	f.Require((len(m.mean) == 0 || len(m.mean) == s.Dims()) && len(m.outsiderLabels) == reflectedSize*len(m.outsiders) &&
+		!slices.ContainsFunc(m.outsiderLabels, func(position uint16) bool { return int(position) > s.Dims() }), "its model is inconsistent")
+	return m
+}
+
+// A storedModel is the large parts of a model, where they lie in the file.
+type storedModel struct {
+	basis, runVectors storedMatrix
+	runs              runTable
+}
+
+type storedMatrix struct {
+	shape  matrix.Shape
+	levels store.Array[int8]
+}
+
+func (m storedMatrix) load() matrix.Packed {
+	p := matrix.NewPacked(nil, m.shape)
+	copy(p.Levels, m.levels.All())
+	return p
+}
+
+// storedModel checks those parts when they are first needed. It runs inside s.file.Use.
+func (s *Space) storedModel() *storedModel {
+	if m := s.model.Load(); m != nil {
+		return m
+	}
+	var sizes modelSizes
+	m, f := new(storedModel), s.file
+	f.JSON("model", &sizes)
+	f.Require(s.header.Settings != nil, "it has a model but no settings")
+	find := func(name string, shape matrix.Shape) storedMatrix {
+		levels := store.Get[int8](f, name)
+		size, _ := shape.Sizes()
+		f.Require(0 <= shape.Rows && shape.Rows <= min(levels.Len(), asm.MaxColumns) && levels.Len() == size, "its model has the wrong size")
+		return storedMatrix{shape, levels}
+	}
+	if s.header.hasBasis() {
+		m.basis = find("basis", s.header.Settings.packedShape(sizes.Columns, s.Dims()))
+	}
+	m.runVectors, m.runs = find("runs.vectors", runsShape(sizes.Runs, s.Dims())), store.Get[uint64](f, "runs").All()
+	f.Require(m.runs.valid(sizes.Runs), "its model is inconsistent")
+	s.model.Store(m)
 	return m
 }
 
@@ -111,12 +130,25 @@ func (s *Space) frameWords() (*vocab.Table, uint64) {
 // spell writes the vector that a word's spelling suggests to dst, and reports
 // whether it suggests any. It runs inside s.file.Use.
 func (s *Space) spell(dst []float32, word string) bool {
-	if s.header.Settings == nil || s.header.Settings.Spelling == 0 {
+	if s.header.Settings == nil || s.header.Settings.Spelling == 0 || !s.file.Has("model") {
 		return false
 	}
-	var speller speller
+	stored, runs := s.storedModel(), appendRuns(nil, word)
+	own, rows := model{runs: newRunTable(len(runs))}, []uint32{} // a model of the word's runs alone
+	for _, run := range runs {
+		if len(stored.runs) > 0 && *stored.runs.entry(run) != 0 {
+			entry := *stored.runs.entry(run)
+			own.runs.set(run, len(rows), entryWeight(entry))
+			rows = append(rows, uint32(entry%maxRuns))
+		}
+	}
+	if len(rows) == 0 {
+		return false
+	}
+	own.runVectors = stored.runVectors.shape.Pick(rows, stored.runVectors.levels.Slice)
+	own.runVectors.Bound(runBound(s.Dims()))
 	vectors := matrix.NewDense(nil, 1, s.Dims())
-	speller.spell(vectors, s.loadModel(), []string{word})
+	new(speller).spell(vectors, &own, []string{word})
 	copy(dst, vectors.Row(0))
 	return toUnit(dst)
 }

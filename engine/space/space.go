@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
@@ -25,7 +26,7 @@ type Space struct {
 	file   *store.File
 	header header
 	formOf former
-	model  storedModel
+	model  atomic.Pointer[storedModel]
 	words  *vocab.Table
 	named  vocab.Strings // the words that have been neighbours
 	rows   store.Array[byte]

@@ -39,6 +39,9 @@ func (s Shape) slabs() int { return s.Digits * Padded(s.Cols) / asm.SlabDims }
 
 func (s Shape) height(panel int) int { return min(s.Panel, s.Rows-panel*s.Panel) }
 
+// start returns how many slab rows come before a slab.
+func (s Shape) start(panel, slab int) int { return panel*s.Panel*s.slabs() + slab*s.height(panel) }
+
 // A Packed matrix is the dense side of a product, rounded to bytes. It is cut
 // into panels of rows, and each digit of a panel into slabs of 64 columns.
 type Packed struct {
@@ -60,9 +63,21 @@ func NewPacked(arena *job.Arena, s Shape) Packed {
 
 // slab returns a slab with its spare rows, and where its steps start.
 func (p Packed) slab(panel, slab int) (rows []asm.SlabRow, steps int) {
-	height := p.height(panel)
-	start := panel*p.Panel*p.slabs() + slab*height
-	return job.Cast[asm.SlabRow](p.Levels[:cap(p.Levels)])[start:][:1<<bits.Len(uint(height-1))], (panel*p.slabs() + slab) * asm.SlabDims
+	return job.Cast[asm.SlabRow](p.Levels[:cap(p.Levels)])[p.start(panel, slab):][:1<<bits.Len(uint(p.height(panel)-1))], (panel*p.slabs() + slab) * asm.SlabDims
+}
+
+// Pick returns a matrix of some rows of one of this shape, whose levels read gives.
+// Its steps are yet to be set.
+func (s Shape) Pick(rows []uint32, read func(lo, hi int) []int8) Packed {
+	picked := NewPacked(nil, Shape{len(rows), s.Cols, s.Panel, s.Digits})
+	for slab := range s.slabs() {
+		for i, row := range rows {
+			to, _ := picked.slab(i/s.Panel, slab)
+			at := (s.start(int(row)/s.Panel, slab) + int(row)%s.Panel) * asm.SlabDims
+			copy(to[i%s.Panel][:], read(at, at+asm.SlabDims))
+		}
+	}
+	return picked
 }
 
 // setSteps fits a panel's steps to the greatest magnitude in each column.
