@@ -86,6 +86,7 @@ func (t *Table) Recount(ctx context.Context, taps []asm.Tap, only func(row int) 
 		return t.prepare(ctx)
 	}
 	t.Close()
+	t.opts.Memory = t.opts.Budget() / 4 * 3 // the caller holds what it made of the first counts
 	return job.Guard(func() error { return t.count(ctx) })
 }
 
