@@ -24,6 +24,8 @@ type layout struct {
 	unit     float32 // the weight that a count of 1 stands for
 	columns  int
 	pool     int // consecutive documents that are one context
+	// usualOutside is the share of all contexts that has no column.
+	usualOutside float32
 	// The window's first context and first column. The sides' come before.
 	firstWindow uint32
 	sideColumns int
@@ -85,6 +87,9 @@ func (b *builder) windowLayout(core bool) (*layout, error) {
 		}
 	}
 	all := float64(slots) * thin.keptOfAll(f.counts[lo:hi])
+	if core {
+		l.usualOutside = min(0.99, float32(1-float64(slots)*thin.keptOfAll(f.counts[lo:lo+perSlot])/all))
+	}
 	for slot := range slots {
 		group := l.addGroup(names, slot, func(row int) contextInfo {
 			info, r := contextInfo{column: outside}, f.rowOf(row)

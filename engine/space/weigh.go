@@ -107,7 +107,7 @@ func (w *weigher) finish(out *weighted, total float32) {
 	case PPMI:
 		asm.Log(weights, 1/total, 0)
 	case SoftPPMI:
-		asm.Log(weights, 0.5/total, 1)
+		asm.Log(weights, 0.5/total/w.inflation(out.outside), 1)
 	case Log, Entropy:
 		asm.Log(weights, w.unit, 1)
 		if w.spread != nil {
@@ -116,6 +116,15 @@ func (w *weigher) finish(out *weighted, total float32) {
 			}
 		}
 	}
+}
+
+// inflation estimates how many times too high a row's ratios are. A word with far more of
+// its window outside the core than is usual belongs to a small part of the corpus, such as
+// a second language. There every neighbour beats chance, and their logarithms are all alike.
+func (l *layout) inflation(outside float32) float32 {
+	const from, full, most = 0.12, 0.28, 32 // of the share that is usually inside
+	x := min(1, max(0, ((outside-l.usualOutside)/(1-l.usualOutside)-from)/(full-from)))
+	return 1 + float32((most-1)*x*x)
 }
 
 // gather lists the contexts that have columns, each with its count times its
