@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 )
 
@@ -36,6 +37,9 @@ const heapLimit = 1 << 20
 
 const hugePage = 2 << 20
 
+// wholePages rounds a size up, since Linux aligns only such a mapping to huge pages.
+func wholePages(size int) int { return (size + hugePage - 1) &^ (hugePage - 1) }
+
 // Alloc returns n zeroed elements that live until the arena is freed, or on the
 // heap if it is nil.
 // It must run under a [Guard], which returns an error if memory runs out.
@@ -49,7 +53,7 @@ func alloc[T Number](a *Arena, n int, reuse bool) []T {
 	if size < heapLimit || a == nil {
 		return make([]T, n)
 	}
-	size = (size + hugePage - 1) &^ (hugePage - 1) // Linux aligns only such a mapping to huge pages
+	size = wholePages(size)
 	memory, err := mapMemory(size)
 	if err != nil {
 		Fail(fmt.Errorf("allocating %d MiB: %w", size>>20, err))
@@ -72,6 +76,19 @@ func alloc[T Number](a *Arena, n int, reuse bool) []T {
 		return Alloc[T](a, n)
 	}
 	return Cast[T](memory)[:n:n]
+}
+
+// Trim frees all but the first size bytes of an arena that holds one array, so
+// that pages which were never touched are not recycled in place of others.
+func (a *Arena) Trim(size int) {
+	size = wholePages(size)
+	for i, memory := range a.mapped {
+		kept := min(size, len(memory))
+		if a.mapped[i], size = memory[:kept], size-kept; kept < len(memory) {
+			unmapMemory(memory[kept:])
+		}
+	}
+	a.mapped = slices.DeleteFunc(a.mapped, func(memory []byte) bool { return len(memory) == 0 })
 }
 
 // Take makes other's arrays a's own.

@@ -47,3 +47,16 @@ func TestRecycledArraysNeverOverlap(t *testing.T) {
 		}
 	})
 }
+
+func TestTrimKeepsTheStartOfAnArray(t *testing.T) {
+	for _, size := range []int{0, 1, hugePage, hugePage + 1, 3 * hugePage} {
+		var arena Arena
+		array := Alloc[byte](&arena, 3*hugePage)
+		arena.Trim(size)
+		clear(array[:size]) // faults if too much was freed
+		if held := len(slices.Concat(arena.mapped...)); held >= size+hugePage {
+			t.Errorf("%d bytes are held for %d", held, size)
+		}
+		arena.Free()
+	}
+}

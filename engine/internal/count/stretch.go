@@ -72,7 +72,8 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.
 	if err != nil {
 		return err
 	}
-	s.stream = s.stream[:size+2*margin]
+	s.stream = slices.Clip(s.stream[:size+2*margin])
+	s.arena.Trim(4 * len(s.stream))
 	t.margin(s.stream[:margin], first, -1)
 	slices.Reverse(s.stream[:margin])
 	t.margin(s.stream[margin+size:], s.end-1, +1)
