@@ -2,9 +2,11 @@ package vocab
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/zeebo/xxh3"
 )
@@ -28,7 +30,7 @@ func (u *Union) Add(word string, count uint64) uint32 {
 	u.reserve(1, 1)
 	u.Words = append(u.Words, word)
 	last := uint32(len(u.Words) - 1)
-	id := u.slots[u.claim(last)].Load() - 1
+	id := u.slots[u.claim(last, u.home(last))].Load() - 1
 	if u.Words = u.Words[:last]; id == last {
 		u.Words, u.Counts = append(u.Words, strings.Clone(word)), append(u.Counts, 0)
 	}
@@ -44,9 +46,7 @@ func (u *Union) AddAll(threads int, words []string, counts []uint64) []uint32 {
 	u.Words = u.Words[:len(u.Words)+len(words)]
 	job.Each(threads, len(words), unionSpan, func(lo, hi int) { copy(u.Words[int(base)+lo:], words[lo:hi]) })
 	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			slots[i] = u.claim(base + uint32(i))
-		}
+		u.claimAll(base+uint32(lo), slots[lo:hi])
 	})
 	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -74,15 +74,39 @@ func (u *Union) AddAll(threads int, words []string, counts []uint64) []uint32 {
 	return ids
 }
 
+// claimAll claims a slot for each id from first on. It works in batches, so that cache misses overlap.
+func (u *Union) claimAll(first uint32, slots []int) {
+	var homes, rivals [64]uint32
+	for batch := range slices.Chunk(slots, len(homes)) {
+		for i := range batch {
+			homes[i] = u.home(first + uint32(i))
+		}
+		asm.Prefetch(u.slots, homes[:len(batch)])
+		for i := range batch {
+			rivals[i] = max(u.slots[homes[i]].Load(), 1) - 1
+		}
+		asm.Prefetch(u.Words, rivals[:len(batch)])
+		for i := range batch {
+			batch[i] = u.claim(first+uint32(i), homes[i])
+		}
+		first += uint32(len(batch))
+	}
+}
+
+// home returns the slot where the search for a word starts.
+func (u *Union) home(id uint32) uint32 {
+	return uint32(xxh3.HashString(u.Words[id])) & uint32(len(u.slots)-1)
+}
+
 // claim returns the slot of a word, and leaves in it the least id that the word has been given.
-func (u *Union) claim(id uint32) int {
-	for at := xxh3.HashString(u.Words[id]); ; {
-		slot := &u.slots[at&uint64(len(u.slots)-1)]
+func (u *Union) claim(id, home uint32) int {
+	for at := int(home); ; {
+		slot := &u.slots[at&(len(u.slots)-1)]
 		switch held := slot.Load(); {
 		case held != 0 && u.Words[held-1] != u.Words[id]:
 			at++
 		case held != 0 && held <= id, slot.CompareAndSwap(held, id+1):
-			return int(at) & (len(u.slots) - 1)
+			return at & (len(u.slots) - 1)
 		}
 	}
 }
@@ -97,9 +121,8 @@ func (u *Union) reserve(threads, n int) {
 	if size := (len(u.Words) + n) * 3 / 2; size >= len(u.slots) {
 		u.slots = make([]atomic.Uint32, 1<<bits.Len(uint(size+1)))
 		job.Each(threads, len(u.Words), unionSpan, func(lo, hi int) {
-			for id := lo; id < hi; id++ {
-				u.claim(uint32(id))
-			}
+			var slots [unionSpan]int
+			u.claimAll(uint32(lo), slots[:hi-lo])
 		})
 	}
 }
