@@ -21,10 +21,10 @@ const (
 	MaxWeight = maxSum - 1
 	maxSum    = 1<<31 - 1 // Compact would take the next for -0
 
-	contextsPerStep = 32       // that can be scanned in the time that listing costs a step
-	scanSize        = 32 << 10 // contexts that are scanned at once
-	freshSize       = 512      // steps between compactions
-	sumBlock        = 16       // positions that take a tap together
+	cachedSize = 160 << 10 // contexts whose sums stay in the cache
+	scanSize   = 32 << 10  // contexts that are scanned at once
+	freshSize  = 512       // steps between compactions
+	sumBlock   = 16        // positions that take a tap together
 )
 
 // A Tap counts the value v that lies Offset from a position, as the context Base+min(v, Limit).
@@ -92,7 +92,9 @@ func (w *Window) NewTally(sums, seen []uint32) *Tally {
 // Start begins a row of about so many windows, after the last was drained. Drain
 // lists contexts in the order they came or, if there were enough windows to repay a scan, rising.
 func (t *Tally) Start(windows uint64) {
-	t.long = windows*uint64(len(t.window.taps)) > uint64(len(t.sums))/contextsPerStep
+	// A step that is not listed pays for a scan of 32 contexts in the cache, or of 6 beyond it.
+	cached := min(len(t.sums), cachedSize)
+	t.long = windows*uint64(len(t.window.taps)) > uint64(cached/32+(len(t.sums)-cached)/6)
 }
 
 // AddWindows adds the windows at positions[:count] of stream. The positions
@@ -177,11 +179,10 @@ func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
 	for start := 1; t.long && start < len(sums); start += scanSize {
 		part, n := sums[start:min(start+scanSize, len(sums))], len(contexts)
 		found := Compact(t.places, asFloats(t.values), asFloats(part))
-		clear(part)
 		contexts, counts = contexts[:n+found], slices.Grow(counts, found)[:n+found]
 		values, newContexts, newCounts := t.values[:found], contexts[n:][:found], counts[n:][:found]
 		for i, place := range t.places[:found] {
-			newContexts[i], newCounts[i] = uint32(start)+uint32(place), uint64(values[i])
+			newContexts[i], newCounts[i], part[place] = uint32(start)+uint32(place), uint64(values[i]), 0
 		}
 	}
 	for i := 0; i < len(contexts) && t.carried != nil; i++ {
