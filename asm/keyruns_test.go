@@ -58,6 +58,6 @@ func BenchmarkRunsKey(b *testing.B) {
 	for i := range n {
 		runs.Starts[i] = uint16(6 * i)
 	}
-	table := make([]uint64, 4<<10)
+	table := slices.Repeat([]uint64{1}, 4<<10) // a prefetch of a page that was never touched is slow
 	measure(b, "english", n, "run", func() { runs.Key(n, (*[asm.RunBatch + 16]byte)(text), (*[asm.RunBatch/8 + 8]byte)(mask), table, 54) })
 }
