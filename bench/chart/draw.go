@@ -103,7 +103,7 @@ func (c *canvas) points(points []point) {
 	for _, p := range points {
 		taken = append(taken, image.Rect(-6, -6, 6, 6).Add(c.at(p)))
 	}
-	for _, p := range points {
+	for _, p := range slices.Backward(points) { // the slowest come last, and have the least room
 		at, s, class := c.at(p), systems[p.system], "ours"
 		if s.peer {
 			class = "peer"
