@@ -99,20 +99,19 @@ func (c *canvas) axes() {
 }
 
 func (c *canvas) points(points []point) {
+	classOf := map[bool]string{false: "ours", true: "peer"}
 	var taken []image.Rectangle
 	for _, p := range points {
-		taken = append(taken, image.Rect(-6, -6, 6, 6).Add(c.at(p)))
+		at := c.at(p)
+		fmt.Fprintf(c, `<circle cx="%d" cy="%d" r="5" class="%s"/>`+"\n", at.X, at.Y, classOf[systems[p.system].peer])
+		taken = append(taken, image.Rect(-6, -6, 6, 6).Add(at))
 	}
 	for _, p := range slices.Backward(points) { // the slowest come last, and have the least room
-		at, s, class := c.at(p), systems[p.system], "ours"
-		if s.peer {
-			class = "peer"
-		}
-		fmt.Fprintf(c, `<circle cx="%d" cy="%d" r="5" class="%s"/>`+"\n", at.X, at.Y, class)
+		at, s := c.at(p), systems[p.system]
 		figures := fmt.Sprintf("%.1f in %s s", p.spearman, threeFigures(p.seconds))
 		box, anchor, x := place(at, letterWidth*max(len(s.label), len(figures)), taken)
 		taken = append(taken, box)
-		c.text(x, box.Min.Y+12, class, anchor, s.label)
+		c.text(x, box.Min.Y+12, classOf[s.peer], anchor, s.label)
 		c.text(x, box.Min.Y+27, "faint", anchor, figures)
 	}
 }

@@ -45,6 +45,7 @@ var benchFlags = map[string]string{
 	"./bench/chart":      "-lexspace lexspace -runs 1",
 	"./bench/gocomments": "",
 	"./bench/load":       "-lexspace lexspace -clients 2 -time 1s",
+	"./bench/serial":     "",
 	"./bench/survey":     "-lexspace lexspace -time 1ms -shapes tiny -rows ^(index|similar)$",
 	"./bench/table2":     "",
 	"./bench/table26":    "-seeds 2",
