@@ -1,5 +1,5 @@
 // The 64 sums of an output row stay in registers while its entries go by, and
-// meet dst once, at the end. x86 interleaves the slab rows of four entries, so
+// meet dst once, at the end. x86 interleaves the panel rows of four entries, so
 // that one instruction multiplies and adds all four.
 
 package asm
@@ -12,7 +12,7 @@ const (
 	// MaxColumns is the most columns that entries can tell apart.
 	MaxColumns = 1 << 21
 
-	columnShift, levelShift = 3, 24 // x86 scales an index by 8 at most, and a slab's row is 64 bytes
+	columnShift, levelShift = 3, 24 // x86 scales an index by 8 at most, and a panel's row is 64 bytes
 	maxRowEntries           = 1 << 17
 )
 
@@ -25,15 +25,15 @@ func UnpackEntry(e uint32) (column, level uint32) {
 	return e >> columnShift % MaxColumns, e >> levelShift
 }
 
-// Accumulate adds the product of a sparse matrix and a slab to dst. Sparse row r
+// Accumulate adds the product of a sparse matrix and a panel to dst. Sparse row r
 // is entries[ends[r-1]:ends[r]], from 0 for the first, in whole groups. Each
-// entry takes the slab's row of its column, modulo the slab's length, which is a
+// entry takes the panel's row of its column, modulo the panel's length, which is a
 // power of two. The sum of those rows times their entries' levels, times
-// scales[r] and each dimension's step, is added to dst[r*stride:][:SlabDims].
+// scales[r] and each dimension's step, is added to dst[r*stride:][:PanelDims].
 // The dst of an empty row is not touched.
-func Accumulate(dst []float32, stride int, entries, ends []uint32, scales []float32, slab []SlabRow, steps *[SlabDims]float32) {
-	if bits.OnesCount(uint(len(slab))) != 1 || len(slab) > MaxColumns || steps == nil || len(scales) < len(ends) || !fits(len(dst), len(ends), stride, SlabDims) {
-		panic("asm.Accumulate: the slab's length is no power of two, or an argument is too short")
+func Accumulate(dst []float32, stride int, entries, ends []uint32, scales []float32, panel []PanelRow, steps *[PanelDims]float32) {
+	if bits.OnesCount(uint(len(panel))) != 1 || len(panel) > MaxColumns || steps == nil || len(scales) < len(ends) || !fits(len(dst), len(ends), stride, PanelDims) {
+		panic("asm.Accumulate: the panel's length is no power of two, or an argument is too short")
 	}
 	const perCall = callElements / 4 // rows, and about as many entries
 	var start uint32
@@ -48,21 +48,21 @@ func Accumulate(dst []float32, stride int, entries, ends []uint32, scales []floa
 		if uint(end) > uint(len(entries)) {
 			panic("asm.Accumulate: a row ends after the last entry")
 		}
-		accumulateKernel(dst[first*stride:], stride, entries, ends[first:r], scales[first:r], slab, steps, start, vnni)
+		accumulateKernel(dst[first*stride:], stride, entries, ends[first:r], scales[first:r], panel, steps, start, vnni)
 		start = end
 	}
 }
 
 // accumulateGo takes one or more rows, of which the first begins at start.
-func accumulateGo(dst []float32, stride int, entries, ends []uint32, scales []float32, slab []SlabRow, steps *[SlabDims]float32, start uint32, vnni bool) {
-	take := func(e uint32) (*SlabRow, int32) {
-		return &slab[int(e>>columnShift)&(len(slab)-1)], int32(e >> levelShift)
+func accumulateGo(dst []float32, stride int, entries, ends []uint32, scales []float32, panel []PanelRow, steps *[PanelDims]float32, start uint32, vnni bool) {
+	take := func(e uint32) (*PanelRow, int32) {
+		return &panel[int(e>>columnShift)&(len(panel)-1)], int32(e >> levelShift)
 	}
 	for r, end := range ends {
 		if end == start {
 			continue
 		}
-		var sums [SlabDims]int32
+		var sums [PanelDims]int32
 		for ; start < end; start += EntryGroup {
 			a, wa := take(entries[start])
 			b, wb := take(entries[start+1])

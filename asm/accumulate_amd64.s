@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-// func accumulateAVX2(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// func accumulateAVX2(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
 // Requires: AVX, AVX2, MMX+
 TEXT ·accumulateAVX2(SB), NOSPLIT, $0-141
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         stride+24(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         slab_base+104(FP), DX
-	MOVQ         slab_len+112(FP), BX
+	MOVQ         panel_base+104(FP), DX
+	MOVQ         panel_len+112(FP), BX
 	DECQ         BX
 	SHLQ         $0x03, BX
 	MOVQ         entries_base+32(FP), SI
@@ -160,7 +160,7 @@ GLOBL topBytes<>(SB), RODATA|NOPTR, $4
 DATA wordOnes<>+0(SB)/4, $0x00010001
 GLOBL wordOnes<>(SB), RODATA|NOPTR, $4
 
-// func accumulateAVX512(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// func accumulateAVX512(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·accumulateAVX512(SB), NOSPLIT, $0-141
 	MOVB         vnni+140(FP), AL
@@ -169,8 +169,8 @@ TEXT ·accumulateAVX512(SB), NOSPLIT, $0-141
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         stride+24(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         slab_base+104(FP), DX
-	MOVQ         slab_len+112(FP), BX
+	MOVQ         panel_base+104(FP), DX
+	MOVQ         panel_len+112(FP), BX
 	DECQ         BX
 	SHLQ         $0x03, BX
 	MOVQ         entries_base+32(FP), SI
@@ -261,8 +261,8 @@ plain:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         stride+24(FP), CX
 	SHLQ         $0x02, CX
-	MOVQ         slab_base+104(FP), DX
-	MOVQ         slab_len+112(FP), BX
+	MOVQ         panel_base+104(FP), DX
+	MOVQ         panel_len+112(FP), BX
 	DECQ         BX
 	SHLQ         $0x03, BX
 	MOVQ         entries_base+32(FP), SI

@@ -4,9 +4,9 @@
 #include "neon_arm64.h"
 
 // A row's 64 sums are V0 to V15. Entries go two at a time, since two products
-// fit 16 bits: their slab rows are V16 to V23, and their levels V30 and V31.
+// fit 16 bits: their panel rows are V16 to V23, and their levels V30 and V31.
 
-// 16 bytes of each of two slab rows are added to four sums.
+// 16 bytes of each of two panel rows are added to four sums.
 #define ADD16(a, b, sum) \
 	SMULL8H(LOW, 30, a, 24)   \
 	SMULL8H(HIGH, 30, a, 25)  \
@@ -39,7 +39,7 @@
 	FINISH4(sum+3, 19, 23)                          \
 	VST1.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(R9)
 
-// func accumulateNEON(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// func accumulateNEON(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
 TEXT ·accumulateNEON(SB), NOSPLIT, $0-141
 	MOVD  dst_base+0(FP), R1
 	MOVD  stride+24(FP), R2
@@ -47,8 +47,8 @@ TEXT ·accumulateNEON(SB), NOSPLIT, $0-141
 	MOVD  ends_base+56(FP), R4
 	MOVD  ends_len+64(FP), R5
 	MOVD  scales_base+80(FP), R11
-	MOVD  slab_base+104(FP), R0
-	MOVD  slab_len+112(FP), R10
+	MOVD  panel_base+104(FP), R0
+	MOVD  panel_len+112(FP), R10
 	MOVD  steps+128(FP), R12
 	MOVWU start+136(FP), R6
 	ADD   R6<<2, R3, R6           // the next entry

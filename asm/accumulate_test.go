@@ -20,10 +20,10 @@ func sparseRows(rng *rand.Rand, groups []int) (entries, ends []uint32) {
 	return entries, ends
 }
 
-// randomSlab has many extreme levels, which would show a sum that saturates.
-func randomSlab(rng *rand.Rand, rows int) []asm.SlabRow {
-	return fill(rows, func() asm.SlabRow {
-		return asm.SlabRow(fill(asm.SlabDims, func() int8 { return int8(min(max(rng.IntN(400)-200, -128), 127)) }))
+// randomPanel has many extreme levels, which would show a sum that saturates.
+func randomPanel(rng *rand.Rand, rows int) []asm.PanelRow {
+	return fill(rows, func() asm.PanelRow {
+		return asm.PanelRow(fill(asm.PanelDims, func() int8 { return int8(min(max(rng.IntN(400)-200, -128), 127)) }))
 	})
 }
 
@@ -31,17 +31,17 @@ func TestAccumulate(t *testing.T) {
 	check := func(t trial) {
 		manyRows := fill(17000, func() int { return t.rng.IntN(12) / 10 })
 		for i, groups := range [][]int{nil, {0}, {1}, {2}, {0, 0, 3, 0}, lengths(1<<10, 5000), manyRows} {
-			stride, slab := asm.SlabDims+t.rng.IntN(4), guarded(t, randomSlab(t.rng, 1<<(2*i)))
+			stride, panel := asm.PanelDims+t.rng.IntN(4), guarded(t, randomPanel(t.rng, 1<<(2*i)))
 			entries, ends := sparseRows(t.rng, groups)
-			want, scales, steps := floats(t.rng, extent(len(ends), stride, asm.SlabDims)), floats(t.rng, len(ends)), floats(t.rng, asm.SlabDims)
+			want, scales, steps := floats(t.rng, extent(len(ends), stride, asm.PanelDims)), floats(t.rng, len(ends)), floats(t.rng, asm.PanelDims)
 			dst := guarded(t, want)
-			asm.Accumulate(dst, stride, guarded(t, entries), guarded(t, ends), guarded(t, scales), slab, (*slabValues)(steps))
+			asm.Accumulate(dst, stride, guarded(t, entries), guarded(t, ends), guarded(t, scales), panel, (*panelValues)(steps))
 			for r, end := range ends {
 				for d, step := range steps {
 					sum := 0
 					for _, e := range entries[int(end)-groups[r]*asm.EntryGroup : end] {
 						column, level := asm.UnpackEntry(e)
-						sum += int(level) * levelOf(&slab[int(column)%len(slab)], d)
+						sum += int(level) * levelOf(&panel[int(column)%len(panel)], d)
 					}
 					want[r*stride+d] += float32(float32(float32(sum)*scales[r]) * step)
 				}
@@ -56,13 +56,13 @@ func TestAccumulate(t *testing.T) {
 }
 
 func TestAccumulateWrapper(t *testing.T) {
-	slab, dst, entries, scales := make([]asm.SlabRow, 4), make([]float32, 128), make([]uint32, 8), make([]float32, 2)
-	call := func(stride, slabRows int, ends ...uint32) func() {
-		return func() { asm.Accumulate(dst, stride, entries, ends, scales, slab[:slabRows], new(slabValues)) }
+	panel, dst, entries, scales := make([]asm.PanelRow, 4), make([]float32, 128), make([]uint32, 8), make([]float32, 2)
+	call := func(stride, panelRows int, ends ...uint32) func() {
+		return func() { asm.Accumulate(dst, stride, entries, ends, scales, panel[:panelRows], new(panelValues)) }
 	}
 	refuses(t, map[string]func(){
-		"no slab":         call(64, 0, 4),
-		"odd slab":        call(64, 3, 4),
+		"no panel":        call(64, 0, 4),
+		"odd panel":       call(64, 3, 4),
 		"short dst":       call(65, 4, 4, 8),
 		"short scales":    call(0, 4, 0, 4, 8),
 		"negative stride": call(-64, 4, 4, 8),
@@ -76,10 +76,10 @@ func TestAccumulateWrapper(t *testing.T) {
 func BenchmarkAccumulate(b *testing.B) {
 	const stride = 320
 	rng := seeded(1)
-	slab := randomSlab(rng, 8192)
+	panel := randomPanel(rng, 8192)
 	for _, mean := range []int{8, 32, 1000} {
 		entries, ends := sparseRows(rng, fill(400_000/mean, func() int { return rng.IntN(2*mean/asm.EntryGroup + 1) }))
 		dst, scales := make([]float32, len(ends)*stride), make([]float32, len(ends))
-		measure(b, fmt.Sprint("entries=", mean), len(entries), "entry", func() { asm.Accumulate(dst, stride, entries, ends, scales, slab, new(slabValues)) })
+		measure(b, fmt.Sprint("entries=", mean), len(entries), "entry", func() { asm.Accumulate(dst, stride, entries, ends, scales, panel, new(panelValues)) })
 	}
 }

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// NearestRun is how many adjacent positions a start stands for in [Nearest],
+	// NearestSpan is how many adjacent positions a start stands for in [Nearest],
 	// and how far each of them looks.
-	NearestRun = 8
+	NearestSpan = 8
 	// NearestBase is the base of a state: the number of closenesses that a word can have.
-	NearestBase = NearestRun + 1
+	NearestBase = NearestSpan + 1
 
 	nearestWords = 10   // 9^10 fits 32 bits
 	nearestBatch = 4096 // keeps a call short
@@ -28,15 +28,15 @@ const (
 // and 1, for copies in the run and in the 8 tokens beside it, and for each set of those.
 //
 //lint:ignore U1000 only assembly reads it
-var nearestRows = func() (table [2][2][256][NearestRun]uint8) {
+var nearestRows = func() (table [2][2][256][NearestSpan]uint8) {
 	for side, step := range []int{-1, 1} {
 		for half := range table[side] {
 			rows := &table[side][half]
 			for set := 1; set < len(rows); set++ {
 				rows[set] = rows[set&(set-1)]
-				place := step*half*NearestRun + bits.TrailingZeros(uint(set))
+				place := step*half*NearestSpan + bits.TrailingZeros(uint(set))
 				for i, known := range rows[set] {
-					if d := step * (place - i); 1 <= d && d <= NearestRun {
+					if d := step * (place - i); 1 <= d && d <= NearestSpan {
 						rows[set][i] = max(known, uint8(NearestBase-d))
 					}
 				}
@@ -57,7 +57,7 @@ func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 	if step != 1 && step != -1 || len(words) < 1 || len(words) > nearestWords {
 		panic("asm.Nearest: bad step or number of words")
 	}
-	if min(len(heads), len(states)) < NearestRun*len(starts) {
+	if min(len(heads), len(states)) < NearestSpan*len(starts) {
 		panic("asm.Nearest: an output is too short")
 	}
 	for _, word := range words {
@@ -65,8 +65,8 @@ func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 			panic("asm.Nearest: a word is reserved")
 		}
 	}
-	before := int64(NearestRun * (1 - step) / 2)
-	choices := uint64(max(0, len(tokens)-2*NearestRun+1))
+	before := int64(NearestSpan * (1 - step) / 2)
+	choices := uint64(max(0, len(tokens)-2*NearestSpan+1))
 	for _, start := range starts {
 		if uint64(int64(start)-before) >= choices {
 			panic("asm.Nearest: a run is too near an end")
@@ -74,30 +74,30 @@ func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 	}
 	Prefetch(tokens, starts[:min(len(starts), nearestAhead)])
 	for i := 0; i < len(starts); i += nearestBatch {
-		nearestKernel(heads[NearestRun*i:], states[NearestRun*i:], tokens, starts[i:min(len(starts), i+nearestBatch)], words, step)
+		nearestKernel(heads[NearestSpan*i:], states[NearestSpan*i:], tokens, starts[i:min(len(starts), i+nearestBatch)], words, step)
 	}
 }
 
 // nearestGo takes one or more starts.
 func nearestGo(heads, states, tokens, starts, words []uint32, step int) {
 	for i, start := range starts {
-		run := states[NearestRun*i:][:NearestRun]
-		copy(heads[NearestRun*i:], tokens[start:][:NearestRun])
+		run := states[NearestSpan*i:][:NearestSpan]
+		copy(heads[NearestSpan*i:], tokens[start:][:NearestSpan])
 		clear(run)
 		// Walk towards the run from its farthest neighbour, so a nearer copy replaces a farther one.
-		first := (NearestRun - 1) * (1 + step) / 2
+		first := (NearestSpan - 1) * (1 + step) / 2
 		for _, word := range words {
 			var closeness uint32
-			for at, n := first+step*NearestRun, 1; n < 2*NearestRun; at, n = at-step, n+1 {
+			for at, n := first+step*NearestSpan, 1; n < 2*NearestSpan; at, n = at-step, n+1 {
 				token := tokens[int(start)+at]
 				closeness = max(closeness, 1) - 1
 				if token == word {
-					closeness = NearestRun
+					closeness = NearestSpan
 				}
 				if token == 0 {
 					closeness = 0
 				}
-				if n >= NearestRun {
+				if n >= NearestSpan {
 					run[at-step] = run[at-step]*NearestBase + closeness
 				}
 			}

@@ -24,6 +24,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -123,7 +124,7 @@ func TestLostFilesGiveErrors(t *testing.T) {
 		},
 		"truncated": {
 			func(m models) { m.rewrite(func(int64) int64 { return 0 }) },
-			func(err error) bool { return errors.Is(err, job.ErrFault) },
+			func(err error) bool { return errors.Is(err, fault.ErrMapping) },
 		},
 		"overwritten": {
 			func(m models) { m.rewrite(func(size int64) int64 { return size }) },

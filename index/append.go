@@ -13,7 +13,7 @@ import (
 
 var (
 	errDedup       = errors.New("repeats are found only within one run, so index the old and the new text together")
-	errAppendDedup = fmt.Errorf("--append cannot go with --dedup: %w", errDedup)
+	errAppendDedup = fmt.Errorf("index.Append cannot go with Format.Dedup: %w", errDedup)
 )
 
 // Adopt returns the format in which text is appended to the index: format, with
@@ -24,7 +24,7 @@ func (ix *Index) Adopt(format text.Format) (text.Format, error) {
 
 func (s settings) adopt(format text.Format, dir string) (text.Format, error) {
 	if s.Dedup {
-		return format, fmt.Errorf("cannot append to %s, which was made with --dedup: %w", dir, errDedup)
+		return format, fmt.Errorf("cannot append to %s, which was made with Format.Dedup: %w", dir, errDedup)
 	} else if format.Dedup {
 		return format, errAppendDedup
 	}

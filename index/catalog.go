@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -87,7 +88,7 @@ func (c *catalog) lacks(sources []Source) []Source {
 // streams, are not read, and keep a zero digest.
 func (c *catalog) identify(ctx context.Context, sources []text.Source, opts job.Options) ([]Source, error) {
 	found := make([]Source, len(sources))
-	return found, job.For(ctx, opts.Workers(), len(sources), func(_, i int) (err error) {
+	return found, parallel.For(ctx, opts.Workers(), len(sources), func(_, i int) (err error) {
 		s := sources[i]
 		found[i] = Source{Name: s.Name, Path: s.Path}
 		if _, known := c.byPath[s.Path]; s.Path != "" && (c.sizes[s.Size] || known && s.Size == 0) {

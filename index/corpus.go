@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -30,7 +33,7 @@ type Corpus struct {
 	// A corpus that is read from text has one part. Its tokens are held as far as
 	// they fit, and the rest lie in a temporary file.
 	words   vocab.Union
-	held    job.Arena
+	held    offheap.Arena
 	heldLen int64
 	scratch *store.Scratch
 }
@@ -107,7 +110,7 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 	g.reader.Unhashed = true
 	c, budget := &Corpus{Rules: g.reader.Format().Rules}, g.opts.Budget()
 	for err == nil && !g.reader.Done() {
-		err = job.Guard(func() error {
+		err = fault.Guard(func() error {
 			before := g.Tokens
 			g.opts.Memory = max(budget/4, budget-c.words.Size())
 			b, err := g.next(ctx)
@@ -149,7 +152,7 @@ func (c *Corpus) add(ctx context.Context, b *batch, before uint64, last bool, op
 	if c.held.Take(&b.arena); ids == nil {
 		return nil
 	}
-	return job.For(ctx, opts.Workers(), len(b.blocks), func(_, i int) error {
+	return parallel.For(ctx, opts.Workers(), len(b.blocks), func(_, i int) error {
 		renumber(b.blocks[i].tokens, b.blocks[i].tokens, ids)
 		return nil
 	})
@@ -179,7 +182,7 @@ func (c *Corpus) spill(ctx context.Context, b *batch, ids []uint32, before uint6
 		before += uint64(len(block.tokens) - block.boundaries)
 	}
 	buffers := make([][]uint32, opts.DiskWorkers(4*chunkTokens))
-	err = job.For(ctx, len(buffers), len(chunks), func(worker, i int) (err error) {
+	err = parallel.For(ctx, len(buffers), len(chunks), func(worker, i int) (err error) {
 		buffers[worker] = slices.Grow(buffers[worker][:0], store.Room(chunks[i].Len))[:chunks[i].Len]
 		out := buffers[worker]
 		for _, block := range blocks[i] {

@@ -44,7 +44,7 @@ func update(dir string, force bool, write func(*folder) error) error {
 	case info.Mode().IsRegular() && force:
 		return replaceFile(dir, write)
 	case info.Mode().IsRegular():
-		return fmt.Errorf("%s is a file, not an index; choose another name or give --force", dir)
+		return fmt.Errorf("%s is a file, not an index; choose another name or give index.Force", dir)
 	case !info.IsDir():
 		return fmt.Errorf("cannot write %s: it is a pipe or a device, and an index is a folder", dir)
 	case !force:
@@ -68,7 +68,7 @@ func checkOurs(dir string) error {
 			if Exists(dir) {
 				return nil
 			}
-			return fmt.Errorf("%s is a folder that is not an index; choose another name or give --force", dir)
+			return fmt.Errorf("%s is a folder that is not an index; choose another name or give index.Force", dir)
 		}
 	}
 	return err

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -30,7 +32,7 @@ type Report struct {
 
 // A batch is a segment's worth of text in memory, under the encoder's ids.
 type batch struct {
-	arena  job.Arena
+	arena  offheap.Arena
 	blocks []*encodedBlock
 	words  []string
 	counts []uint64
@@ -90,7 +92,7 @@ func (g *gatherer) memoSize() int64 {
 }
 
 // next returns the next batch, which is empty only at the end. The caller must
-// free its arena. It must run under a [job.Guard].
+// free its arena. It must run under a [fault.Guard].
 //
 // Threads read in rounds that cannot overrun the limits even on the densest
 // text. A batch ends between rounds, so where it ends does not depend on them.
@@ -149,12 +151,12 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 		left -= int64(len(s.block.Text))
 		g.meter.Add(g.reader.Offset() - before)
 		if need := s.block.MaxTokens(); len(s.room) < need {
-			s.room = job.Reuse[uint32](&b.arena, max(need, min(len(b.blocks)*need, 4<<20)))
+			s.room = offheap.Reuse[uint32](&b.arena, max(need, min(len(b.blocks)*need, 4<<20)))
 		}
 		b.blocks = append(b.blocks, new(encodedBlock))
 		return b.blocks[len(b.blocks)-1], nil
 	}
-	err := job.Run(ctx, len(scanners), func(_ context.Context, worker int) error {
+	err := parallel.Run(ctx, len(scanners), func(_ context.Context, worker int) error {
 		for s := &scanners[worker]; ; {
 			out, err := take(s)
 			if out == nil {
@@ -181,13 +183,13 @@ func (s *blockScanner) encode(out *encodedBlock, encoder *text.Encoder) {
 // count lists and counts the batch's words. Counting as blocks are encoded
 // takes three times as long, because the memo pushes the counts out of the cache.
 func (b *batch) count(ctx context.Context, encoder *text.Encoder, threads int) error {
-	var arena job.Arena
+	var arena offheap.Arena
 	defer arena.Free()
 	words := encoder.Len()
 	threads = min(threads, pieces(threads, b.tokens, words))
-	partial := job.Alloc[uint32](&arena, threads*words)
+	partial := offheap.Alloc[uint32](&arena, threads*words)
 	b.words = encoder.Words(threads)
-	err := job.For(ctx, threads, len(b.blocks), func(worker, task int) error {
+	err := parallel.For(ctx, threads, len(b.blocks), func(worker, task int) error {
 		block, counts := b.blocks[task], partial[worker*words:][:words]
 		before := counts[Boundary]
 		for _, id := range block.tokens {
@@ -200,7 +202,7 @@ func (b *batch) count(ctx context.Context, encoder *text.Encoder, threads int) e
 		return err
 	}
 	b.counts = make([]uint64, words)
-	return job.Spans(ctx, threads, words, 1<<14, func(_, lo, hi int) {
+	return parallel.Spans(ctx, threads, words, 1<<14, func(_, lo, hi int) {
 		for counts := range slices.Chunk(partial, words) {
 			for id := lo; id < hi; id++ {
 				b.counts[id] += uint64(counts[id])

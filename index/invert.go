@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // Inverted lists the positions at which each id occurs in a stream.
@@ -24,14 +25,14 @@ func pieces(threads, tokens, ids int) int { return max(1, min(2*threads, tokens/
 // Invert groups the positions of stream, from start on, by their id, with a
 // parallel counting sort. It keeps the ids [first, first+ids), and numbers them
 // from 0. The result lives in arena.
-func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32, start int, first uint32, ids int) (Inverted, error) {
+func Invert(ctx context.Context, threads int, arena *offheap.Arena, stream []uint32, start int, first uint32, ids int) (Inverted, error) {
 	spans := pieces(threads, len(stream), ids)
-	var scratch job.Arena
+	var scratch offheap.Arena
 	defer scratch.Free()
-	all := job.Alloc[uint32](&scratch, spans*ids)
+	all := offheap.Alloc[uint32](&scratch, spans*ids)
 	// sweep gives f each span a stretch at a time, so that it can be cancelled.
 	sweep := func(f func(cursors, tokens []uint32, position uint32)) error {
-		return job.For(ctx, threads, spans, func(_, i int) error {
+		return parallel.For(ctx, threads, spans, func(_, i int) error {
 			end := start + (i+1)*(len(stream)-start)/spans
 			for at := start + i*(len(stream)-start)/spans; at < end && ctx.Err() == nil; at += 1 << 20 {
 				f(all[i*ids:][:ids], stream[at:min(at+1<<20, end)], uint32(at))
@@ -50,8 +51,8 @@ func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32,
 		return Inverted{}, err
 	}
 
-	starts := job.Alloc[uint32](arena, ids+1)
-	err = job.Spans(ctx, threads, ids, 8192, func(_, lo, hi int) {
+	starts := offheap.Alloc[uint32](arena, ids+1)
+	err = parallel.Spans(ctx, threads, ids, 8192, func(_, lo, hi int) {
 		totals := starts[lo+1 : hi+1]
 		for i := range spans {
 			for id, count := range all[i*ids:][lo:hi] {
@@ -65,7 +66,7 @@ func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32,
 	for id := range ids {
 		starts[id+1] += starts[id]
 	}
-	err = job.For(ctx, threads, spans, func(_, i int) error {
+	err = parallel.For(ctx, threads, spans, func(_, i int) error {
 		for id, start := range starts[:ids] {
 			all[i*ids+id] += start
 		}
@@ -75,7 +76,7 @@ func Invert(ctx context.Context, threads int, arena *job.Arena, stream []uint32,
 		return Inverted{}, err
 	}
 
-	positions := job.Reuse[uint32](arena, int(starts[ids]))
+	positions := offheap.Reuse[uint32](arena, int(starts[ids]))
 	err = sweep(func(cursors, tokens []uint32, position uint32) { scatter(positions, cursors, tokens, first, position) })
 	return Inverted{starts, positions}, err
 }

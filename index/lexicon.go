@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -38,7 +39,7 @@ func mergeLexicons(segments []*Segment) *Lexicon {
 	}
 	order := vocab.Sequence(len(union.Words))
 	if err := vocab.Rank(context.Background(), job.Options{}.Workers(), order[Boundary+1:], union.Words, union.Counts); err != nil {
-		job.Fail(err)
+		fault.Raise(err)
 	}
 	rank := vocab.Inverse(order)
 	for i := range global {

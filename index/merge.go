@@ -43,10 +43,10 @@ func Merge(ctx context.Context, dir string, paths []string, how MergeOptions, op
 		if !how.Force {
 			old, err := f.contents()
 			if err != nil {
-				return fmt.Errorf("%w (--force replaces it)", err)
+				return fmt.Errorf("%w (MergeOptions.Force replaces it)", err)
 			}
 			if lost := m.held.lacks(old.sources); len(lost) > 0 {
-				return fmt.Errorf("%s holds %s, which is in none of the inputs; name it as an input too, or give --force to replace it", dir, lost[0].Name)
+				return fmt.Errorf("%s holds %s, which is in none of the inputs; name it as an input too, or give MergeOptions.Force to replace it", dir, lost[0].Name)
 			}
 		}
 		meter := opts.Stage("merging", "segments", int64(len(m.segments)))
@@ -118,7 +118,7 @@ func (m *merger) isRepeat(path string, c contents) (bool, error) {
 		if name, ok := m.held.holds(s, m.distinct); ok {
 			shared = &Repeat{s.Name, name}
 		} else if fresh = true; !m.distinct && m.held.changed(s) {
-			return false, fmt.Errorf("%s and an index before it hold different versions of %s; index one version, or give --distinct if they share no text", path, s.Name)
+			return false, fmt.Errorf("%s and an index before it hold different versions of %s; index one version, or give MergeOptions.Distinct if they share no text", path, s.Name)
 		}
 	}
 	switch {
@@ -127,9 +127,9 @@ func (m *merger) isRepeat(path string, c contents) (bool, error) {
 	case shared != nil && m.distinct:
 		return false, fmt.Errorf("%s holds %s, and so does an index before it; index it only once", path, shared.Name)
 	case shared != nil:
-		return false, fmt.Errorf("%s holds %s, which an index before it holds as %s; index it only once, or give --distinct if they are two files that should both count", path, shared.Name, shared.HeldAs)
+		return false, fmt.Errorf("%s holds %s, which an index before it holds as %s; index it only once, or give MergeOptions.Distinct if they are two files that should both count", path, shared.Name, shared.HeldAs)
 	case c.Dedup && len(m.sources) > 0 && !m.distinct:
-		return false, fmt.Errorf("%s was made with --dedup, which has not seen the other indexes' documents; index all the text in one run, or give --distinct if they share none", path)
+		return false, fmt.Errorf("%s was made with Format.Dedup, which has not seen the other indexes' documents; index all the text in one run, or give MergeOptions.Distinct if they share none", path)
 	}
 	return false, nil
 }

@@ -11,7 +11,8 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 )
 
@@ -27,7 +28,7 @@ func (s *Segment) Postings(id uint32) Postings {
 	ends := s.postingEnds.Slice(int(id), int(id)+2)
 	data := s.postings.Slice(int(ends[0]), int(ends[1]))
 	if uint64(len(data)) == 4*s.Words.Count(id) {
-		return Postings{List: job.Cast[uint32](data)}
+		return Postings{List: offheap.Cast[uint32](data)}
 	}
 	bitmap := roaring.New()
 	_, err := bitmap.FromBuffer(data)
@@ -60,7 +61,7 @@ func writePostings(ctx context.Context, threads int, w *store.Writer, inverted I
 	}
 	ends := make([]uint64, words+1)
 	w.Begin("postings")
-	err := job.Ordered(ctx, threads, len(batches)-1,
+	err := parallel.Ordered(ctx, threads, len(batches)-1,
 		func(_, b int, out *bytes.Buffer) error {
 			out.Reset()
 			for id := batches[b]; id < batches[b+1]; id++ {
@@ -99,6 +100,6 @@ func appendPostings(out *bytes.Buffer, positions []uint32) error {
 			return err
 		}
 	}
-	_, err := out.Write(job.Bytes(positions))
+	_, err := out.Write(offheap.Bytes(positions))
 	return err
 }

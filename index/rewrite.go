@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -71,7 +73,7 @@ func (s *Stream) Rewrite(ctx context.Context, r Rewriter, opts job.Options) (*Co
 		defer out.free()
 		meter := opts.Stage(r.Stage, "words", int64(s.corpus.Tokens+s.corpus.Documents))
 		err := s.rounds(int(min(opts.Budget()/64, 1<<22)), func(tasks [][][]uint32) error {
-			return job.Ordered(ctx, opts.Workers(), len(tasks),
+			return parallel.Ordered(ctx, opts.Workers(), len(tasks),
 				func(worker, task int, tokens *[]uint32) (err error) {
 					*tokens, err = r.apply(worker, (*tokens)[:0], tasks[task], meter)
 					return err
@@ -168,20 +170,20 @@ type rewritten struct {
 	opts   job.Options
 
 	batch *batch
-	words vocab.Union // the batch's
-	local []uint32    // the batch's id for each of the rewriter's; 0 until it is met
-	arena job.Arena   // holds local
-	room  []uint32    // where the batch's next tokens go
+	words vocab.Union   // the batch's
+	local []uint32      // the batch's id for each of the rewriter's; 0 until it is met
+	arena offheap.Arena // holds local
+	room  []uint32      // where the batch's next tokens go
 }
 
 func (w *rewritten) add(ctx context.Context, tokens []uint32) error {
 	if w.batch == nil {
 		w.batch, w.words = new(batch), vocab.Union{}
 		w.words.Add("", 0) // Boundary
-		w.local, w.room = job.Alloc[uint32](&w.arena, w.IDs), nil
+		w.local, w.room = offheap.Alloc[uint32](&w.arena, w.IDs), nil
 	}
 	if len(w.room) < len(tokens) {
-		w.room = job.Alloc[uint32](&w.batch.arena, max(len(tokens), min(w.batch.tokens, 4<<20)))
+		w.room = offheap.Alloc[uint32](&w.batch.arena, max(len(tokens), min(w.batch.tokens, 4<<20)))
 	}
 	block := &encodedBlock{tokens: w.room[:len(tokens):len(tokens)]}
 	w.room = w.room[len(tokens):]

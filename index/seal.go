@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -24,11 +26,11 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 	for i, block := range b.blocks {
 		starts[i+1], endStarts[i+1] = starts[i]+len(block.tokens), endStarts[i]+block.boundaries
 	}
-	var arena job.Arena
+	var arena offheap.Arena
 	defer arena.Recycle(opts)
-	tokens, ends := job.Reuse[uint32](&arena, b.tokens), job.Alloc[uint32](&arena, endStarts[len(b.blocks)])
+	tokens, ends := offheap.Reuse[uint32](&arena, b.tokens), offheap.Alloc[uint32](&arena, endStarts[len(b.blocks)])
 	var words *vocab.Table
-	err := job.For(ctx, threads, 1+len(b.blocks), func(_, task int) error {
+	err := parallel.For(ctx, threads, 1+len(b.blocks), func(_, task int) error {
 		if task == 0 {
 			words = vocab.New(vocab.Pick(b.words, order), vocab.Pick(b.counts, order))
 			return nil
@@ -50,7 +52,7 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 
 	// One thread writes what is ready while the others invert.
 	var inverted Inverted
-	err = job.For(ctx, threads, 2, func(_, task int) (err error) {
+	err = parallel.For(ctx, threads, 2, func(_, task int) (err error) {
 		if task == 0 {
 			words.Write(w, "words")
 			store.Put(w, "ends", ends)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -70,7 +71,7 @@ func (f *folder) read(ctx context.Context, in Input, opts job.Options) (contents
 	}
 	defer g.reader.Close()
 	for err == nil && !g.reader.Done() {
-		err = job.Guard(func() error {
+		err = fault.Guard(func() error {
 			b, err := g.next(ctx)
 			if err != nil {
 				return err
@@ -117,7 +118,7 @@ func (f *folder) addSegment(ctx context.Context, b *batch, opts job.Options) (st
 func (f *folder) checkRebuilt(ctx context.Context, sources []text.Source, opts job.Options) error {
 	old, err := f.contents()
 	if err != nil {
-		return fmt.Errorf("%w (--force replaces it)", err)
+		return fmt.Errorf("%w (index.Force replaces it)", err)
 	}
 	if len(old.sources) == 0 {
 		return nil
@@ -132,7 +133,7 @@ func (f *folder) checkRebuilt(ctx context.Context, sources []text.Source, opts j
 		return err
 	}
 	if lost := catalogOf(found).lacks(moved); len(lost) > 0 {
-		return fmt.Errorf("%s holds %s, which this run does not read; give --append to add to it, or --force to replace it", f.dir, lost[0].Name)
+		return fmt.Errorf("%s holds %s, which this run does not read; give index.Append to add to it, or index.Force to replace it", f.dir, lost[0].Name)
 	}
 	return nil
 }

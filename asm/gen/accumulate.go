@@ -8,15 +8,15 @@ const columnShift, levelShift = 3, 24
 const entriesAhead = 1024 // bytes
 
 func init() {
-	const signature = "(dst []float32, stride int, entries, ends []uint32, scales []float32, slab [][64]int8, steps *[64]float32, start uint32, vnni bool)"
+	const signature = "(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)"
 	define("accumulate", kernel{"accumulate", signature, allSets, func(e *emitter) { e.eitherVNNI(accumulate) }})
 }
 
-// Two rounds of unpacking put the bytes that four slab rows have for one
+// Two rounds of unpacking put the bytes that four panel rows have for one
 // dimension side by side, to be multiplied by the four entries' levels.
 func accumulate(e *emitter, vnni bool) {
 	named := func(name string) string { return fmt.Sprint(name, "_", vnni) }
-	dst, stride, slab, mask := e.base("dst"), e.stride("stride"), e.base("slab"), e.length("slab")
+	dst, stride, panel, mask := e.base("dst"), e.stride("stride"), e.base("panel"), e.length("panel")
 	e.DECQ(mask)
 	e.SHLQ(shift(columnShift), mask)
 	entries, ends, rows := e.base("entries"), e.base("ends"), e.length("ends")
@@ -48,10 +48,10 @@ func accumulate(e *emitter, vnni bool) {
 		end := e.word(element(ends, r, 4))
 		e.CMPQ(i, end)
 		e.JEQ(label(named("next_row")))
-		for offset := 0; offset < 4*slabDims; offset += cacheLine {
+		for offset := 0; offset < 4*panelDims; offset += cacheLine {
 			e.PREFETCHT0(element(dst, stride, 2).Offset(offset))
 		}
-		sums := e.zeros(slabDims / e.lanes) // four for each vector of a slab's row
+		sums := e.zeros(panelDims / e.lanes) // four for each vector of a panel's row
 		e.repeat(named("group"), i, end, 4, func() {
 			e.PREFETCHT0(element(entries, i, 4).Offset(entriesAhead))
 			levels := e.vector()
@@ -65,9 +65,9 @@ func accumulate(e *emitter, vnni bool) {
 			for k := range taken {
 				place := e.word(element(entries, i, 4).Offset(4 * k))
 				e.ANDL(mask.(general).As32(), place.As32())
-				taken[k] = element(slab, place, 8)
+				taken[k] = element(panel, place, 8)
 			}
-			for part := range slabDims / e.size() {
+			for part := range panelDims / e.size() {
 				row := func(k int) vector { return e.load(taken[k].Offset(part * e.size())) }
 				abLow, abHigh := interleave(row(0), row(1), true)
 				cdLow, cdHigh := interleave(row(2), row(3), true)

@@ -34,10 +34,10 @@ import (
 
 var (
 	// alone is what runs inside a parallel loop, but under a lock or as a single task.
-	alone = regexp.MustCompile(`job\.inOrder|\(\*gatherer\)\.readRound\.func1$|vocab\.New$|matrix\.Function`)
+	alone = regexp.MustCompile(`parallel\.inOrder|\(\*gatherer\)\.readRound\.func1$|vocab\.New$|matrix\.Function`)
 	// waitsForDisk is the system's side of reading the text and writing the output.
 	waitsForDisk = regexp.MustCompile(`^os\.\(\*File\)\.Read$|\(\*Draft\)\.(Write|writeDirectly|publish)$`)
-	inLoop       = regexp.MustCompile(`job\.\(\*crew\)\.work$`)
+	inLoop       = regexp.MustCompile(`parallel\.\(\*team\)\.work$`)
 )
 
 func main() {

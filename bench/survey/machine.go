@@ -121,10 +121,10 @@ func measureMachine(ctx context.Context, dir string) (m machine, failed error) {
 		for range probes {
 			p.Add(append(make([]float32, dims-1), 1))
 		}
-		masks, tile := make([]uint64, probes), make([]uint32, asm.TileRows*asm.NarrowWords(dims))
+		masks, tile := make([]uint64, probes), make([]uint32, asm.TileRows*asm.QuantisedWords(dims))
 		return func() {
 			for range tiles {
-				p.Sift(masks, tile)
+				p.Prefilter(masks, tile)
 			}
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/spf13/cobra"
 )
 
@@ -137,7 +138,7 @@ func report(w io.Writer, err error) int {
 		fmt.Fprintln(w, "lexspace: interrupted")
 		return 1
 	}
-	for line := range strings.Lines(err.Error()) {
+	for line := range strings.Lines(option.AsFlags(err.Error())) {
 		fmt.Fprintln(w, "lexspace:", printable(strings.TrimSuffix(line, "\n")))
 	}
 	if errors.As(err, new(usageError)) {

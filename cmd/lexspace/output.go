@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -154,5 +155,5 @@ func say(cmd *cobra.Command, format string, args ...any) {
 
 // warn prints what the user should know even when quiet.
 func warn(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "lexspace: warning:", printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "lexspace: warning:", printable(option.AsFlags(fmt.Sprintf(format, args...))))
 }

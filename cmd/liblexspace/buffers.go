@@ -3,7 +3,7 @@
 package main
 
 // The caller's memory. These functions run under guard, and abandon the call
-// with job.Fail if a pointer is null or a buffer short.
+// with fault.Raise if a pointer is null or a buffer short.
 
 // #include "lexspace.h"
 import "C"
@@ -12,12 +12,12 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 )
 
 func need[T any](p *T, name string) *T {
 	if p == nil {
-		job.Fail(refuse(C.LEXSPACE_NULL, "%s is a null pointer", name))
+		fault.Raise(refuse(C.LEXSPACE_NULL, "%s is a null pointer", name))
 	}
 	return p
 }
@@ -28,7 +28,7 @@ func goText(p *C.char, name string) string { return C.GoString(need(p, name)) }
 // number converts a count, which must be so small that no product with it overflows.
 func number(n C.size_t, least int, name string) int {
 	if n < C.size_t(least) || n > math.MaxInt32 {
-		job.Fail(refuse(C.LEXSPACE_BAD_REQUEST, "%s must be from %d to %d, not %d", name, least, math.MaxInt32, n))
+		fault.Raise(refuse(C.LEXSPACE_BAD_REQUEST, "%s must be from %d to %d, not %d", name, least, math.MaxInt32, n))
 	}
 	return int(n)
 }
@@ -39,7 +39,7 @@ func room[T, Element any](data *Element, capacity C.size_t, size *C.size_t, n in
 		need(data, "the buffer's data")
 	}
 	if *size = C.size_t(n); *size > capacity {
-		job.Fail(refuse(C.LEXSPACE_SHORT, "the buffer has room for %d elements, and %d are needed", capacity, n))
+		fault.Raise(refuse(C.LEXSPACE_SHORT, "the buffer has room for %d elements, and %d are needed", capacity, n))
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(data)), n)
 }

@@ -15,7 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/lexspace/lexspace/cmd/internal/service"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 )
 
 func main() {}
@@ -39,7 +39,7 @@ func guard(out *C.lexspace_error, call func() error) (status C.lexspace_status) 
 			status = report(out, refuse(C.LEXSPACE_INTERNAL, "lexspace failed unexpectedly: %v", p))
 		}
 	}()
-	if err := job.Guard(call); err != nil {
+	if err := fault.Guard(call); err != nil {
 		return report(out, err)
 	}
 	return C.LEXSPACE_OK

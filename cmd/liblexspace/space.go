@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/lexspace/lexspace/engine/space"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 const wordBatch = 128 // words that are looked up together, from a list on the stack
@@ -129,7 +129,7 @@ func lexspace_go_nearest(handle C.lexspace_handle, values *C.float, dims C.size_
 			return refuse(C.LEXSPACE_BAD_REQUEST, "a vector needs %d values, not %d", s.Dims(), dims)
 		}
 		vector := unsafe.Slice((*float32)(need(values, "vector")), dims)
-		return m.putRanking(out, question{function: "nearest", text: string(job.Bytes(vector))}, func(a *answer, top int) error {
+		return m.putRanking(out, question{function: "nearest", text: string(offheap.Bytes(vector))}, func(a *answer, top int) error {
 			return a.rankNeighbours(s.Nearest(m.ctx, vector, space.Query{Top: top, Threads: m.threads}))
 		})
 	})

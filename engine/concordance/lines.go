@@ -13,6 +13,7 @@ import (
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // Count returns the number of matches.
@@ -100,7 +101,7 @@ func (s *Search) countForms(ctx context.Context, threads int) (map[string]uint64
 	if len(s.terms) == 1 {
 		lexicon := s.ix.Lexicon()
 		for _, id := range s.terms[0].ids() {
-			counts[string(job.Bytes([]uint32{id}))] = lexicon.Count(id)
+			counts[string(offheap.Bytes([]uint32{id}))] = lexicon.Count(id)
 		}
 		return counts, nil
 	}
@@ -112,7 +113,7 @@ func (s *Search) countForms(ctx context.Context, threads int) (map[string]uint64
 		}
 		tally := tallies[r.worker]
 		for _, start := range starts {
-			key := job.Bytes(r.read(start, start+s.length()))
+			key := offheap.Bytes(r.read(start, start+s.length()))
 			if count := tally[string(key)]; count != nil {
 				*count++
 			} else {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -83,7 +83,7 @@ func (s *Search) each(ctx context.Context, threads int, work func(r *reader, sta
 	for worker := range readers {
 		readers[worker] = newReader(s.ix, worker)
 	}
-	return job.Ordered(ctx, threads, int((size+s.task-1)/s.task),
+	return parallel.Ordered(ctx, threads, int((size+s.task-1)/s.task),
 		func(worker, i int, starts *[]uint64) error {
 			r, lo := readers[worker], uint64(i)*s.task
 			if dense {

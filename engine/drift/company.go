@@ -13,6 +13,8 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -30,8 +32,8 @@ type company struct {
 	vectors []float32 // of each row: damped by its frequency, and centred
 }
 
-func newCompany(arena *job.Arena, shared *space.Space) (*company, error) {
-	c := &company{rows: make(map[string]int32, shared.Len()), vectors: job.Alloc[float32](arena, shared.Len()*dims)}
+func newCompany(arena *offheap.Arena, shared *space.Space) (*company, error) {
+	c := &company{rows: make(map[string]int32, shared.Len()), vectors: offheap.Alloc[float32](arena, shared.Len()*dims)}
 	weights := make([]float32, shared.Len())
 	var mean [dims]float32
 	mass := 0.0
@@ -59,7 +61,7 @@ func newCompany(arena *job.Arena, shared *space.Space) (*company, error) {
 func (c *company) vector(row int) *[dims]float32 { return (*[dims]float32)(c.vectors[row*dims:]) }
 
 // observe returns each row's use in a corpus. If cut is set, short passages stand in for documents.
-func (c *company) observe(ctx context.Context, arena *job.Arena, corpus *index.Corpus, cut bool, opts job.Options) ([]use, error) {
+func (c *company) observe(ctx context.Context, arena *offheap.Arena, corpus *index.Corpus, cut bool, opts job.Options) ([]use, error) {
 	longest := index.MaxPassage
 	if cut {
 		longest = PassageWords
@@ -71,7 +73,7 @@ func (c *company) observe(ctx context.Context, arena *job.Arena, corpus *index.C
 	}
 	meter := opts.Stage("comparing", "words", int64(corpus.Tokens+corpus.Documents))
 	return uses, c.rounds(corpus, longest, len(observers), meter, func(documents [][]uint32) error {
-		return job.For(ctx, len(observers), len(observers), func(_, share int) error {
+		return parallel.For(ctx, len(observers), len(observers), func(_, share int) error {
 			for _, document := range documents {
 				observers[share].visit(c, uses, document)
 			}
@@ -116,7 +118,7 @@ func (c *company) rounds(corpus *index.Corpus, longest, threads int, meter *job.
 func (c *company) rowsOf(part index.Part, rules text.Rules, threads int) []int32 {
 	tokens, _ := part.Vocabulary()
 	rows := make([]int32, len(tokens))
-	job.Each(threads, len(tokens), 1<<14, func(lo, hi int) {
+	parallel.Each(threads, len(tokens), 1<<14, func(lo, hi int) {
 		for id := lo; id < hi; id++ {
 			token := tokens[id]
 			if rules.Tagged {

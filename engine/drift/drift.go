@@ -21,6 +21,8 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 const (
@@ -90,7 +92,7 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 	}
 	defer shared.Close()
 	corpora := [2]*index.Corpus{a, b}
-	err = job.Guard(func() error { return result.find(ctx, corpora, shared, q, opts) })
+	err = fault.Guard(func() error { return result.find(ctx, corpora, shared, q, opts) })
 	for side, corpus := range corpora {
 		if q.Neighbours > 0 && len(result.Changes) > 0 && err == nil {
 			err = result.addNeighbours(ctx, filepath.Join(dir, "own"), side, corpus, shared, q.Neighbours, opts)
@@ -101,7 +103,7 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 
 // find sets all but the neighbours, under a guard.
 func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *space.Space, q Query, opts job.Options) error {
-	var arena job.Arena
+	var arena offheap.Arena
 	defer arena.Free()
 	company, err := newCompany(&arena, shared)
 	if err != nil {

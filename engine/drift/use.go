@@ -14,7 +14,7 @@ import (
 	"math"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 const (
@@ -39,8 +39,8 @@ type use struct {
 }
 
 // newUses keeps the vectors in an arena, whose huge pages suit their random visits.
-func newUses(arena *job.Arena, n int) []use {
-	uses, vectors := make([]use, n), job.Alloc[float32](arena, 2*n*dims)
+func newUses(arena *offheap.Arena, n int) []use {
+	uses, vectors := make([]use, n), offheap.Alloc[float32](arena, 2*n*dims)
 	for i := range uses {
 		uses[i].recent, uses[i].last = vectors[2*i*dims:][:dims], vectors[(2*i+1)*dims:][:dims]
 	}

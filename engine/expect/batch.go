@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -33,7 +34,7 @@ func Each[T any](ctx context.Context, m Model, gaps []Gap, opts job.Options,
 			return err
 		}
 		turns := make(chan struct{}, opts.Workers())
-		err = job.Ordered(ctx, cap(turns)+min(spareWorkers, (cap(turns)-1)*spareWorkers), len(batch),
+		err = parallel.Ordered(ctx, cap(turns)+min(spareWorkers, (cap(turns)-1)*spareWorkers), len(batch),
 			func(_, i int, slot *T) (err error) {
 				turns <- struct{}{}
 				defer func() { <-turns }()

@@ -24,11 +24,12 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
-	scanReach = asm.NearestRun
+	scanReach = asm.NearestSpan
 	scanWords = 5   // a table has 9^5 scores, and the best is 36 units, which fits 16 bits
 	scanUnit  = 840 // divisible by 1 to scanReach, so every f is whole
 	scanBatch = 256 // runs, whose heads and states stay in L1
@@ -56,7 +57,7 @@ type flankScanner struct {
 	found         sightings // meanwhile
 	anchors       [scanBatch]uint32
 	starts        [scanBatch]uint32
-	heads, states [scanBatch * asm.NearestRun]uint32
+	heads, states [scanBatch * asm.NearestSpan]uint32
 }
 
 // scan lends use the scanners of both flanks. Unless whole is set, they have stages left.
@@ -70,7 +71,7 @@ func (m *Distance) scan(ctx context.Context, flanks [2]*flank, threads int, whol
 		defer m.scanners.Put(s)
 		scanners[i] = s
 	}
-	err := job.For(ctx, threads, 2, func(_, i int) error {
+	err := parallel.For(ctx, threads, 2, func(_, i int) error {
 		for scanners[i].start(ctx, flanks[i]); whole && scanners[i].stage > 0; {
 			scanners[i].advance(ctx)
 		}
@@ -221,7 +222,7 @@ func (s *flankScanner) visit(ctx context.Context, segment int, places anchors, w
 	first := offset + min(0, s.flank.step*scanReach)
 	for batch := range places {
 		if err := ctx.Err(); err != nil {
-			job.Fail(err)
+			fault.Raise(err)
 		}
 		for len(batch) > 0 && int(batch[0])+first < 0 {
 			batch = batch[1:]
@@ -253,7 +254,7 @@ func (s *flankScanner) visitCut(cut uint64) {
 }
 
 func (s *flankScanner) nearest(tokens, starts, words []uint32) (heads, states []uint32) {
-	heads, states = s.heads[:asm.NearestRun*len(starts)], s.states[:asm.NearestRun*len(starts)]
+	heads, states = s.heads[:asm.NearestSpan*len(starts)], s.states[:asm.NearestSpan*len(starts)]
 	asm.Nearest(heads, states, tokens, starts, words, s.flank.step)
 	return heads, states
 }

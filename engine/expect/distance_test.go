@@ -16,7 +16,7 @@ import (
 	"github.com/lexspace/lexspace/asm/asmtest"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
@@ -175,7 +175,7 @@ func TestDistanceScanMatchesWalk(t *testing.T) {
 		asmtest.EachISA(t, func(t *testing.T) {
 			m, _ := NewDistance(ix, DistanceOptions{QueryReach: 5})
 			m.cheapStage = 10
-			err := job.For(t.Context(), 3, 12, func(_, i int) error {
+			err := parallel.For(t.Context(), 3, 12, func(_, i int) error {
 				rng := rand.New(rand.NewPCG(uint64(i), 1))
 				gap := Gap{skewedWords(rng, 5, 10), skewedWords(rng, 4, 2000)}
 				if i%2 == 0 {

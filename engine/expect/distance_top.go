@@ -11,7 +11,7 @@ import (
 	"math"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // Costs are in runs of [asm.Nearest].
@@ -89,7 +89,7 @@ const skipWords = 16
 // numbers have 15 bits, so adding to four at once sets the top bits of those above.
 func countLow(left, right []uint16, leftLimit, rightLimit uint16) int {
 	const lanes = 0x0001_0001_0001_0001
-	l, r := job.Cast[[skipWords / 4]uint64](left), job.Cast[[skipWords / 4]uint64](right)
+	l, r := offheap.Cast[[skipWords / 4]uint64](left), offheap.Cast[[skipWords / 4]uint64](right)
 	a, b := lanes*uint64(math.MaxInt16-leftLimit), lanes*uint64(math.MaxInt16-rightLimit)
 	for i := range r[:len(l)] {
 		x, y := &l[i], &r[i]
@@ -154,7 +154,7 @@ func (p *flankProbe) probe(ctx context.Context, id uint32) bool {
 		}
 		p.visit(ctx, segment, places, p.flank.words, 0, func(_, states []uint32) {
 			score := p.best[id]
-			for i := 0; i < len(states); i += asm.NearestRun {
+			for i := 0; i < len(states); i += asm.NearestSpan {
 				score = max(score, p.table[states[i]])
 			}
 			p.best[id] = score

@@ -10,7 +10,8 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 func (m *Distance) walk(ctx context.Context, f *flank, threads int) (flankScores[float64], error) {
 	size, length := m.ix.Lexicon().Len(), int64(m.ix.Len())
 	pieces, bests, walkers := int64(4*threads), make([][]float64, threads), m.walkers(ctx, f, threads)
-	err := job.For(ctx, threads, int(pieces), func(worker, piece int) error {
+	err := parallel.For(ctx, threads, int(pieces), func(worker, piece int) error {
 		if bests[worker] == nil {
 			bests[worker] = make([]float64, size)
 		}
@@ -99,7 +100,7 @@ func (w *flankWalker) seek(time int64) {
 func (w *flankWalker) advance(time int64, best []float64) {
 	for w.now < time {
 		if err := w.ctx.Err(); err != nil {
-			job.Fail(err)
+			fault.Raise(err)
 		}
 		first, last := w.mirror(w.now), w.mirror(min(time, w.now+walkBatch)-1)
 		w.tokens = w.ix.AppendTokens(w.tokens[:0], uint64(min(first, last)), uint64(max(first, last))+1)

@@ -10,7 +10,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/concordance"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A witness is a position with its score on one side.
@@ -30,7 +30,7 @@ func (m *Distance) Why(ctx context.Context, gap Gap, id uint32, limit int) (line
 			return fmt.Errorf("no word has the id %d", id)
 		}
 		var best [2][]witness
-		err := job.For(ctx, threads, 2, func(_, i int) error {
+		err := parallel.For(ctx, threads, 2, func(_, i int) error {
 			if flanks[i].size > 1 && limit > 0 {
 				best[i] = m.witnesses(ctx, flanks[i], id, limit)
 			}
@@ -95,8 +95,8 @@ func (s *flankScanner) shortlist(ctx context.Context, id uint32, limit int) (pos
 			}
 		}
 		s.visit(ctx, number, places, s.flank.words, 0, func(_, states []uint32) {
-			for i, start := range s.starts[:len(states)/asm.NearestRun] {
-				if score := float64(s.table[states[i*asm.NearestRun]]); score > best.floor {
+			for i, start := range s.starts[:len(states)/asm.NearestSpan] {
+				if score := float64(s.table[states[i*asm.NearestSpan]]); score > best.floor {
 					best.add(witness{position: segment.Start + uint64(start), score: score})
 				}
 			}

@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -51,7 +51,7 @@ func (m *ngramShared) count(ctx context.Context, patterns []pattern, threads int
 		return nil, err
 	}
 	tallies, locks := make([]*tally, len(patterns)), make([]sync.Mutex, len(patterns))
-	err = job.For(ctx, threads, len(tasks), func(_, i int) error {
+	err = parallel.For(ctx, threads, len(tasks), func(_, i int) error {
 		c, t := pooled[counter](&m.counters), tasks[i]
 		c.watch(patterns, t.group)
 		for _, windows := range c.read(m.ix, t.stretch, streams[t.segment]) {
@@ -79,7 +79,7 @@ func (m *ngramShared) streams(ctx context.Context, visits uint64, threads int) (
 	}
 	for i, s := range m.ix.Segments() {
 		if visited-visits <= enough {
-			if err := job.Spans(ctx, threads, s.Tokens.Len(), 1<<20, func(_, lo, hi int) { s.Tokens.Slice(lo, hi) }); err != nil {
+			if err := parallel.Spans(ctx, threads, s.Tokens.Len(), 1<<20, func(_, lo, hi int) { s.Tokens.Slice(lo, hi) }); err != nil {
 				return nil, err
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
 )
@@ -193,7 +194,7 @@ func TestNgramOnCommonWords(t *testing.T) {
 	ix := indextest.Open(t, corpus, text.Format{}, 0)
 	m, naive := succeeds(NewNgram(ix, job.Options{Memory: 40 << 10})), newNaiveNgram(corpus)
 	gaps := []string{"w3 , w1 ___ w1 ,", "w1 ___ w700", "w900 ___ w800", "w3 , w1 ___ w1 ,"}
-	succeeds(0, job.For(t.Context(), 4, len(gaps), func(_, i int) error {
+	succeeds(0, parallel.For(t.Context(), 4, len(gaps), func(_, i int) error {
 		assertNgram(t, m, naive, succeeds(ParseGap(ix.Rules(), gaps[i])), Query{Top: 10})
 		return nil
 	}))
@@ -209,7 +210,7 @@ func TestNgramOnCommonWords(t *testing.T) {
 func TestNgramCountsACostlyPatternOnce(t *testing.T) {
 	ix := indextest.Open(t, strings.Repeat("a b ", costlyVisits), text.Format{}, 0)
 	m := succeeds(NewNgram(ix, job.Options{}))
-	succeeds(0, job.For(t.Context(), 8, 8, func(_, _ int) error {
+	succeeds(0, parallel.For(t.Context(), 8, 8, func(_, _ int) error {
 		_, err := m.Expect(t.Context(), Gap{Left: []string{"a"}})
 		return err
 	}))
@@ -259,7 +260,7 @@ func BenchmarkNgramBatch(b *testing.B) {
 	}
 	for b.Loop() {
 		m := succeeds(Prepare(b.Context(), succeeds(NewNgram(ix, job.Options{})), gaps, job.Options{}))
-		succeeds(0, job.For(b.Context(), job.Options{}.Workers(), len(gaps), func(_, i int) error {
+		succeeds(0, parallel.For(b.Context(), job.Options{}.Workers(), len(gaps), func(_, i int) error {
 			_, err := Top(b.Context(), m, gaps[i], Query{Top: 10})
 			return err
 		}))

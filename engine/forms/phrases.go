@@ -18,6 +18,7 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -115,7 +116,7 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 	cursors, free := table.Cursors(opts.Workers())
 	defer free()
 	found := make([][]phrase, len(table.Batches)-1)
-	err = job.For(ctx, len(cursors), len(found), func(worker, batch int) error {
+	err = parallel.For(ctx, len(cursors), len(found), func(worker, batch int) error {
 		cursors[worker].Seek(batch)
 		for first := table.Batches[batch]; first < table.Batches[batch+1]; first++ {
 			seconds, counts := cursors[worker].Next()

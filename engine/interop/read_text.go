@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -100,7 +101,7 @@ func (t *textReader) parseBatch(ctx context.Context) error {
 	}
 	dims, start := t.shape.dims, len(t.values)
 	t.values = extend(t.values, len(t.batch)*dims, t.shape.rows*dims)
-	err := job.Spans(ctx, t.threads, len(t.batch), max(1, blockValues/dims), func(_, lo, hi int) {
+	err := parallel.Spans(ctx, t.threads, len(t.batch), max(1, blockValues/dims), func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			row := &t.batch[i]
 			row.word, row.err = parseRow(t.values[start+i*dims:][:dims], row.line)

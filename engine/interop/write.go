@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -77,7 +78,7 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, threads
 		}
 		return nil
 	}
-	return job.Ordered(ctx, job.Options{Threads: threads}.Workers(), (rows+step-1)/step, encode, func(_ int, b *block) error {
+	return parallel.Ordered(ctx, job.Options{Threads: threads}.Workers(), (rows+step-1)/step, encode, func(_ int, b *block) error {
 		_, err := w.Write(b.out)
 		return err
 	})

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/engine/internal/best"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 )
 
@@ -66,7 +66,7 @@ func (s *Searcher) descriptors(passage span, top int) []descriptor {
 			descriptors[i].weight = float32(math.Log(1+float64(d.weight))) * d.word.rarity
 		}
 	}
-	descriptors = slices.Clone(best.Of(descriptors, top, byWeight))
+	descriptors = slices.Clone(topk.Of(descriptors, top, byWeight))
 	var squares float32
 	for _, d := range descriptors {
 		squares += float32(d.weight * d.weight)

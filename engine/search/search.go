@@ -20,6 +20,8 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // maxQueryWords is the most words that a query may have.
@@ -142,7 +144,7 @@ func (s *Searcher) SearchAll(ctx context.Context, queries []Query, opts job.Opti
 		err    error
 	}
 	meter := opts.Stage("searching", "queries", int64(len(queries)))
-	return job.Ordered(ctx, opts.Workers(), len(queries),
+	return parallel.Ordered(ctx, opts.Workers(), len(queries),
 		func(_, i int, a *answer) error {
 			q := queries[i]
 			q.Threads = max(1, opts.Workers()/len(queries))
@@ -172,12 +174,12 @@ func (s *Searcher) Describe(document uint64, top int) (words []Word, err error) 
 // whole returns the span of a document that a user named.
 func (s *Searcher) whole(document uint64) span {
 	if document < 1 || document > s.ix.Documents() {
-		job.Fail(fmt.Errorf("%w names document %d, but they are numbered from 1 to %d", ErrQuery, document, s.ix.Documents()))
+		fault.Raise(fmt.Errorf("%w names document %d, but they are numbered from 1 to %d", ErrQuery, document, s.ix.Documents()))
 	}
 	return s.spanOf(document - 1)
 }
 
-// A request is one query under way, inside the index's Use. Its methods fail with [job.Fail].
+// A request is one query under way, inside the index's Use. Its methods fail with [fault.Raise].
 type request struct {
 	*Searcher
 	ctx     context.Context
@@ -190,7 +192,7 @@ type request struct {
 
 func (r *request) answer(q Query) (result Result) {
 	if q.Top < 0 || q.Like > 0 && q.Text != "" {
-		job.Fail(fmt.Errorf("%w needs either a text or a document, and a top that is not negative", ErrQuery))
+		fault.Raise(fmt.Errorf("%w needs either a text or a document, and a top that is not negative", ErrQuery))
 	}
 	top := int(min(uint64(cmp.Or(q.Top, 10)), r.ix.Documents()))
 	r.struck = make(map[string]bool, len(q.Without))
@@ -212,7 +214,7 @@ func (r *request) answer(q Query) (result Result) {
 		ranking, terms = r.rankWidely(terms, top)
 	}
 	if len(terms) == 0 {
-		job.Fail(fmt.Errorf("%w: %.200q", ErrUnknown, result.Unknown))
+		fault.Raise(fmt.Errorf("%w: %.200q", ErrUnknown, result.Unknown))
 	}
 	for _, t := range terms {
 		if t.added {
@@ -228,7 +230,7 @@ func (r *request) readText(text string) (terms []weighted, unknown []string) {
 	const maxBytes = 256 * maxQueryWords
 	tokens := r.terms.rules.Words(text[:min(len(text), maxBytes)])
 	if len(tokens) > maxQueryWords || len(text) > maxBytes {
-		job.Fail(fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, maxQueryWords, maxBytes))
+		fault.Raise(fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, maxQueryWords, maxBytes))
 	}
 	for _, token := range tokens {
 		w := r.terms.word(token)
@@ -243,9 +245,9 @@ func (r *request) readText(text string) (terms []weighted, unknown []string) {
 		}
 	}
 	if len(tokens) == 0 {
-		job.Fail(ErrEmpty)
+		fault.Raise(ErrEmpty)
 	} else if len(r.own) == 0 {
-		job.Fail(fmt.Errorf("%w but stop words", ErrEmpty))
+		fault.Raise(fmt.Errorf("%w but stop words", ErrEmpty))
 	}
 	r.vector = r.vectorOf(byRarity(r.own))
 	return combine(terms), unknown
@@ -261,7 +263,7 @@ func (r *request) readDocument(document uint64) (terms []weighted) {
 		}
 	}
 	if len(terms) == 0 {
-		job.Fail(fmt.Errorf("%w: document %d has none to search with", ErrEmpty, document))
+		fault.Raise(fmt.Errorf("%w: document %d has none to search with", ErrEmpty, document))
 	}
 	return combine(scaled(terms, 1))
 }
@@ -288,11 +290,11 @@ func (r *request) hits(ranking []scored, terms []weighted, detail Detail) []Hit 
 
 // each calls f for each i in [0, n), in parallel.
 func (r *request) each(n int, f func(i int)) {
-	check(job.For(r.ctx, r.threads, n, func(_, i int) error { f(i); return nil }))
+	check(parallel.For(r.ctx, r.threads, n, func(_, i int) error { f(i); return nil }))
 }
 
 func check(err error) {
 	if err != nil {
-		job.Fail(err)
+		fault.Raise(err)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -228,7 +229,7 @@ func TestCancelledClosedAndTruncated(t *testing.T) {
 	find(t, s, Query{Text: "w1"})
 	segments, _ := filepath.Glob(filepath.Join(s.ix.Path(), "*.segment"))
 	if os.Truncate(segments[0], 0) == nil { // Windows refuses
-		if _, err := s.Search(t.Context(), Query{Text: "w1"}); !errors.Is(err, job.ErrFault) {
+		if _, err := s.Search(t.Context(), Query{Text: "w1"}); !errors.Is(err, fault.ErrMapping) {
 			t.Errorf("with the index truncated: %v", err)
 		}
 	}

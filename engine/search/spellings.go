@@ -13,6 +13,7 @@ import (
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 )
 
@@ -34,7 +35,7 @@ func (d *dictionary) shelve() (all []shelves) {
 	for _, s := range d.ix.Segments() {
 		keys := make([]uint16, s.Words.Len())
 		// The shelves outlive the query that first needs them, so it cannot cancel them.
-		check(job.Spans(context.Background(), job.Options{}.Workers(), len(keys), 4096, func(_, lo, hi int) {
+		check(parallel.Spans(context.Background(), job.Options{}.Workers(), len(keys), 4096, func(_, lo, hi int) {
 			for id := lo; id < hi; id++ {
 				if d.english {
 					keys[id] = startKey(s.Words.Bytes(uint32(id)))

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lexspace/lexspace/engine/internal/best"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 )
@@ -87,7 +87,7 @@ func (r *request) feedback(hits []scored, profiles []*profile) (terms []weighted
 			words[*place-1].weight += float32(trust * d.weight)
 		}
 	}
-	words = best.Of(words, feedbackWords, byWeight)
+	words = topk.Of(words, feedbackWords, byWeight)
 	terms = make([]weighted, len(words))
 	r.each(len(terms), func(i int) {
 		terms[i] = r.added(words[i])

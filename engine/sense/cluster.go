@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -55,7 +55,7 @@ func cluster(ctx context.Context, k kernelMatrix, wanted, threads int) ([][]uint
 	}
 	for len(best.sums) < min(k.size, cmp.Or(wanted, maxInduced)) {
 		tries := make([]partition, seedsPerCluster)
-		err := job.For(ctx, threads, len(tries), func(_, i int) error {
+		err := parallel.For(ctx, threads, len(tries), func(_, i int) error {
 			tries[i] = k.split(best, scatter(uint64(len(best.sums)*seedsPerCluster+i)))
 			return nil
 		})

@@ -22,6 +22,8 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/zeebo/xxh3"
 )
@@ -79,7 +81,7 @@ func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Option
 		return err
 	}
 	gaps := make([]expect.Gap, len(instances))
-	err := job.Spans(ctx, opts.Workers(), len(instances), 256, func(_, lo, hi int) {
+	err := parallel.Spans(ctx, opts.Workers(), len(instances), 256, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			gaps[i] = newPassage(instances[i], e.index.Rules(), reach).gap()
 		}
@@ -177,7 +179,7 @@ func (e *Engine) newEntry(token string) *entry {
 		vec.Normalise(t.vector)
 	}
 	if err != nil {
-		job.Fail(err)
+		fault.Raise(err)
 	}
 	return t
 }
@@ -209,10 +211,10 @@ func eachWord(ctx context.Context, opts job.Options, n int, size func(i int) int
 			return err
 		}
 	}
-	return job.For(ctx, opts.Workers(), len(small), func(_, i int) error { return f(small[i], 1) })
+	return parallel.For(ctx, opts.Workers(), len(small), func(_, i int) error { return f(small[i], 1) })
 }
 
-// spans is [job.Spans] for work that can fail.
+// spans is [parallel.Spans] for work that can fail.
 func spans(ctx context.Context, threads, n, size int, f func(worker, lo, hi int) error) error {
-	return job.For(ctx, threads, (n+size-1)/size, func(worker, i int) error { return f(worker, i*size, min(n, (i+1)*size)) })
+	return parallel.For(ctx, threads, (n+size-1)/size, func(worker, i int) error { return f(worker, i*size, min(n, (i+1)*size)) })
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -81,7 +82,7 @@ func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Indu
 	}
 	found.Sampled = len(positions)
 	instances := make([]Instance, len(positions))
-	err = job.For(ctx, opts.Workers(), len(positions), func(_, i int) error {
+	err = parallel.For(ctx, opts.Workers(), len(positions), func(_, i int) error {
 		line, err := e.index.Excerpt(positions[i], 1, maxReach)
 		instances[i] = Instance{Word: found.Word, ID: line.Origin.String(), Left: line.Left, Head: e.bare(line.Match), Right: line.Right}
 		return err

@@ -13,7 +13,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A blend weights the views.
@@ -157,7 +157,7 @@ func (r *reading) newGram(ctx context.Context, blend *blend, examples []Instance
 	gram := kernelMatrix{make([]float32, b.size*b.stride), b.size, b.stride}
 	// Only the lower triangle is multiplied out, the longest rows first.
 	blocks := (b.size + gramRows - 1) / gramRows
-	return b, gram, job.For(ctx, threads, blocks, func(_, block int) error {
+	return b, gram, parallel.For(ctx, threads, blocks, func(_, block int) error {
 		lo := (blocks - 1 - block) * gramRows
 		hi := min(lo+gramRows, b.size)
 		b.kernel(gram.values[lo*b.stride:], b.rows[lo*b.width():], b.sparse[lo:hi], padded(hi))

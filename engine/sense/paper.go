@@ -15,6 +15,7 @@ import (
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -131,7 +132,7 @@ func (r *reading) multiply(ctx context.Context, kind Vectors, b *batch, opts job
 	for first := 0; first < len(b.instances) && err == nil; first += block {
 		tests := min(block, len(b.instances)-first)
 		clear(dots)
-		err = job.For(ctx, threads, tests, func(_, i int) error { return fill(held[i*dims:][:dims], n+first+i) })
+		err = parallel.For(ctx, threads, tests, func(_, i int) error { return fill(held[i*dims:][:dims], n+first+i) })
 		if err != nil {
 			break
 		}

@@ -38,7 +38,7 @@ func Read(r io.Reader, name string, opts ReadOptions) (*Sample, error) {
 	var lines []string
 	err := text.ReadLines(r, name, opts.Encoding, func(number int, line string) error {
 		if strings.Contains(line, "\x00") {
-			return errors.New("this is not a text file; if it is UTF-16, give --encoding utf-16le")
+			return errors.New("this is not a text file; if it is UTF-16, give ReadOptions.Encoding=utf-16le")
 		}
 		lines = append(lines, line)
 		return nil
@@ -103,7 +103,7 @@ func (c *collector) add(in Instance, fault error) {
 	switch {
 	case fault != nil:
 	case !utf8.ValidString(in.Word + in.ID + in.Left + in.Head + in.Right + strings.Join(in.Senses, " ")):
-		fault = errors.New("it is not UTF-8: give --encoding, such as latin1")
+		fault = errors.New("it is not UTF-8: give ReadOptions.Encoding, such as latin1")
 	case c.opts.Labelled && len(in.Senses) == 0:
 		fault = ErrNoLabel
 	case c.seen[key] > 0:

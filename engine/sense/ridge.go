@@ -16,6 +16,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 	"gonum.org/v1/gonum/mat"
 )
@@ -144,7 +145,7 @@ func (b *basis) fitLandmarks(ctx context.Context, dst *mat.Dense, w *wordModel, 
 		err := b.eachBlock(ctx, part, threads, func(lo, hi int, kernel []float32) {
 			asm.MulAdd(z[lo*stride:], stride, kernel, stride, 1, whiten, stride, hi-lo, stride, n)
 		})
-		err = cmp.Or(err, job.Spans(ctx, threads, n, blockRows, func(_, lo, hi int) {
+		err = cmp.Or(err, parallel.Spans(ctx, threads, n, blockRows, func(_, lo, hi int) {
 			asm.MulAdd(sums[lo*stride+lo:], stride, z[lo:], 1, stride, z[lo:], stride, hi-lo, stride-lo, len(part))
 		}))
 		if err != nil {

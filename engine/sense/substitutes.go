@@ -9,7 +9,7 @@ import (
 	"math"
 
 	"github.com/lexspace/lexspace/engine/internal/vec"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -25,7 +25,7 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 	}
 	size := len(r.kept)
 	fits, topics := make([][]float32, len(clusters)), make([][]float32, len(clusters))
-	err := job.For(ctx, threads, len(clusters), func(_, c int) error {
+	err := parallel.For(ctx, threads, len(clusters), func(_, c int) error {
 		fits[c], topics[c] = make([]float32, size), make([]float32, r.dims)
 		side, other, both := make([]float32, size), make([]float32, size), make([]float32, size)
 		witnesses := clusters[c][:min(len(clusters[c]), maxWitnesses)]
@@ -46,7 +46,7 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 		return nil, err
 	}
 	target := r.newTarget(instances)
-	err = job.Spans(ctx, threads, size, 256, func(_, lo, hi int) { // turns fits into scores
+	err = parallel.Spans(ctx, threads, size, 256, func(_, lo, hi int) { // turns fits into scores
 		for id := lo; id < hi; id++ {
 			word := r.entryOf(uint32(id))
 			suits := word.isWord && word.vector != nil && !target.stems[word.stem]

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lexspace/lexspace/engine/internal/best"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -134,7 +134,7 @@ func (m *Model) finder() func(Instance) (*wordModel, error) {
 		if len(found) == 0 {
 			return nil, fmt.Errorf("%w %q", ErrUntrained, cmp.Or(in.Word, in.Head))
 		} else if len(found) > 1 {
-			return nil, fmt.Errorf("%q may be %s or %s: name the word in a column, or give --word", in.Head, found[0].Word, found[1].Word)
+			return nil, fmt.Errorf("%q may be %s or %s: name the word in a column, or give ReadOptions.Word", in.Head, found[0].Word, found[1].Word)
 		}
 		return found[0], nil
 	}
@@ -160,7 +160,7 @@ func (w *wordModel) nearest(similarities []float32, n int) (nearest []Neighbour)
 
 // highest returns the places of the n highest values, the earlier of equals first.
 func highest(values []float32, n int) []uint32 {
-	return best.Of(vocab.Sequence(len(values)), n, func(a, b uint32) int {
+	return topk.Of(vocab.Sequence(len(values)), n, func(a, b uint32) int {
 		if values[a] != values[b] {
 			return cmp.Compare(values[b], values[a])
 		}

@@ -69,7 +69,7 @@ func headerOfSum(spaces []*Space) (header, error) {
 		} else if err := settings.additive(); err != nil {
 			return h, fmt.Errorf("%s cannot be added to other spaces: %w; for the exact result, merge the indexes and build from the merged index", path, err)
 		} else if like == nil {
-			return h, fmt.Errorf("%s has its own choice of context words, so a sum would not be exact; build each part with --like and one space, or merge the indexes", path)
+			return h, fmt.Errorf("%s has its own choice of context words, so a sum would not be exact; build each part with space.BuildLike and one space, or merge the indexes", path)
 		} else if like.ID != h.Like.ID {
 			return h, fmt.Errorf("%s and %s were built like different spaces", spaces[0].file.Path(), path)
 		} else if settings.MinCount != h.Settings.MinCount || settings.MaxWords != h.Settings.MaxWords {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/viterin/vek/vek32"
 )
 
 // Analogy returns the words that are to c as b is to a: those nearest to
@@ -33,9 +34,9 @@ func (s *Space) Analogy(ctx context.Context, a, b, c string, q Query) (nearest [
 
 // offset aims an empty goal at b - a + c, unless that is zero.
 func (g *goal) offset(a, b, c []float32) {
-	for dim := range a {
-		g.unit = append(g.unit, b[dim]-a[dim]+c[dim])
-	}
+	g.unit = append(g.unit, b...)
+	vek32.Sub_Inplace(g.unit, a)
+	vek32.Add_Inplace(g.unit, c)
 	if !vec.Normalise(g.unit) {
 		g.unit = g.unit[:0]
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // bandsFor returns the fewest of the bands cut at cuts that hold so many rows, or all.
@@ -82,7 +82,7 @@ func (b *builder) weighRows(ctx context.Context, w *weigher, pile *matrix.Pile, 
 		band          matrix.Band
 	}, len(cursors))
 	meter := b.opts.Stage("weighing", "", int64(len(cuts)-1))
-	return m, outside, job.For(ctx, len(cursors), len(cuts)-1, func(worker, band int) error {
+	return m, outside, parallel.For(ctx, len(cursors), len(cuts)-1, func(worker, band int) error {
 		s := &scratches[worker]
 		s.band.Reset(cuts[band+1]-cuts[band], layers, matrix.Shape{Rows: w.columns, Panel: matrix.ShortPanel})
 		b.eachRow(ctx, cursors[worker], cuts[band], cuts[band+1], func(row int, tally *asm.Tally) {

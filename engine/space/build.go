@@ -8,6 +8,7 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -64,7 +65,7 @@ type builder struct {
 	model  *model // nil until it has been learned, unless it is given
 	opts   job.Options
 
-	arena  job.Arena // holds a learned model
+	arena  offheap.Arena // holds a learned model
 	table  *count.Table
 	spread []float32 // for entropy weights with a window: each row's factor as a context
 }

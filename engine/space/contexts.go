@@ -68,7 +68,7 @@ func (b *builder) windowLayout(core bool) (*layout, error) {
 	f, rows, thin := &b.frame, len(b.words), newThinning(b.Thin, b.frame.total)
 	lo, hi := sortedAbove(f.counts, b.maxContext(f.total)), sortedAbove(f.counts, max(b.MinContext, 1)-1)
 	if lo >= hi {
-		return nil, fmt.Errorf("no word's count lies in the range for contexts: the words with rows occur from %d to %d times; change --min-context or --max-context",
+		return nil, fmt.Errorf("no word's count lies in the range for contexts: the words with rows occur from %d to %d times; change Settings.MinContext or Settings.MaxContext",
 			f.counts[len(f.counts)-1], f.counts[0])
 	}
 	window, slots, unit := b.window()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -56,7 +57,7 @@ func Import(ctx context.Context, path string, t *interop.Table, opts job.Options
 		}
 		return nil
 	}
-	err = job.Guard(func() error { return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), batches, opts, produce) })
+	err = fault.Guard(func() error { return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), batches, opts, produce) })
 	if err != nil {
 		return Info{}, err
 	}

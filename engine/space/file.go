@@ -7,7 +7,7 @@ package space
 //	rows       each row, dense or as a list, whichever is smaller
 //	rows.ends  the uint64 offset of each row, and the last one's end
 //	norms      each row's float32 length; 0 for a word with no vector
-//	narrow     optional: the rows at length 1 and a byte a dimension, in the tiles of asm/sift.go
+//	narrow     optional: the rows at length 1 and a byte a dimension, in the tiles of asm/prefilter.go
 //
 // A dense row is a float32 for each dimension. A list is the float32 values
 // that are not zero, then their uint16 positions, padded to a multiple of 4
@@ -22,6 +22,8 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -49,10 +51,10 @@ type row struct {
 
 func decodeRow(data []byte, dims int) row {
 	if len(data) == 4*dims {
-		return row{values: job.Cast[float32](data)}
+		return row{values: offheap.Cast[float32](data)}
 	}
 	n := len(data) / 6
-	return row{job.Cast[float32](data[:4*n]), job.Cast[uint16](data[4*n : 6*n])}
+	return row{offheap.Cast[float32](data[:4*n]), offheap.Cast[uint16](data[4*n : 6*n])}
 }
 
 // A rowBatch is a run of rows on their way to the file.
@@ -72,17 +74,17 @@ func (b *rowBatch) add(vector []float32) {
 		b.positions = make([]uint16, dims+16)
 	}
 	b.data = slices.Grow(b.data, 4*(dims+16))
-	values := job.Cast[float32](b.data[start:cap(b.data)])
+	values := offheap.Cast[float32](b.data[start:cap(b.data)])
 	n := asm.Compact(b.positions, values, vector)
 	norm := length(values[:n])
 	if b.norms = append(b.norms, norm); b.wantsNarrow {
-		b.narrow = asm.AppendNarrow(b.narrow, vector, norm)
+		b.narrow = asm.AppendQuantised(b.narrow, vector, norm)
 	}
 	if padded := n + n%2; 4*n+2*padded < 4*dims {
 		b.positions[n] = 0
-		b.data = append(b.data[:start+4*n], job.Bytes(b.positions[:padded])...)
+		b.data = append(b.data[:start+4*n], offheap.Bytes(b.positions[:padded])...)
 	} else {
-		b.data = append(b.data, job.Bytes(vector)...)
+		b.data = append(b.data, offheap.Bytes(vector)...)
 	}
 	b.ends = append(b.ends, uint64(len(b.data)))
 }
@@ -125,7 +127,7 @@ func (w *writer) writeRows(ctx context.Context, words []string, counts []uint64,
 		defer narrow.close()
 	}
 	w.Begin("rows")
-	err := job.Ordered(ctx, opts.Workers(), len(batches),
+	err := parallel.Ordered(ctx, opts.Workers(), len(batches),
 		func(worker, task int, out *rowBatch) error {
 			out.data, out.ends, out.norms = out.data[:0], out.ends[:0], out.norms[:0]
 			out.wantsNarrow, out.narrow = w.header.wantsNarrow(), out.narrow[:0]
@@ -188,4 +190,4 @@ func (w *writer) commit(ctx context.Context) (Info, error) {
 	return w.header.info(id, w.rows, w.Size()), err
 }
 
-var errNoVectors = errors.New("no word has a neighbour that counts as a context, so there are no vectors; if each line holds one word, give --docs paragraph or --docs file")
+var errNoVectors = errors.New("no word has a neighbour that counts as a context, so there are no vectors; if each line holds one word, give Format.Docs=paragraph or Format.Docs=file")

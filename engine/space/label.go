@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 )
 
@@ -73,7 +73,7 @@ func (s *splitMix) next() uint64 {
 // The table has room for at least side non-zeros of each sign.
 func drawLabels(ctx context.Context, threads int, s *Settings, count, slots, side int, name func(i int) string) (*asm.Labels, error) {
 	each := func(f func(worker, i int, l *label)) error {
-		return job.Spans(ctx, threads, count, 4096, func(worker, lo, hi int) {
+		return parallel.Spans(ctx, threads, count, 4096, func(worker, lo, hi int) {
 			var l label
 			for i := lo; i < hi; i++ {
 				l.draw(name(i), s)

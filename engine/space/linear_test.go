@@ -277,7 +277,7 @@ func TestSumsEqualTheBuildOfTheWhole(t *testing.T) {
 	other := like(b, buildFrom(t, corpusOf(t, b), s, job.Options{}))
 	for want, spaces := range map[string][]*space.Space{
 		"merge the indexes and build": {first.Space, reflected.Space},
-		"with --like":                 {first.Space, old.Space},
+		"with space.BuildLike":        {first.Space, old.Space},
 		"different spaces":            {first.Space, other.Space},
 		"counted twice":               {sum.Space, second.Space},
 	} {

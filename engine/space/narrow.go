@@ -6,6 +6,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/store"
 )
 
@@ -22,7 +23,7 @@ func tilesOf(rows int) int { return (rows + asm.TileRows - 1) / asm.TileRows }
 // A narrowCopy gathers narrow rows into tiles while the rows section is being
 // written. What passes an eighth of the budget goes to a scratch file.
 type narrowCopy struct {
-	arena    job.Arena
+	arena    offheap.Arena
 	rowWords int
 	tiles    []uint32
 	rows     int  // in tiles
@@ -33,10 +34,10 @@ type narrowCopy struct {
 }
 
 func newNarrowCopy(rows, dims int, opts job.Options) *narrowCopy {
-	n := &narrowCopy{rowWords: asm.NarrowWords(dims), tempDir: opts.TempDir}
+	n := &narrowCopy{rowWords: asm.QuantisedWords(dims), tempDir: opts.TempDir}
 	affordable := opts.Budget() / 8 / int64(4*n.tileWords())
 	size := n.tileWords() * int(max(1, min(affordable, int64(tilesOf(rows)))))
-	n.tiles = job.Reuse[uint32](&n.arena, store.Room(size))[:size]
+	n.tiles = offheap.Reuse[uint32](&n.arena, store.Room(size))[:size]
 	if n.whole = affordable >= int64(tilesOf(rows)); n.whole {
 		n.rows = rows
 	}
@@ -88,7 +89,7 @@ func (n *narrowCopy) write(ctx context.Context, w *store.Writer) error {
 	err := n.spill()
 	for _, extent := range n.extents {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
-			_, err = w.Write(job.Bytes(n.spilled.Fetch(n.tiles, extent)))
+			_, err = w.Write(offheap.Bytes(n.spilled.Fetch(n.tiles, extent)))
 		}
 	}
 	return err

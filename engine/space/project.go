@@ -5,7 +5,8 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // teacherRows is how many of the commonest words teach the spelling.
@@ -19,7 +20,7 @@ type lesson struct {
 
 // project puts every row through the basis, and finishes it. The lesson is nil if the model is complete.
 func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, lesson *lesson, emit sink) error {
-	var arena job.Arena
+	var arena offheap.Arena
 	defer arena.Recycle(b.opts)
 	threads := b.opts.WorkersWith(8 * 4 * bandRows * b.Dims) // a band, its spelling and its entries, and two on their way out
 	type scratch struct {
@@ -48,7 +49,7 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, lesson
 	if lesson != nil {
 		taught = lesson.bands
 		teachers = matrix.ReuseDense(&arena, m.Cuts[taught], b.Dims)
-		err := job.For(ctx, threads, taught, func(worker, band int) error {
+		err := parallel.For(ctx, threads, taught, func(worker, band int) error {
 			fromContexts(worker, band, teachers.Slice(m.Cuts[band], m.Cuts[band+1]))
 			return nil
 		})
@@ -56,7 +57,7 @@ func (b *builder) project(ctx context.Context, m *matrix.Sparse, t *tail, lesson
 			return err
 		}
 		b.model.mean = meanOf(teachers.Slice(0, min(teachers.Rows, b.Core)))
-		err = job.Spans(ctx, threads, teachers.Rows, 1024, func(_, lo, hi int) { b.model.centre(teachers.Slice(lo, hi)) })
+		err = parallel.Spans(ctx, threads, teachers.Rows, 1024, func(_, lo, hi int) { b.model.centre(teachers.Slice(lo, hi)) })
 		if err == nil && b.Spelling > 0 {
 			err = b.model.learnSpelling(ctx, threads, &b.arena, lesson.runs, teachers)
 		}

@@ -15,7 +15,8 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -64,7 +65,7 @@ func (b *builder) checkRoom(rows, columns int) error {
 	shape := b.packedShape(rows+columns, b.Dims)
 	levels, _ := shape.Sizes()
 	if need := int64(levels + 4*shape.Rows*matrix.Padded(b.Dims)); b.model == nil && need > max(allowed, b.opts.Budget()/2) {
-		return fmt.Errorf("learning %d dimensions from %d words and %d contexts needs a budget of %d MiB: raise --memory, or lower --core or --dims",
+		return fmt.Errorf("learning %d dimensions from %d words and %d contexts needs a budget of %d MiB: raise Options.Memory, or lower Settings.Core or Settings.Dims",
 			b.Dims, rows, columns, 2*need>>20+1)
 	}
 	return nil
@@ -86,7 +87,7 @@ func (b *builder) learnBasis(ctx context.Context, l *layout, core *matrix.Sparse
 	if err != nil {
 		return err
 	}
-	var arena, rounds job.Arena // the second holds what only the rounds need
+	var arena, rounds offheap.Arena // the second holds what only the rounds need
 	defer arena.Recycle(b.opts)
 	defer rounds.Recycle(b.opts)
 	rank := min(b.Dims, core.Rows(), core.Cols)
@@ -139,7 +140,7 @@ func (b *builder) learnBasis(ctx context.Context, l *layout, core *matrix.Sparse
 		return err
 	}
 	var scaling *mat.Dense
-	err = job.For(ctx, threads, 2, func(_, task int) (err error) {
+	err = parallel.For(ctx, threads, 2, func(_, task int) (err error) {
 		if task == 1 {
 			return meanwhile()
 		}
@@ -193,7 +194,7 @@ func (b *builder) rescale(squares []float64, rows int) {
 func (b *builder) addLabels(ctx context.Context, l *layout, d matrix.Dense, weight float32) error {
 	_, nameOf := b.names()
 	for _, g := range l.groups {
-		err := job.Spans(ctx, b.opts.Workers(), g.names, 1024, func(_, lo, hi int) {
+		err := parallel.Spans(ctx, b.opts.Workers(), g.names, 1024, func(_, lo, hi int) {
 			var drawn label
 			l.eachColumn(g, lo, hi, func(name, column int) {
 				drawn.draw(nameOf(name), b.Settings)

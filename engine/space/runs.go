@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -84,7 +84,7 @@ type sharedRun struct {
 func groupRuns(ctx context.Context, threads int, words []string, wanted func(row int) bool) ([]sharedRun, error) {
 	const span, shardCount = 4096, 64
 	parts := make([][shardCount][]uint64, (len(words)+span-1)/span)
-	err := job.Spans(ctx, threads, len(words), span, func(_, lo, hi int) {
+	err := parallel.Spans(ctx, threads, len(words), span, func(_, lo, hi int) {
 		var runs []uint64
 		shards := &parts[lo/span]
 		for i := range shards {
@@ -103,7 +103,7 @@ func groupRuns(ctx context.Context, threads int, words []string, wanted func(row
 		return nil, err
 	}
 	shards := make([][]sharedRun, shardCount)
-	err = job.For(ctx, threads, shardCount, func(_, shard int) error {
+	err = parallel.For(ctx, threads, shardCount, func(_, shard int) error {
 		var all []uint64
 		for i := range parts {
 			all = append(all, parts[i][shard]...)

@@ -19,7 +19,7 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -103,7 +103,7 @@ func (s *Space) search(ctx context.Context, n int, f *filter, threads int, aim f
 		return nil
 	}
 	if count >= 4*threads {
-		return job.Ordered(ctx, threads, count, func(_, number int, b *block) error { return run(b, number, 1) }, report)
+		return parallel.Ordered(ctx, threads, count, func(_, number int, b *block) error { return run(b, number, 1) }, report)
 	}
 	b := blocks.Get().(*block)
 	defer blocks.Put(b)
@@ -147,7 +147,7 @@ func (b *block) scan(ctx context.Context, s *Space, f *filter, threads int) erro
 // scanRows shares out the first rows among the scanners. A lone scanner needs no allocation.
 func (b *block) scanRows(ctx context.Context, rows int) error {
 	if len(b.scanners) > 1 {
-		return job.Spans(ctx, len(b.scanners), rows, scanSpan, func(worker, lo, hi int) { b.scanners[worker].scan(lo, hi) })
+		return parallel.Spans(ctx, len(b.scanners), rows, scanSpan, func(worker, lo, hi int) { b.scanners[worker].scan(lo, hi) })
 	}
 	for lo := 0; lo < rows; lo += scanSpan {
 		if err := ctx.Err(); err != nil {
@@ -198,7 +198,7 @@ func (c *scanner) reset(s *Space, f *filter, goals []goal) {
 
 // scan searches the rows [lo, hi), where lo is the first of a tile.
 func (c *scanner) scan(lo, hi int) {
-	tileWords := asm.TileRows * asm.NarrowWords(c.Dims())
+	tileWords := asm.TileRows * asm.QuantisedWords(c.Dims())
 	for first := lo; first < hi; first += asm.TileRows {
 		switch allowed := c.filter.allowedFrom(first); {
 		case allowed == 0:
@@ -214,7 +214,7 @@ func (c *scanner) scan(lo, hi int) {
 }
 
 func (c *scanner) scanTile(first int, allowed uint64, tile []uint32) {
-	c.probes.Sift(c.masks, tile)
+	c.probes.Prefilter(c.masks, tile)
 	for i, mask := range c.masks {
 		if mask &= allowed; mask == 0 {
 			continue

@@ -54,7 +54,7 @@ func open(path string, kind store.Kind) (*Space, error) {
 		f.Require(s.ends.Len() == s.Len()+1 && s.norms.Len() == s.Len() && 0 < s.Dims() && s.Dims() <= MaxDims, "its sizes are inconsistent")
 		if f.Has("narrow") {
 			s.narrow = store.Get[uint32](f, "narrow")
-			f.Require(s.narrow.Len() == tilesOf(s.Len())*asm.TileRows*asm.NarrowWords(s.Dims()), "its narrow copy has the wrong size")
+			f.Require(s.narrow.Len() == tilesOf(s.Len())*asm.TileRows*asm.QuantisedWords(s.Dims()), "its narrow copy has the wrong size")
 		}
 		shown := s.Len() - s.header.Hidden
 		f.Require(0 <= shown && shown <= s.Len() && (kind == Kind || s.header.Split != nil && s.header.Settings != nil), "its header is inconsistent")

@@ -13,7 +13,8 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const leastAgreement = 0.005 // of the words of a run: their mean cosine
@@ -26,8 +27,8 @@ func runsShape(rows, dims int) matrix.Shape {
 func runBound(dims int) float32 { return float32(min(1, 6/math.Sqrt(float64(dims)))) }
 
 // learnSpelling finds the runs that say most about the words, and their vectors.
-func (m *model) learnSpelling(ctx context.Context, threads int, arena *job.Arena, runs []sharedRun, vectors matrix.Dense) error {
-	var scratch job.Arena
+func (m *model) learnSpelling(ctx context.Context, threads int, arena *offheap.Arena, runs []sharedRun, vectors matrix.Dense) error {
+	var scratch offheap.Arena
 	defer scratch.Free()
 	packed := matrix.NewPacked(&scratch, runsShape(vectors.Rows, vectors.Cols))
 	if err := packed.Set(ctx, threads, vectors, nil); err != nil {
@@ -37,7 +38,7 @@ func (m *model) learnSpelling(ctx context.Context, threads int, arena *job.Arena
 	eachSum := func(runs []sharedRun, f func(i int, sum matrix.Dense)) error {
 		const span = 128
 		bands, rooms := make([]matrix.Band, threads), matrix.NewDense(&scratch, threads*span, vectors.Cols)
-		return job.Spans(ctx, threads, len(runs), span, func(worker, lo, hi int) {
+		return parallel.Spans(ctx, threads, len(runs), span, func(worker, lo, hi int) {
 			band, sums := &bands[worker], rooms.Slice(worker*span, worker*span+hi-lo)
 			band.Reset(hi-lo, 1, packed.Shape)
 			for _, run := range runs[lo:hi] {

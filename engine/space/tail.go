@@ -13,7 +13,8 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A word is an outsider from the first of these shares of its window outside
@@ -46,14 +47,14 @@ func (b *builder) weighTail(ctx context.Context, pile *matrix.Pile, cuts []int, 
 	cursors, free := b.table.Cursors(b.table.Readers(0))
 	defer free()
 	lists := make([][]uint32, len(cursors))
-	return t, job.For(ctx, len(cursors), len(t.lists), func(worker, band int) error {
+	return t, parallel.For(ctx, len(cursors), len(t.lists), func(worker, band int) error {
 		var weighed weighted
 		list := lists[worker][:0]
 		b.eachRow(ctx, cursors[worker], cuts[band], cuts[band+1], func(row int, tally *asm.Tally) {
 			if contexts, counts := tally.Drain(); len(contexts) > 0 {
 				w.weigh(&weighed, contexts, counts)
 				list = append(list, uint32(row), uint32(len(weighed.columns)), math.Float32bits(outside[row]))
-				list = append(append(list, weighed.columns...), job.Cast[uint32](weighed.weights)...)
+				list = append(append(list, weighed.columns...), offheap.Cast[uint32](weighed.weights)...)
 			}
 		})
 		t.lists[band], lists[worker] = pile.Put(list), list
@@ -69,7 +70,7 @@ func (t *tail) each(band, dims int, least float32, buffer *[]uint32, f func(row 
 		row, n, share := list[0], list[1], math.Float32frombits(list[2])
 		if weight := min(1, (share-outsiderFrom)/(outsiderFull-outsiderFrom)); weight >= least {
 			clear(vector)
-			if t.labels.AddTo(vector, list[3:][:n], job.Cast[float32](list[3+n:][:n])); toUnit(vector[:dims]) {
+			if t.labels.AddTo(vector, list[3:][:n], offheap.Cast[float32](list[3+n:][:n])); toUnit(vector[:dims]) {
 				f(int(row), vector[:dims], weight)
 			}
 		}
@@ -95,7 +96,7 @@ func (t *tail) prepare(ctx context.Context, b *builder, learn bool) (err error) 
 		return err
 	}
 	relabel := func() error {
-		return job.Spans(ctx, threads, names, 4096, func(_, lo, hi int) {
+		return parallel.Spans(ctx, threads, names, 4096, func(_, lo, hi int) {
 			var l label
 			for row := lo; row < hi; row++ {
 				i, ok := slices.BinarySearch(m.outsiders, uint32(b.frame.rowOf(row)))
@@ -114,7 +115,7 @@ func (t *tail) prepare(ctx context.Context, b *builder, learn bool) (err error) 
 	}
 	for range tailRounds {
 		m.outsiders, m.outsiderLabels = m.outsiders[:0], m.outsiderLabels[:0]
-		err := job.Ordered(ctx, threads, len(t.lists),
+		err := parallel.Ordered(ctx, threads, len(t.lists),
 			func(_, band int, out *found) error {
 				out.rows, out.labels = out.rows[:0], out.labels[:0]
 				// Only full outsiders: the labels of a language would all drift one way.

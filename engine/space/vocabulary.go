@@ -7,7 +7,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -42,7 +42,7 @@ func chooseVocabulary(ctx context.Context, corpus *index.Corpus, formOf former, 
 	if v.total == 0 {
 		return nil, fmt.Errorf("the corpus has no words, only punctuation or stop words")
 	} else if slices.Max(counts) < s.MinCount {
-		return nil, fmt.Errorf("none of the corpus's %d words occurs %d times, the minimum count (the commonest occurs %d); give more text or lower --min-count",
+		return nil, fmt.Errorf("none of the corpus's %d words occurs %d times, the minimum count (the commonest occurs %d); give more text or lower Settings.MinCount",
 			v.total, s.MinCount, slices.Max(counts))
 	}
 	if err := vocab.Rank(ctx, threads, chosen, words, counts); err != nil {
@@ -55,7 +55,7 @@ func chooseVocabulary(ctx context.Context, corpus *index.Corpus, formOf former, 
 	for row, id := range chosen {
 		valueOf[id] = count.FirstRow + uint32(row)
 	}
-	return v, job.For(ctx, threads, len(v.values), func(_, part int) error {
+	return v, parallel.For(ctx, threads, len(v.values), func(_, part int) error {
 		for id, form := range v.values[part] {
 			v.values[part][id] = valueOf[form]
 		}
@@ -79,7 +79,7 @@ func gatherForms(ctx context.Context, corpus *index.Corpus, formOf former, threa
 	for _, part := range corpus.Parts {
 		words, wordCounts := part.Vocabulary()
 		forms, counts = make([]string, len(words)), make([]uint64, len(words))
-		err := job.Spans(ctx, threads, len(words), 8192, func(_, lo, hi int) {
+		err := parallel.Spans(ctx, threads, len(words), 8192, func(_, lo, hi int) {
 			for id := lo; id < hi; id++ {
 				if !corpus.Rules.IsWord(words[id]) {
 					continue

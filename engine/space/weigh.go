@@ -7,7 +7,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A weigher turns a row's counts into weights. Goroutines may share it.
@@ -195,7 +195,7 @@ func (b *builder) measureSpread(ctx context.Context, plan count.Plan) ([]float32
 	spread, threads := make([]float32, plan.End), table.Readers(0)
 	cursors, free := table.Cursors(threads)
 	defer free()
-	return spread, job.For(ctx, threads, len(table.Batches)-1, func(worker, batch int) error {
+	return spread, parallel.For(ctx, threads, len(table.Batches)-1, func(worker, batch int) error {
 		cursors[worker].Seek(batch)
 		for row := table.Batches[batch]; row < table.Batches[batch+1]; row++ {
 			spread[row] = l.unevenness(cursors[worker].Next())

@@ -17,9 +17,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lexspace/lexspace/engine/internal/best"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -158,7 +159,7 @@ func (w *witness) readWords(ctx context.Context) error {
 	words, rules := w.ix.Segments()[0].Words, w.ix.Rules()
 	w.forms, w.isWord, w.formIDs = words, make([]bool, words.Len()), [][]uint32{nil}
 	var others atomic.Uint64
-	err := job.Spans(ctx, job.Options{}.Workers(), words.Len(), 1<<15, func(_, lo, hi int) {
+	err := parallel.Spans(ctx, job.Options{}.Workers(), words.Len(), 1<<15, func(_, lo, hi int) {
 		for id := uint32(max(lo, index.Boundary+1)); id < uint32(hi); id++ {
 			if w.isWord[id] = rules.IsWord(string(words.Bytes(id))); !w.isWord[id] {
 				others.Add(words.Count(id))
@@ -373,7 +374,7 @@ func (w *witness) shared(a, b *company, top int) (_ []Reason, err error) {
 		}
 	}
 	name := func(c common) string { return w.forms.Word(c.meetings[0].form) }
-	both = best.Of(both, top, func(x, y common) int {
+	both = topk.Of(both, top, func(x, y common) int {
 		if x.score != y.score {
 			return cmp.Compare(y.score, x.score)
 		}

@@ -1,5 +1,4 @@
-// Package job is what every long call shares: its limits, its progress
-// reports, and loops that spread work over threads without changing results.
+// Package job has what callers pass to every long call: its limits, and a way to hear of its progress.
 package job
 
 import (

@@ -3,30 +3,31 @@ package store
 import (
 	"unsafe"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // An Array is a section read as numbers. It verifies what it hands out, and
-// fails the enclosing [job.Guard] on damage. Its slices are read-only, and live
+// fails the enclosing [fault.Guard] on damage. Its slices are read-only, and live
 // until the [File.Use] that they were taken in returns. Goroutines may share it.
-type Array[T job.Number] struct {
+type Array[T offheap.Number] struct {
 	file   *File // nil for an array in memory
 	offset int
 	values []T
 }
 
 // Get returns the named section. It must run inside [File.Use].
-func Get[T job.Number](f *File, name string) Array[T] {
+func Get[T offheap.Number](f *File, name string) Array[T] {
 	i := f.find(name)
 	if i < 0 {
-		job.Fail(f.Damaged("it has no section %q", name))
+		fault.Raise(f.Damaged("it has no section %q", name))
 	}
 	s := f.sections[i]
-	return Array[T]{f, int(s.Offset), job.Cast[T](f.body[s.Offset:][:s.Size])}
+	return Array[T]{f, int(s.Offset), offheap.Cast[T](f.body[s.Offset:][:s.Size])}
 }
 
 // InMemory returns values as an Array, so that one reader serves files and memory.
-func InMemory[T job.Number](values []T) Array[T] { return Array[T]{values: values} }
+func InMemory[T offheap.Number](values []T) Array[T] { return Array[T]{values: values} }
 
 // Len returns the number of elements.
 func (a Array[T]) Len() int { return len(a.values) }

@@ -5,7 +5,8 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // leastDirect is the fewest bytes that repay a wait for the disk.
@@ -40,7 +41,7 @@ const directSize = 8 << 20
 // took eight times as long as the disk. One buffer is written while the other fills.
 type directWriter struct {
 	draft         *Draft
-	arena         job.Arena
+	arena         offheap.Arena
 	filling, full []byte
 	done          chan error // holds the result of the last write
 }
@@ -51,8 +52,8 @@ func (w *Writer) Uncached() { w.uncached = true }
 func newDirectWriter(draft *Draft) (*directWriter, error) {
 	d := &directWriter{draft: draft, done: make(chan error, 1)}
 	d.done <- nil
-	return d, job.Guard(func() error {
-		buffers := job.Alloc[byte](&d.arena, 2*directSize) // aligned to pages
+	return d, fault.Guard(func() error {
+		buffers := offheap.Alloc[byte](&d.arena, 2*directSize) // aligned to pages
 		d.filling, d.full = buffers[:0:directSize], buffers[directSize:directSize]
 		return nil
 	})

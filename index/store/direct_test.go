@@ -8,7 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
@@ -49,9 +51,9 @@ func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
 }
 
 func TestARefusedDirectWriteGoesThroughTheCache(t *testing.T) {
-	var arena job.Arena
+	var arena offheap.Arena
 	defer arena.Free()
-	data := job.Alloc[byte](&arena, 1<<20) // aligned
+	data := offheap.Alloc[byte](&arena, 1<<20) // aligned
 	copy(data, pattern(len(data), 2))
 	for why, spoil := range map[string]func(*Draft) error{
 		"the offset is not aligned": func(d *Draft) error { return d.writeDirectly([]byte("abc")) },
@@ -75,11 +77,11 @@ func TestScratchNoticesALostWrite(t *testing.T) {
 	must(t, err)
 	defer s.Close()
 	for _, size := range []int{400, 4 * leastDirect} {
-		e, err := s.Append(job.Cast[uint32](pattern(size, 1)))
+		e, err := s.Append(offheap.Cast[uint32](pattern(size, 1)))
 		must(t, err)
 		_, err = s.WriteAt(make([]byte, size), e.offset)
 		must(t, err)
-		if err := job.Guard(func() error { s.Fetch(nil, e); return nil }); !errors.Is(err, errLostWrite) {
+		if err := fault.Guard(func() error { s.Fetch(nil, e); return nil }); !errors.Is(err, errLostWrite) {
 			t.Errorf("%d lost bytes gave %v", size, err)
 		}
 	}
@@ -89,14 +91,14 @@ func TestScratchGivesBackWhatWasAppended(t *testing.T) {
 	s, err := NewScratch(t.TempDir())
 	must(t, err)
 	defer s.Close()
-	data, sizes := job.Cast[uint32](pattern(4<<20, 3)), []int{0, 1, 1023, 1024, leastDirect / 4, 100_001, 5, 300_000}
+	data, sizes := offheap.Cast[uint32](pattern(4<<20, 3)), []int{0, 1, 1023, 1024, leastDirect / 4, 100_001, 5, 300_000}
 	list := func(i int) []uint32 { return data[i/len(sizes):][:sizes[i%len(sizes)]] } // the later ones are not aligned
 	extents := make([]Extent, 2*len(sizes))
-	must(t, job.For(t.Context(), 4, len(extents), func(_, i int) (err error) {
+	must(t, parallel.For(t.Context(), 4, len(extents), func(_, i int) (err error) {
 		extents[i], err = s.Append(list(i))
 		return err
 	}))
-	must(t, job.For(t.Context(), 4, len(extents), func(_, i int) error {
+	must(t, parallel.For(t.Context(), 4, len(extents), func(_, i int) error {
 		if !slices.Equal(s.Fetch(nil, extents[i]), list(i)) {
 			t.Errorf("list %d differs", i)
 		}

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 )
 
 // A Gate keeps mapped memory alive while calls use it. Unlike a read lock, it
@@ -17,13 +17,13 @@ type Gate struct {
 
 const closedBit = 1 << 62
 
-// Do calls f under a [job.Guard], or returns [ErrClosed].
+// Do calls f under a [fault.Guard], or returns [ErrClosed].
 func (g *Gate) Do(f func() error) error {
 	defer g.leave()
 	if g.state.Add(1)&closedBit != 0 {
 		return ErrClosed
 	}
-	return job.Guard(f)
+	return fault.Guard(f)
 }
 
 func (g *Gate) leave() {

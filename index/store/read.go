@@ -10,7 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/edsrzf/mmap-go"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 )
 
@@ -92,7 +94,7 @@ func Open(path string, kind Kind) (*File, error) {
 	if f.data, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
 		return nil, fmt.Errorf("mapping %s: %w", path, err)
 	}
-	if err := job.Guard(f.readContents); err != nil {
+	if err := fault.Guard(f.readContents); err != nil {
 		f.data.Unmap()
 		return nil, err
 	}
@@ -119,7 +121,7 @@ func (f *File) readContents() error {
 		}
 		f.sections = append(f.sections, Section{unpadded(entry[:nameSize]), int64(offset), int64(length)})
 	}
-	f.body, f.sums = f.data[:bodySize], job.Cast[uint64](f.data[bodySize:contents])
+	f.body, f.sums = f.data[:bodySize], offheap.Cast[uint64](f.data[bodySize:contents])
 	f.verified = make([]atomic.Uint64, (blocks+63)/64)
 	f.claimed = make([]atomic.Bool, len(f.verified))
 	f.id = ID(trailer[16:32])
@@ -160,7 +162,7 @@ func (f *File) Use(read func() error) error {
 // AssertUnchanged fails the enclosing guard if another file's bytes have been written over f.
 func (f *File) AssertUnchanged() {
 	if ID(f.data[len(f.data)-trailerSize+16:]) != f.id {
-		job.Fail(fmt.Errorf("%s was overwritten while it was open: open it again", f.path))
+		fault.Raise(fmt.Errorf("%s was overwritten while it was open: open it again", f.path))
 	}
 }
 
@@ -170,7 +172,7 @@ func (f *File) Close() error { return f.gate.Close(f.data.Unmap) }
 // JSON decodes the named section into v. It must run inside [File.Use].
 func (f *File) JSON(name string, v any) {
 	if err := json.Unmarshal(Get[byte](f, name).All(), v); err != nil {
-		job.Fail(f.Damaged("section %q: %v", name, err))
+		fault.Raise(f.Damaged("section %q: %v", name, err))
 	}
 }
 
@@ -178,7 +180,7 @@ func (f *File) JSON(name string, v any) {
 func (f *File) Check(ctx context.Context, threads int) error {
 	return f.Use(func() error {
 		f.verifySums()
-		return job.Spans(ctx, threads, len(f.body), checkSpan, func(_, lo, hi int) {
+		return parallel.Spans(ctx, threads, len(f.body), checkSpan, func(_, lo, hi int) {
 			f.verifyAnew(lo, hi)
 			f.evict(lo, hi)
 		})
@@ -225,7 +227,7 @@ func (f *File) verifyEach(lo, hi int) {
 func (f *File) verifyBlock(block int) {
 	at := block * blockSize
 	if xxh3.Hash(f.body[at:min(len(f.body), at+blockSize)]) != f.sums[block] {
-		job.Fail(f.Damaged("the block at byte %d fails its checksum", at))
+		fault.Raise(f.Damaged("the block at byte %d fails its checksum", at))
 	}
 	f.verified[block/64].Or(1 << (block % 64))
 }
@@ -241,7 +243,7 @@ func (f *File) Damaged(format string, args ...any) error {
 // It is for what checksums cannot show: sections that contradict each other.
 func (f *File) Require(ok bool, what string) {
 	if !ok {
-		job.Fail(f.Damaged("%s", what))
+		fault.Raise(f.Damaged("%s", what))
 	}
 }
 

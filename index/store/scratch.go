@@ -8,7 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/zeebo/xxh3"
 )
 
@@ -53,8 +54,8 @@ func (s *Scratch) Append(words []uint32) (Extent, error) {
 	// cached for a small extent would hide or undo a direct write to its neighbour.
 	room, page := Room(len(words)), int64(os.Getpagesize())
 	size := (4*int64(room) + page - 1) / page * page
-	e := Extent{s.end.Add(size) - size, xxh3.Hash(job.Bytes(words)), len(words)}
-	if err := s.transfer((*os.File).WriteAt, job.Bytes(slices.Grow(words, room-len(words))[:room]), e.offset); err != nil {
+	e := Extent{s.end.Add(size) - size, xxh3.Hash(offheap.Bytes(words)), len(words)}
+	if err := s.transfer((*os.File).WriteAt, offheap.Bytes(slices.Grow(words, room-len(words))[:room]), e.offset); err != nil {
 		return e, fmt.Errorf("spilling to a temporary file: %w", err)
 	}
 	return e, nil
@@ -71,15 +72,15 @@ func (s *Scratch) transfer(move func(*os.File, []byte, int64) (int, error), data
 // Room returns n words rounded up to whole pages. Extents that share a buffer should lie that far apart.
 func Room(n int) int { return (n + blockSize/4 - 1) &^ (blockSize/4 - 1) }
 
-// Fetch returns an extent's words, in the memory of buffer if they fit. It must run under a [job.Guard].
+// Fetch returns an extent's words, in the memory of buffer if they fit. It must run under a [fault.Guard].
 func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
 	room := slices.Grow(buffer[:0], Room(e.Words))[:Room(e.Words)]
-	words, err := room[:e.Words], s.transfer((*os.File).ReadAt, job.Bytes(room), e.offset)
-	if err == nil && xxh3.Hash(job.Bytes(words)) != e.sum {
+	words, err := room[:e.Words], s.transfer((*os.File).ReadAt, offheap.Bytes(room), e.offset)
+	if err == nil && xxh3.Hash(offheap.Bytes(words)) != e.sum {
 		err = errLostWrite
 	}
 	if err != nil {
-		job.Fail(fmt.Errorf("reading a temporary file in %s: %w", filepath.Dir(s.Name()), err))
+		fault.Raise(fmt.Errorf("reading a temporary file in %s: %w", filepath.Dir(s.Name()), err))
 	}
 	return words
 }

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/store/storetest"
 	"github.com/zeebo/xxh3"
 	"pgregory.net/rapid"
@@ -279,7 +279,7 @@ func FuzzOpen(f *testing.F) {
 				t.Fatalf("Check passed a file that cannot be read: %v", err)
 			}
 		}
-		if errors.Is(err, job.ErrFault) {
+		if errors.Is(err, fault.ErrMapping) {
 			t.Fatal("a read went outside the file")
 		}
 	})

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/zeebo/xxh3"
 )
 
@@ -53,15 +53,15 @@ func (w *Writer) Write(p []byte) (int, error) {
 }
 
 // Put writes a whole section of numbers.
-func Put[T job.Number](w *Writer, name string, values []T) {
+func Put[T offheap.Number](w *Writer, name string, values []T) {
 	w.Begin(name)
-	_, _ = w.Write(job.Bytes(values)) // the error sticks
+	_, _ = w.Write(offheap.Bytes(values)) // the error sticks
 }
 
 // PutLarge is [Put] for a section that takes long enough to need cancelling.
-func PutLarge[T job.Number](ctx context.Context, w *Writer, name string, values []T) error {
+func PutLarge[T offheap.Number](ctx context.Context, w *Writer, name string, values []T) error {
 	w.Begin(name)
-	for part := range slices.Chunk(job.Bytes(values), 16<<20) {
+	for part := range slices.Chunk(offheap.Bytes(values), 16<<20) {
 		if _, err := w.Write(part); err != nil || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
@@ -83,7 +83,7 @@ func (w *Writer) Finish() (ID, error) {
 	w.pad()
 	w.flush(w.pending)
 	w.endDirect(w.err == nil)
-	tail := append([]byte(nil), job.Bytes(w.sums)...)
+	tail := append([]byte(nil), offheap.Bytes(w.sums)...)
 	contents := len(tail)
 	for _, s := range w.sections {
 		tail = appendPadded(tail, s.Name, nameSize)

@@ -15,13 +15,15 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // Boundary is the token id that ends a document. Its word is empty.
 const Boundary = 0
 
 const (
-	batchBytes = asm.RunBatch    // the runs in this much text are looked up together
+	batchBytes = asm.TokenBatch  // the runs in this much text are looked up together
 	slack      = batchBytes + 16 // bytes that may be read past a block's end
 )
 
@@ -37,7 +39,7 @@ type Encoder struct {
 }
 
 // NewEncoder returns an encoder that keeps about memoBytes of memo, and must be closed.
-// It must run under a [job.Guard].
+// It must run under a [fault.Guard].
 func NewEncoder(rules Rules, memoBytes int64, threads int, notes *Notes) *Encoder {
 	return &Encoder{rules: rules, notes: notes, memo: newMemo(memoBytes, threads)}
 }
@@ -62,7 +64,7 @@ func (e *Encoder) Size() int64 {
 // Words returns the word of each id. No scanner may be running.
 func (e *Encoder) Words(threads int) []string {
 	words := make([]string, e.Len())
-	job.Each(threads, len(e.scanners), 1, func(i, _ int) {
+	parallel.Each(threads, len(e.scanners), 1, func(i, _ int) {
 		spellings := string(e.scanners[i].spellings)
 		for _, word := range e.scanners[i].found {
 			words[word.id], spellings = spellings[:word.size], spellings[word.size:]
@@ -80,7 +82,7 @@ type Scanner struct {
 
 	// The current batch. A start is counted from the batch's first byte.
 	base      int
-	runs      asm.Runs
+	runs      asm.RawTokens
 	longSlots []uint32
 
 	// The batch's runs that were not in the memo. Their words are prefetched,
@@ -158,11 +160,11 @@ func (s *Scanner) Encode(dst []uint32, b *Block) int {
 func (s *Scanner) findRuns(lo, hi int) int {
 	s.base = 64 * lo
 	n := s.findStarts(lo, hi)
-	text, spaces := s.block.Text[s.base:cap(s.block.Text)], job.Bytes(s.spaces[lo:cap(s.spaces)])
-	long := s.runs.Key(n, (*[slack]byte)(text), (*[batchBytes/8 + 8]byte)(spaces), job.Cast[uint64](s.memo.entries), s.memo.shift)
+	text, spaces := s.block.Text[s.base:cap(s.block.Text)], offheap.Bytes(s.spaces[lo:cap(s.spaces)])
+	long := s.runs.Key(n, (*[slack]byte)(text), (*[batchBytes/8 + 8]byte)(spaces), offheap.Cast[uint64](s.memo.entries), s.memo.shift)
 	for _, i := range s.runs.Long[:long] {
 		s.runs.Keys[i] = keyOf(s.run(int(i)), longestRun)
-		s.runs.Slots[i] = asm.SlotOfRun(s.runs.Keys[i], s.memo.shift)
+		s.runs.Slots[i] = asm.SlotOfToken(s.runs.Keys[i], s.memo.shift)
 		s.longSlots = append(s.longSlots, s.runs.Slots[i])
 	}
 	asm.Prefetch(s.memo.entries, s.longSlots)
@@ -241,7 +243,7 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 	run, n := s.run(i), len(dst)
 	s.splitter.split(run, func(token []byte) {
 		key := keyOf(token, math.MaxInt)
-		slot := asm.SlotOfRun(key, s.memo.shift)
+		slot := asm.SlotOfToken(key, s.memo.shift)
 		asm.Prefetch(s.memo.entries, []uint32{slot, slot ^ 2})
 		s.newBytes = append(s.newBytes, token...)
 		s.newTokens, dst = append(s.newTokens, newToken{key, len(dst), len(token)}), append(dst, 0)
@@ -249,7 +251,7 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 	if s.rules.Tokenizer != Whitespace && !isASCII(run) && !utf8.Valid(run) {
 		_, bad, first := countNonASCII(run)
 		source, line := s.block.origin(s.base + int(s.runs.Starts[i]) + first)
-		s.notes.add(source, line, bad, "a byte that is not UTF-8 was read as a space; if the file has another encoding, name it with --encoding")
+		s.notes.add(source, line, bad, "a byte that is not UTF-8 was read as a space; if the file has another encoding, name it with Format.Encoding")
 	} else if free {
 		s.newRuns = append(s.newRuns, newRun{s.runs.Keys[i], n, len(dst)})
 	}

@@ -61,10 +61,10 @@ func (in *input) chooseFields(fields []field) (c choice, err error) {
 		c.text = others
 	}
 	if len(c.text) != 1 {
-		return c, fmt.Errorf("choose the text with --text-field; %s", listFields(fields))
+		return c, fmt.Errorf("choose the text with Format.TextFields; %s", listFields(fields))
 	}
 	if len(usual) == 0 {
-		in.notes.advise(in.number, fmt.Sprintf("the field %.40q was taken for the text, as no other holds any; --text-field chooses it without this note", fields[c.text[0]].name))
+		in.notes.advise(in.number, fmt.Sprintf("the field %.40q was taken for the text, as no other holds any; Format.TextFields chooses it without this note", fields[c.text[0]].name))
 	}
 	return c, nil
 }

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/zeebo/xxh3"
 )
@@ -50,7 +50,7 @@ func (s *hashSet) add(hash xxh3.Uint128) (found bool, err error) {
 	}
 	// Here each table costs a read, so they grow faster.
 	for first := uint64(0); ; first, size = first+size, 4*size {
-		b, data, offset := &s.loaded[0], job.Cast[byte](s.loaded[:]), int64(first+hash.Hi%size)*bucketBytes
+		b, data, offset := &s.loaded[0], offheap.Cast[byte](s.loaded[:]), int64(first+hash.Hi%size)*bucketBytes
 		n, err := s.file.ReadAt(data, offset)
 		if clear(data[n:]); err != nil && err != io.EOF {
 			return false, err

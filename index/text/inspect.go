@@ -33,7 +33,7 @@ func (f Format) checkNotUTF8(raw []byte) (at int, err error) {
 		return 0, nil
 	}
 	at = bytes.IndexFunc(raw, func(c rune) bool { return c >= utf8.RuneSelf })
-	return at, fmt.Errorf("the text is UTF-8, not %s; read it without --encoding", f.Encoding)
+	return at, fmt.Errorf("the text is UTF-8, not %s; read it without Format.Encoding", f.Encoding)
 }
 
 // checkHead refuses what is not text, or is text in another encoding.
@@ -47,7 +47,7 @@ func (in *input) checkHead(head []byte) error {
 		}
 	}
 	if nuls := bytes.Count(head, []byte{0}); nuls > len(head)/1000 && (nuls > 1 || controls > len(head)/64) {
-		return in.errorAt(0, errors.New("it is a binary file, not text; if it is UTF-16 without a byte-order mark, give --encoding utf-16le or utf-16be"))
+		return in.errorAt(0, errors.New("it is a binary file, not text; if it is UTF-16 without a byte-order mark, give Format.Encoding=utf-16le or utf-16be"))
 	}
 	if at, err := in.format.checkDecoded(wholeRunes(head), 2); err != nil {
 		return in.errorAt(lineAt(head, at), err)
@@ -66,9 +66,9 @@ func (f Format) checkDecoded(text []byte, fewestPlaces int) (at int, err error) 
 	switch {
 	case bad <= good || places < fewestPlaces:
 	case f.Encoding == "":
-		err = errors.New("the text is not UTF-8; name its encoding, as in --encoding latin1, or give --encoding utf-8 if these are only stray bytes")
+		err = errors.New("the text is not UTF-8; name its encoding, as in Format.Encoding=latin1, or give Format.Encoding=utf-8 if these are only stray bytes")
 	case bad > len(text)/20:
-		err = fmt.Errorf("the text is not %s; name its true encoding with --encoding", f.Encoding)
+		err = fmt.Errorf("the text is not %s; name its true encoding with Format.Encoding", f.Encoding)
 	}
 	return first, err
 }
@@ -112,12 +112,12 @@ func (in *input) checkPlain(head []byte) error {
 	f := in.format
 	if f.Layout == "" && f.TextFields+f.IDField+f.TagField+f.Columns != "" {
 		if in.Path == "" || f.looksTabular(head) {
-			return in.errorAt(0, errors.New("fields were chosen, but its name does not say how it holds them; give --input-format"))
+			return in.errorAt(0, errors.New("fields were chosen, but its name does not say how it holds them; give Format.Layout"))
 		}
-		in.notes.advise(in.number, "it was read as plain text, which has no fields; if it is not, give --input-format")
+		in.notes.advise(in.number, "it was read as plain text, which has no fields; if it is not, give Format.Layout")
 	}
 	if !in.trial && f.Docs == Lines && f.Tokenizer == Unicode && looksWrapped(head) {
-		in.notes.advise(in.number, "the text looks hard-wrapped, and each line is a document, so contexts are cut at every line's end; give --docs paragraph")
+		in.notes.advise(in.number, "the text looks hard-wrapped, and each line is a document, so contexts are cut at every line's end; give Format.Docs=paragraph")
 	}
 	return nil
 }
@@ -183,7 +183,7 @@ func (in *input) adviseOnScript(text []byte) {
 			}
 		}
 	}
-	const remedy = "split it into words with a segmenter, and give --tokenizer whitespace"
+	const remedy = "split it into words with a segmenter, and give Rules.Tokenizer=whitespace"
 	switch {
 	case 3*unspaced <= letters:
 	case in.format.Tokenizer == Unicode:

@@ -45,7 +45,7 @@ func openJSON(in *input, lines *window) (records, error) {
 	case len(fields) == 0 && lines.err != nil && lines.err != io.EOF:
 		return nil, lines.err
 	case len(fields) == 0:
-		return nil, errors.New("it is not JSON Lines, which has one object a line; jq -c '.[]' makes that of an array, and --input-format names another format")
+		return nil, errors.New("it is not JSON Lines, which has one object a line; jq -c '.[]' makes that of an array, and Format.Layout names another format")
 	case err != nil:
 		return nil, err
 	}

@@ -68,11 +68,11 @@ func TestJSONLines(t *testing.T) {
 	late := strings.Repeat(`{"text":""}`+"\n", 7000) + `{"title":"a"}`
 	expect(t, Format{TextFields: "title,text", Docs: Files}, file{"a.jsonl", late}, "7001 a |")
 
-	expectError(t, Format{}, file{"a.jsonl", `{"q":"a","a":"b"}`}, `a.jsonl: choose the text with --text-field; the fields are "q", "a"`)
+	expectError(t, Format{}, file{"a.jsonl", `{"q":"a","a":"b"}`}, `a.jsonl: choose the text with Format.TextFields; the fields are "q", "a"`)
 	expectError(t, Format{TextFields: "txt"}, f, `there is no field "txt"`)
 	expectError(t, Format{}, file{"a.json", `[{"text":"a"}]`}, "it is not JSON Lines")
 	expectError(t, Format{}, file{"a.jsonl", "{\"text\":\"a\"}\nb\nc\n"}, "a.jsonl:2: it is not a JSON object on one line; 2 of 3 records")
-	expectError(t, Format{TextFields: "text"}, file{"-", sampleCSV}, "give --input-format")
+	expectError(t, Format{TextFields: "text"}, file{"-", sampleCSV}, "give Format.Layout")
 	expect(t, Format{}, file{"-", `{"text":"a b"}`}, `1 a b |`)
 	expect(t, Format{}, file{"-", "1\tcats\tcat\tNOUN\t_\t_\t0\troot\t_\t_\n"}, `1 cats |`)
 	expect(t, Format{}, file{"-", `{"a" b}`}, `1 { " a " b } |`)
@@ -113,7 +113,7 @@ func TestTables(t *testing.T) {
 		"a.csv:2: a broken record was left out: a quote", "a.csv:4: a broken record was left out: it has the wrong number")
 	expect(t, Format{}, file{"a.csv", "id,text\n"}, "", "a.csv: the file has no records")
 
-	expectError(t, Format{}, file{"a.csv", "1,a b\n2,c d\n"}, "--columns")
+	expectError(t, Format{}, file{"a.csv", "1,a b\n2,c d\n"}, "Format.Columns")
 	expectError(t, Format{}, file{"a.csv", "kind,words\ntext,a b\n"}, `the fields are "kind", "words"`)
 }
 
@@ -200,8 +200,8 @@ func TestVertical(t *testing.T) {
 	expect(t, Format{Docs: Paragraphs, TextFields: "3", IDField: "type"}, f, "4(news) dog & < 12(news) run | 17 end |")
 	expect(t, Format{Columns: "word,tag,lemma", TextFields: "lemma", Rules: Rules{Tagged: true}}, f, "4(t&1) dog/NNS &/CC </SYM | 12(t&1) run/VBD | 17(t2) end/NN |")
 	expect(t, Format{TextFields: "lemma"}, file{"a.vert", "<!-- #vrt positional-attributes: word lemma pos -->\nran\trun\tV\n\nfar\tfar\tA\n"}, "2 run | 4 far |")
-	expectError(t, Format{TextFields: "lemma"}, f, "give --columns")
-	expectError(t, Format{Rules: Rules{Tagged: true}}, f, "--tag-field")
+	expectError(t, Format{TextFields: "lemma"}, f, "give Format.Columns")
+	expectError(t, Format{Rules: Rules{Tagged: true}}, f, "Format.TagField")
 }
 
 func TestWiki(t *testing.T) {

@@ -7,7 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // A runKey stands for a run: its bytes and length, or 120 bits of its hash.
-type runKey = asm.RunKey
+type runKey = asm.TokenKey
 
 // noKey is the key of the runs that are not remembered.
 var noKey = runKey{Hi: 0x20 << 56}
@@ -30,15 +31,15 @@ const isWord = 0x40 << 56
 func keyOf(s []byte, limit int) runKey {
 	if len(s) > limit {
 		return noKey
-	} else if len(s) <= asm.ShortRun && cap(s) >= 16 {
-		return asm.KeyOfRun((*[16]byte)(s[:16]), uint(len(s)))
-	} else if len(s) <= asm.ShortRun {
+	} else if len(s) <= asm.ShortToken && cap(s) >= 16 {
+		return asm.KeyOfToken((*[16]byte)(s[:16]), uint(len(s)))
+	} else if len(s) <= asm.ShortToken {
 		var padded [16]byte
 		copy(padded[:], s)
-		return asm.KeyOfRun(&padded, uint(len(s)))
+		return asm.KeyOfToken(&padded, uint(len(s)))
 	}
 	hash := xxh3.Hash128(s)
-	return runKey{Lo: hash.Lo, Hi: hash.Hi&^(0xff<<56) | (asm.ShortRun+1)<<56}
+	return runKey{Lo: hash.Lo, Hi: hash.Hi&^(0xff<<56) | (asm.ShortToken+1)<<56}
 }
 
 // An entry's state is empty, claimed, or ready plus its number of ids.
@@ -62,7 +63,7 @@ type entry struct {
 // The table does not grow. A run that finds no room is worked out each time,
 // and a word that finds none goes to a locked map.
 type memo struct {
-	arena    job.Arena
+	arena    offheap.Arena
 	entries  []entry
 	shift    uint
 	overflow []uint32 // the ids of runs that have many
@@ -78,16 +79,16 @@ type memo struct {
 func newMemo(size int64, threads int) *memo {
 	order := min(max(bits.Len64(uint64(size/32))-1, 8), 30)
 	m := &memo{shift: uint(64 - order)}
-	m.entries = job.Cast[entry](job.Reuse[uint64](&m.arena, 4<<order))
-	job.Each(threads, len(m.entries), 1<<16, func(lo, hi int) { clear(m.entries[lo:hi]) })
-	m.overflow = job.Reuse[uint32](&m.arena, 1<<order)
+	m.entries = offheap.Cast[entry](offheap.Reuse[uint64](&m.arena, 4<<order))
+	parallel.Each(threads, len(m.entries), 1<<16, func(lo, hi int) { clear(m.entries[lo:hi]) })
+	m.overflow = offheap.Reuse[uint32](&m.arena, 1<<order)
 	m.addRun(runKey{}, []uint32{Boundary}) // a newline
 	return m
 }
 
 // findRun returns the ids of a run, or else whether there is room for it.
 func (m *memo) findRun(key runKey) (ids []uint32, free, found bool) {
-	slot := asm.SlotOfRun(key, m.shift)
+	slot := asm.SlotOfToken(key, m.shift)
 	for probe := uint32(0); probe < maxProbes && key != noKey; probe++ {
 		e := &m.entries[slot^probe]
 		switch state := e.state.Load(); {
@@ -114,7 +115,7 @@ func (m *memo) addRun(key runKey, ids []uint32) {
 		inline[0] = uint32(end) - uint32(len(ids))
 		copy(m.overflow[inline[0]:], ids)
 	}
-	slot := asm.SlotOfRun(key, m.shift)
+	slot := asm.SlotOfToken(key, m.shift)
 	for probe := range uint32(maxProbes) {
 		if e := &m.entries[slot^probe]; e.claim() {
 			e.key, e.ids = key, inline
@@ -133,7 +134,7 @@ func (e *entry) claim() bool {
 // wordID returns the id of a word, and whether this call gave it out. A word
 // starts beside the run that is spelled as it is, in the same cache line.
 func (m *memo) wordID(key runKey) (id uint32, isNew bool) {
-	slot := asm.SlotOfRun(key, m.shift) ^ 1
+	slot := asm.SlotOfToken(key, m.shift) ^ 1
 	key.Hi |= isWord
 	for probe := range uint32(maxProbes) {
 		e := &m.entries[slot^probe]

@@ -37,7 +37,7 @@ func (in *input) fitWindow(head []byte) error {
 		in.window = min(in.window, tightest*in.Size)
 	}
 	if in.budget > 0 && in.window > in.budget/2 {
-		return fmt.Errorf("its zstd window takes %s, over half of the memory budget; give --memory %dMiB or more, or pack it again without --long",
+		return fmt.Errorf("its zstd window takes %s, over half of the memory budget; give Options.Memory=%dMiB or more, or pack it again without --long",
 			humanize.IBytes(uint64(in.window)), in.window>>19+1)
 	}
 	return nil

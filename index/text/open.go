@@ -151,7 +151,7 @@ func (in *input) openText(text io.Reader, head []byte, whole bool) error {
 	case in.layout == Wiki:
 		return in.openRecords(&wiki{input: in, lines: lines}, nil)
 	}
-	return in.errorAt(0, errors.New("it is not a Parquet file; if it is text, give --input-format"))
+	return in.errorAt(0, errors.New("it is not a Parquet file; if it is text, give Format.Layout"))
 }
 
 func (in *input) openRecords(records records, err error) error {

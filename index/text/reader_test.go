@@ -14,6 +14,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 	"pgregory.net/rapid"
 )
@@ -73,7 +74,7 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 	}
 	var blocks []*encoded
 	var mu sync.Mutex
-	err = job.Run(context.Background(), s.threads, func(context.Context, int) error {
+	err = parallel.Run(context.Background(), s.threads, func(context.Context, int) error {
 		for scanner := encoder.NewScanner(); ; {
 			b := new(encoded)
 			mu.Lock()

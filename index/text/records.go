@@ -102,7 +102,7 @@ func (j *joiner) checkBroken(few int) error {
 	if j.broken <= max(few, j.good) {
 		return nil
 	}
-	return fmt.Errorf("%w; %d of %d records are broken, so if this is not %s, give --input-format", j.firstBroken, j.broken, j.broken+j.good, j.layout)
+	return fmt.Errorf("%w; %d of %d records are broken, so if this is not %s, give Format.Layout", j.firstBroken, j.broken, j.broken+j.good, j.layout)
 }
 
 // write moves about room bytes of the passage to b.

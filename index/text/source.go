@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A Source is one file or stream of a corpus.
@@ -125,7 +126,7 @@ func Find(ctx context.Context, paths []string, format Format, opts job.Options) 
 	problems, spare, budget := make([]error, len(f.found)), make([]spares, opts.Workers()), opts.Budget()
 	var room atomic.Int64
 	room.Store(budget / heldShare)
-	err = job.For(ctx, len(spare), len(f.found), func(worker, i int) error {
+	err = parallel.For(ctx, len(spare), len(f.found), func(worker, i int) error {
 		if source := &f.found[i].Source; source.Path != "" {
 			if problems[i] = source.measure(&room); problems[i] == nil {
 				in := &input{Source: *source, format: format, budget: budget, spares: &spare[worker]}

@@ -56,7 +56,7 @@ func TestFindRefusesEarly(t *testing.T) {
 		file{"a.csv", "q,a\nb,c\n"}, file{"a.conllu", "a\nb\nc\n"}, file{"cut.parquet", parquetOf([]article{{}}, 1)[:50]})
 	for path, want := range map[string]string{
 		"own": "lexspace's own files", "binary": "binary file", "empty": "no text files", "missing": "no such file",
-		"latin1.gz": "not UTF-8", "a.csv": "--text-field", "a.conllu": "records are broken", "cut.parquet": "cut off",
+		"latin1.gz": "not UTF-8", "a.csv": "Format.TextFields", "a.conllu": "records are broken", "cut.parquet": "cut off",
 	} {
 		if _, _, err := Find(t.Context(), []string{path}, Format{}, job.Options{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: the error is %v, want %q", path, err, want)
@@ -67,7 +67,7 @@ func TestFindRefusesEarly(t *testing.T) {
 func TestATableIsNotTakenForPlainText(t *testing.T) {
 	inFolder(t, file{"header.txt", "\"id\";\"Text\"\n1;a\n"}, file{"tags.txt", "<s>\na\tDT\n"}, file{"prose.txt", "a text, b, c\n"})
 	for path, format := range map[string]Format{"header.txt": {TextFields: "text"}, "tags.txt": {Columns: "word,tag"}} {
-		if _, _, err := Find(t.Context(), []string{path}, format, job.Options{}); err == nil || !strings.Contains(err.Error(), "give --input-format") {
+		if _, _, err := Find(t.Context(), []string{path}, format, job.Options{}); err == nil || !strings.Contains(err.Error(), "give Format.Layout") {
 			t.Errorf("%s: the error is %v", path, err)
 		}
 		if _, _, err := Find(t.Context(), []string{"prose.txt"}, format, job.Options{}); err != nil {

@@ -43,7 +43,7 @@ func openTable(in *input, lines *window) (records, error) {
 	if len(rows) == 0 && lines.err != nil && lines.err != io.EOF {
 		return nil, lines.err
 	} else if len(rows) == 0 {
-		return nil, fmt.Errorf("it has no row that can be read as %s; --input-format names another format", in.layout)
+		return nil, fmt.Errorf("it has no row that can be read as %s; Format.Layout names another format", in.layout)
 	}
 	if in.format.Columns != "" {
 		t.header = splitNames(in.format.Columns)
@@ -63,7 +63,7 @@ func openTable(in *input, lines *window) (records, error) {
 	}
 	var err error
 	if t.choice, err = in.chooseFields(fields); err != nil {
-		return nil, fmt.Errorf("%w (if the file has no header, name its columns with --columns)", err)
+		return nil, fmt.Errorf("%w (if the file has no header, name its columns with Format.Columns)", err)
 	}
 	if t.needed = 1 + max(t.id, slices.Max(t.text)); len(t.header) == 1 && t.separator != '\t' {
 		t.separator = '\n'

@@ -37,7 +37,7 @@ func newTokenColumns(lines *window, names []string, f Format) (c tokenColumns, e
 		c.tag, err = findField(fields, f.TagField)
 	} else if f.Tagged {
 		if c.tag = findAny(fields, "upos,pos,tag,xpos"); c.tag < 0 {
-			err = fmt.Errorf("choose the tags with --tag-field; %s", listFields(fields))
+			err = fmt.Errorf("choose the tags with Format.TagField; %s", listFields(fields))
 		}
 	}
 	return c, err
@@ -189,7 +189,7 @@ func openVertical(in *input, lines *window) (records, error) {
 	head := lines.sample(headSize)
 	names, advice := columnNames(in.format, head, "positional-attributes:"), ""
 	if names == nil { // its columns are known only by number
-		advice = " (the file does not name its columns: give --columns, as in word,tag,lemma)"
+		advice = " (the file does not name its columns: give Format.Columns, as in word,tag,lemma)"
 		names = []string{"word"}
 		for line := range bytes.Lines(head) {
 			for !isMarkup(bytes.TrimSpace(line)) && len(names) <= bytes.Count(line, []byte{'\t'}) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // Rank sorts ids into the order of every stored vocabulary: by falling count,
@@ -41,7 +41,7 @@ func Rank(ctx context.Context, threads int, ids []uint32, words []string, counts
 	}
 	slices.SortFunc(splitters, compare)
 	buckets := make([]uint8, len(ids))
-	err := job.Spans(ctx, threads, len(ids), 4096, func(_, lo, hi int) {
+	err := parallel.Spans(ctx, threads, len(ids), 4096, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			bucket, _ := slices.BinarySearchFunc(splitters, keyOf(ids[i]), compare)
 			buckets[i] = uint8(bucket)
@@ -62,7 +62,7 @@ func Rank(ctx context.Context, threads int, ids []uint32, words []string, counts
 		ids[*next] = id
 		*next++
 	}
-	return job.For(ctx, threads, len(splitters)+1, func(_, b int) error {
+	return parallel.For(ctx, threads, len(splitters)+1, func(_, b int) error {
 		bucket := ids[starts[b]:starts[b+1]]
 		keys := make([]key, len(bucket))
 		for i, id := range bucket {

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 )
 
@@ -44,11 +44,11 @@ func (u *Union) AddAll(threads int, words []string, counts []uint64) []uint32 {
 	u.reserve(threads, len(words))
 	base, ids, slots := uint32(len(u.Words)), make([]uint32, len(words)), make([]int, len(words))
 	u.Words = u.Words[:len(u.Words)+len(words)]
-	job.Each(threads, len(words), unionSpan, func(lo, hi int) { copy(u.Words[int(base)+lo:], words[lo:hi]) })
-	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
+	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) { copy(u.Words[int(base)+lo:], words[lo:hi]) })
+	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) {
 		u.claimAll(base+uint32(lo), slots[lo:hi])
 	})
-	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
+	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			ids[i] = u.slots[slots[i]].Load() - 1
 		}
@@ -63,7 +63,7 @@ func (u *Union) AddAll(threads int, words []string, counts []uint64) []uint32 {
 	}
 	clear(u.Words[next:])
 	u.Words, u.Counts = u.Words[:next], append(u.Counts, make([]uint64, next-base)...)
-	job.Each(threads, len(words), unionSpan, func(lo, hi int) {
+	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if atomic.AddUint64(&u.Counts[ids[i]], counts[i]); slots[i] >= 0 {
 				u.Words[ids[i]] = strings.Clone(words[i]) // so that the list it came from can be freed
@@ -116,11 +116,11 @@ func (u *Union) reserve(threads, n int) {
 	if cap(u.Words)-len(u.Words) < n {
 		old := u.Words
 		u.Words = make([]string, len(old), len(old)*5/4+n)
-		job.Each(threads, len(old), unionSpan, func(lo, hi int) { copy(u.Words[lo:], old[lo:hi]) })
+		parallel.Each(threads, len(old), unionSpan, func(lo, hi int) { copy(u.Words[lo:], old[lo:hi]) })
 	}
 	if size := (len(u.Words) + n) * 3 / 2; size >= len(u.slots) {
 		u.slots = make([]atomic.Uint32, 1<<bits.Len(uint(size+1)))
-		job.Each(threads, len(u.Words), unionSpan, func(lo, hi int) {
+		parallel.Each(threads, len(u.Words), unionSpan, func(lo, hi int) {
 			var slots [unionSpan]int
 			u.claimAll(uint32(lo), slots[:hi-lo])
 		})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/search"
 	"github.com/lexspace/lexspace/engine/space"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -66,7 +66,7 @@ func Classify(err error) *Error {
 		e.Class, e.Word, e.Suggestions = UnknownWord, unknown.Word, unknown.Suggestions
 	case is(space.ErrNoVector, search.ErrUnknown):
 		e.Class = UnknownWord
-	case is(store.ErrDamaged, store.ErrForeign, store.ErrKind, store.ErrNewer, job.ErrFault):
+	case is(store.ErrDamaged, store.ErrForeign, store.ErrKind, store.ErrNewer, fault.ErrMapping):
 		e.Class = Damaged
 	case is(store.ErrClosed):
 		e.Class = Closed

@@ -19,6 +19,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
 )
 
 // The values that a token can have. A tap counts those below FirstRow too, and
@@ -72,7 +73,7 @@ func New(ctx context.Context, corpus *index.Corpus, plan Plan, opts job.Options)
 		panic("count.New: the plan has no rows")
 	}
 	t := &Table{corpus: corpus, opts: opts, plan: plan, Batches: batches(&plan)}
-	if err := job.Guard(func() error { return t.count(ctx) }); err != nil {
+	if err := fault.Guard(func() error { return t.count(ctx) }); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func (t *Table) Recount(ctx context.Context, taps []asm.Tap, only func(row int) 
 	}
 	t.Close()
 	t.opts.Memory = t.opts.Budget() / 4 * 3 // the caller holds what it made of the first counts
-	return job.Guard(func() error { return t.count(ctx) })
+	return fault.Guard(func() error { return t.count(ctx) })
 }
 
 func (t *Table) count(ctx context.Context) error {

@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
-// A Cursor reads rows from a table. It serves one goroutine, under a [job.Guard].
+// A Cursor reads rows from a table. It serves one goroutine, under a [fault.Guard].
 type Cursor struct {
 	table    *Table
 	spill    *spill // the part of the table that it reads beside the stretch, or nil
-	arena    job.Arena
+	arena    offheap.Arena
 	tally    *asm.Tally
 	spilling bool // the stretch is not the last
 
@@ -35,7 +35,7 @@ func (c *Cursor) Seek(batch int) {
 
 func (c *Cursor) prepare() {
 	if w := c.table.window; c.tally == nil {
-		c.tally = w.NewTally(job.Alloc[uint32](&c.arena, w.Room()), job.Alloc[uint32](&c.arena, w.Room()))
+		c.tally = w.NewTally(offheap.Alloc[uint32](&c.arena, w.Room()), offheap.Alloc[uint32](&c.arena, w.Room()))
 	}
 }
 

@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 )
 
@@ -29,7 +30,7 @@ func (t *Table) countHeavyRows(ctx context.Context) error {
 	s.heavy = map[int][]pair{}
 	cursors, free := t.cursors(threads, nil)
 	defer free()
-	return job.Ordered(ctx, threads, len(pieces),
+	return parallel.Ordered(ctx, threads, len(pieces),
 		func(worker, i int, out *[]pair) error {
 			c := cursors[worker]
 			c.prepare()
@@ -68,7 +69,7 @@ func (t *Table) spillStretch(ctx context.Context) error {
 	defer free()
 	extents := make([]store.Extent, len(t.Batches)-1)
 	t.spill.runs = append(t.spill.runs, extents)
-	err := job.For(ctx, len(cursors), len(extents), func(worker, batch int) (err error) {
+	err := parallel.For(ctx, len(cursors), len(extents), func(worker, batch int) (err error) {
 		c := cursors[worker]
 		c.Seek(batch)
 		c.buffer, c.spilling = c.buffer[:0], true
@@ -79,7 +80,7 @@ func (t *Table) spillStretch(ctx context.Context) error {
 			c.buffer[head].Weight = uint32(len(c.buffer) - head - 1)
 		}
 		if len(c.buffer) > t.Batches[batch+1]-t.Batches[batch] {
-			extents[batch], err = t.spill.file.Append(job.Cast[uint32](c.buffer))
+			extents[batch], err = t.spill.file.Append(offheap.Cast[uint32](c.buffer))
 		}
 		return err
 	})
@@ -97,10 +98,10 @@ func (c *Cursor) readSpilled(batch int) {
 		size += store.Room(extents[batch].Words)
 	}
 	c.buffer, c.runs = slices.Grow(c.buffer[:0], size/2)[:size/2], c.runs[:0]
-	rest := job.Cast[uint32](c.buffer)
+	rest := offheap.Cast[uint32](c.buffer)
 	for _, extents := range c.spill.runs {
 		if e := extents[batch]; e.Words > 0 {
-			c.runs, rest = append(c.runs, job.Cast[pair](c.spill.file.Fetch(rest, e))), rest[store.Room(e.Words):]
+			c.runs, rest = append(c.runs, offheap.Cast[pair](c.spill.file.Fetch(rest, e))), rest[store.Room(e.Words):]
 		}
 	}
 }

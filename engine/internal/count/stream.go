@@ -6,7 +6,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // A text is a corpus as the plan sees it: a stream of rows, blanks and
@@ -78,7 +78,7 @@ func (t *text) appendStream(stream, tokens []uint32, c *chunk) []uint32 {
 			stream = slices.Grow(stream, need+len(stream)/2)
 		}
 		room := stream[len(stream):cap(stream)]
-		stream = stream[:len(stream)+asm.Compact(places[:], job.Cast[float32](room), job.Cast[float32](values))]
+		stream = stream[:len(stream)+asm.Compact(places[:], offheap.Cast[float32](room), offheap.Cast[float32](values))]
 		if tokens, place = tokens[len(values):], place+uint64(len(values)); len(tokens) > 0 && tokens[0] == index.Boundary {
 			if tokens = tokens[1:]; len(stream) == 0 || !isBoundary(stream[len(stream)-1]) {
 				stream = append(stream, t.ending...)

@@ -7,11 +7,13 @@ import (
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A stretch is a run of chunks in memory, inverted.
 type stretch struct {
-	arena    job.Arena
+	arena    offheap.Arena
 	stream   []uint32 // with a margin at each end; when documents are the contexts, the document of each token
 	end      int      // the first chunk after it
 	first    int      // row, of those that are inverted
@@ -33,7 +35,7 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.
 		all, longest = all+c.Len, max(longest, c.Len)
 	}
 	limit = min(limit, all)
-	s.stream = job.Reuse[uint32](&s.arena, max(limit, longest*margin)+2*margin)
+	s.stream = offheap.Reuse[uint32](&s.arena, max(limit, longest*margin)+2*margin)
 	var (
 		mu   sync.Mutex
 		next = first
@@ -44,7 +46,7 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.
 	if len(t.chunks) > 0 && t.chunks[first].Spilled() {
 		workers = opts.DiskWorkers
 	}
-	err := job.Run(ctx, min(len(t.chunks)-first, workers(12*longest)), func(ctx context.Context, _ int) error {
+	err := parallel.Run(ctx, min(len(t.chunks)-first, workers(12*longest)), func(ctx context.Context, _ int) error {
 		for r := (reader{text: t}); ctx.Err() == nil; {
 			mu.Lock()
 			number, before, after := next, last, make(chan int, 1)

@@ -122,7 +122,7 @@ func mulTiles(dst Dense, tiles [][]uint32, scales []float32, p Packed, panel, sl
 			asm.Prefetch(rows, slabLines()[:p.height(panel)])
 			cached = true
 		}
-		asm.Accumulate(dst.Data[slab*asm.SlabDims%dst.Stride():], dst.Stride(), tile[dst.Rows:], tile[:dst.Rows], scales, rows, (*[asm.SlabDims]float32)(p.Steps[steps:]))
+		asm.Accumulate(dst.Data[slab*asm.PanelDims%dst.Stride():], dst.Stride(), tile[dst.Rows:], tile[:dst.Rows], scales, rows, (*[asm.PanelDims]float32)(p.Steps[steps:]))
 	}
 }
 

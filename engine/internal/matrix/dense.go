@@ -10,7 +10,8 @@ import (
 	"math"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
@@ -22,16 +23,16 @@ type Dense struct {
 }
 
 // Padded returns cols rounded up to whole slabs.
-func Padded(cols int) int { return (cols + asm.SlabDims - 1) / asm.SlabDims * asm.SlabDims }
+func Padded(cols int) int { return (cols + asm.PanelDims - 1) / asm.PanelDims * asm.PanelDims }
 
 // NewDense returns a matrix of zeros that lives in arena.
-func NewDense(arena *job.Arena, rows, cols int) Dense {
-	return Dense{rows, cols, job.Alloc[float32](arena, rows*Padded(cols))}
+func NewDense(arena *offheap.Arena, rows, cols int) Dense {
+	return Dense{rows, cols, offheap.Alloc[float32](arena, rows*Padded(cols))}
 }
 
 // ReuseDense is [NewDense] for a matrix that is written, padding and all, before it is read.
-func ReuseDense(arena *job.Arena, rows, cols int) Dense {
-	return Dense{rows, cols, job.Reuse[float32](arena, rows*Padded(cols))}
+func ReuseDense(arena *offheap.Arena, rows, cols int) Dense {
+	return Dense{rows, cols, offheap.Reuse[float32](arena, rows*Padded(cols))}
 }
 
 // Stride returns the distance between rows.
@@ -68,7 +69,7 @@ func (d Dense) Gram(ctx context.Context, threads int) (*mat.SymDense, error) {
 	const band = 64 // only the bands on and above the diagonal are computed
 	gram, n := mat.NewSymDense(d.Cols, nil), kernelCols(d.Cols)
 	sums := gram.RawSymmetric().Data
-	return gram, job.Ordered(ctx, threads, (d.Rows+denseRows-1)/denseRows,
+	return gram, parallel.Ordered(ctx, threads, (d.Rows+denseRows-1)/denseRows,
 		func(_, task int, part *[]float32) error {
 			*part = append((*part)[:0], make([]float32, n*n)...)
 			rows := d.Slice(task*denseRows, min(d.Rows, (task+1)*denseRows))
@@ -98,7 +99,7 @@ func (d Dense) Transform(ctx context.Context, threads int, t *mat.Dense) error {
 		}
 	}
 	copies := make([][]float32, threads)
-	return job.Spans(ctx, threads, d.Rows, denseRows, func(worker, lo, hi int) {
+	return parallel.Spans(ctx, threads, d.Rows, denseRows, func(worker, lo, hi int) {
 		rows := d.Slice(lo, hi).Data
 		copies[worker] = append(copies[worker][:0], rows...)
 		clear(rows)

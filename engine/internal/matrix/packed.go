@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // The heights of a panel.
@@ -35,7 +36,7 @@ func (s Shape) Sizes() (levels, steps int) {
 func (s Shape) panels() int { return (s.Rows + s.Panel - 1) / s.Panel }
 
 // slabs returns how many a panel has.
-func (s Shape) slabs() int { return s.Digits * Padded(s.Cols) / asm.SlabDims }
+func (s Shape) slabs() int { return s.Digits * Padded(s.Cols) / asm.PanelDims }
 
 func (s Shape) height(panel int) int { return min(s.Panel, s.Rows-panel*s.Panel) }
 
@@ -56,14 +57,14 @@ type Packed struct {
 
 // NewPacked returns a matrix that lives in arena, and whose rows are yet to be set. Its levels have room
 // after them, so that a slab's length can be rounded up to a power of two.
-func NewPacked(arena *job.Arena, s Shape) Packed {
+func NewPacked(arena *offheap.Arena, s Shape) Packed {
 	levels, steps := s.Sizes()
-	return Packed{s, job.Reuse[int8](arena, levels+min(s.Rows, s.Panel)*asm.SlabDims)[:levels], make([]float32, steps), make([]float32, steps)}
+	return Packed{s, offheap.Reuse[int8](arena, levels+min(s.Rows, s.Panel)*asm.PanelDims)[:levels], make([]float32, steps), make([]float32, steps)}
 }
 
 // slab returns a slab with its spare rows, and where its steps start.
-func (p Packed) slab(panel, slab int) (rows []asm.SlabRow, steps int) {
-	return job.Cast[asm.SlabRow](p.Levels[:cap(p.Levels)])[p.start(panel, slab):][:1<<bits.Len(uint(p.height(panel)-1))], (panel*p.slabs() + slab) * asm.SlabDims
+func (p Packed) slab(panel, slab int) (rows []asm.PanelRow, steps int) {
+	return offheap.Cast[asm.PanelRow](p.Levels[:cap(p.Levels)])[p.start(panel, slab):][:1<<bits.Len(uint(p.height(panel)-1))], (panel*p.slabs() + slab) * asm.PanelDims
 }
 
 // Pick returns a matrix of some rows of one of this shape, whose levels read gives.
@@ -73,8 +74,8 @@ func (s Shape) Pick(rows []uint32, read func(lo, hi int) []int8) Packed {
 	for slab := range s.slabs() {
 		for i, row := range rows {
 			to, _ := picked.slab(i/s.Panel, slab)
-			at := (s.start(int(row)/s.Panel, slab) + int(row)%s.Panel) * asm.SlabDims
-			copy(to[i%s.Panel][:], read(at, at+asm.SlabDims))
+			at := (s.start(int(row)/s.Panel, slab) + int(row)%s.Panel) * asm.PanelDims
+			copy(to[i%s.Panel][:], read(at, at+asm.PanelDims))
 		}
 	}
 	return picked
@@ -102,8 +103,8 @@ func (p Packed) Bound(bound float32) {
 
 // SetRow packs padded values into row i, and spoils them. Goroutines may set different rows at once.
 func (p Packed) SetRow(i int, values []float32) {
-	type part = [asm.SlabDims]float32
-	parts := job.Cast[part](values[:Padded(p.Cols)])
+	type part = [asm.PanelDims]float32
+	parts := offheap.Cast[part](values[:Padded(p.Cols)])
 	for slab := range p.slabs() {
 		rows, at := p.slab(i/p.Panel, slab)
 		asm.PackRow(&rows[i%p.Panel], &parts[slab%len(parts)], (*part)(p.Steps[at:]), (*part)(p.perSteps[at:]))
@@ -115,7 +116,7 @@ func (p Packed) Set(ctx context.Context, threads int, d Dense, scales []float32)
 	const span, step = 1024, 16
 	rooms := NewDense(nil, threads*step, d.Cols)
 	each := func(f func(first int, rows Dense)) error {
-		return job.Spans(ctx, threads, d.Rows, span, func(worker, lo, hi int) {
+		return parallel.Spans(ctx, threads, d.Rows, span, func(worker, lo, hi int) {
 			for ; lo < hi; lo += step {
 				rows := rooms.Slice(worker*step, worker*step+min(step, hi-lo))
 				copy(rows.Data, d.Data[lo*d.Stride():])

@@ -5,16 +5,18 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/store"
 )
 
 // A Pile keeps lists of words in memory up to a limit, and the rest in a
-// temporary file. Goroutines may share it, under a [job.Guard].
+// temporary file. Goroutines may share it, under a [fault.Guard].
 type Pile struct {
 	mu    sync.Mutex
 	limit int64 // bytes that may yet be allocated
 	opts  job.Options
-	arena job.Arena
+	arena offheap.Arena
 	held  int      // words
 	room  []uint32 // allocated, and not handed out
 	file  *store.Scratch
@@ -71,7 +73,7 @@ func (p *Pile) reserve(n int) []uint32 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if size := max(n, min(p.held, 4<<20)); n > len(p.room) && 4*int64(size) <= p.limit {
-		p.room = job.Reuse[uint32](&p.arena, size)
+		p.room = offheap.Reuse[uint32](&p.arena, size)
 		p.held, p.limit = p.held+size, p.limit-4*int64(size)
 	}
 	if n <= len(p.room) {
@@ -82,7 +84,7 @@ func (p *Pile) reserve(n int) []uint32 {
 	if p.file == nil {
 		file, err := store.NewScratch(p.opts.TempDir)
 		if err != nil {
-			job.Fail(err)
+			fault.Raise(err)
 		}
 		p.file, file.Cached = file, true
 	}
@@ -92,7 +94,7 @@ func (p *Pile) reserve(n int) []uint32 {
 func (p *Pile) spill(words []uint32) Ref {
 	extent, err := p.file.Append(words)
 	if err != nil {
-		job.Fail(err)
+		fault.Raise(err)
 	}
 	return Ref{spilled: extent}
 }

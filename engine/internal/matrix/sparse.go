@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // A Sparse matrix is a list of bands of short panels, whose tiles lie in a pile.
@@ -65,12 +65,12 @@ func (s *Sparse) MulBand(dst Dense, band int, p Packed, buffer *[]uint32) {
 
 // Mul sets dst to s·p + keep × dst.
 func (s *Sparse) Mul(ctx context.Context, threads int, dst Dense, keep float32, p Packed) error {
-	buffers, parts := make([][]uint32, threads), dst.Stride()/asm.SlabDims
-	return job.For(ctx, threads, len(s.tiles)*parts, func(worker, task int) error {
+	buffers, parts := make([][]uint32, threads), dst.Stride()/asm.PanelDims
+	return parallel.For(ctx, threads, len(s.tiles)*parts, func(worker, task int) error {
 		band, part := task/parts, task%parts
 		rows := dst.Slice(s.Cuts[band], s.Cuts[band+1])
 		for i := range rows.Rows {
-			values := rows.Data[i*rows.Stride()+part*asm.SlabDims:][:asm.SlabDims]
+			values := rows.Data[i*rows.Stride()+part*asm.PanelDims:][:asm.PanelDims]
 			if keep == 0 {
 				clear(values)
 			} else {
@@ -102,7 +102,7 @@ func (s *Sparse) Transpose(ctx context.Context, threads int, pile *Pile) (*Spars
 	t := NewSparse(pile, append(cuts, s.Cols), s.Rows(), s.depth)
 	t.Scales = slices.Repeat([]float32{1}, s.Cols)
 	buffers, squares := make([][2][]uint32, threads), shortPanels(s.Rows())*shortPanels(s.Cols)
-	return t, job.For(ctx, threads, s.depth*squares, func(worker, task int) error {
+	return t, parallel.For(ctx, threads, s.depth*squares, func(worker, task int) error {
 		layer, down, across := task/squares, task%squares/shortPanels(s.Cols), task%shortPanels(s.Cols)
 		eachTile := func(f func(firstRow int, ends, entries []uint32)) {
 			for band, tiles := range s.tiles {

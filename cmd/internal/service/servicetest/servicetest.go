@@ -4,7 +4,6 @@ package servicetest
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/lexspace/lexspace/cmd/internal/service"
@@ -23,10 +22,9 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// Village returns the text of the project's small corpus.
+// Village returns the text of the project's small corpus, to a test of a package in cmd/internal.
 func Village(t testing.TB) string {
-	_, here, _, _ := runtime.Caller(0)
-	village, err := os.ReadFile(filepath.Join(filepath.Dir(here), "../../../../testdata/village.txt"))
+	village, err := os.ReadFile("../../../testdata/village.txt")
 	Must(t, err)
 	return string(village)
 }
