@@ -3,6 +3,7 @@ package servicetest
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -22,9 +23,11 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// Village returns the text of the project's small corpus, to a test of a package in cmd/internal.
+// Village returns the text of the project's small corpus.
 func Village(t testing.TB) string {
-	village, err := os.ReadFile("../../../testdata/village.txt")
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	Must(t, err)
+	village, err := os.ReadFile(filepath.Join(filepath.Dir(string(module)), "testdata", "village.txt"))
 	Must(t, err)
 	return string(village)
 }
