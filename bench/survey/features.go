@@ -187,7 +187,7 @@ func exchanging() (all []feature) {
 				if err := errors.Join(err, listErr); err != nil {
 					return err
 				}
-				table, err := interop.Read(ctx, matrix, name, list, format, 0)
+				table, err := interop.Read(ctx, matrix, name, list, format, job.Options{})
 				if err != nil {
 					return err
 				}

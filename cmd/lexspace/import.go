@@ -8,6 +8,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/spf13/cobra"
 )
 
@@ -92,5 +93,5 @@ func readVectors(ctx context.Context, path, wordsAt string, format interop.Forma
 	if err := check(path, wordsAt); err != nil {
 		return nil, err
 	}
-	return interop.Read(ctx, in, name, words, format, threads)
+	return interop.Read(ctx, in, name, words, format, job.Options{Threads: threads})
 }

@@ -84,7 +84,7 @@ func (b *build) importVectors(ctx context.Context) error {
 			}
 			defer words.Close()
 		}
-		table, err := interop.Read(ctx, r, name, words, format, b.opts.Workers())
+		table, err := interop.Read(ctx, r, name, words, format, b.opts)
 		if err == nil {
 			_, err = space.Import(ctx, b.Output, table, b.opts)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/interop"
+	"github.com/lexspace/lexspace/index/job"
 )
 
 func ExampleRead() {
@@ -14,7 +15,7 @@ func ExampleRead() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	table, err := interop.Read(context.Background(), r, "trees.vec", nil, format, 2)
+	table, err := interop.Read(context.Background(), r, "trees.vec", nil, format, job.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"strconv"
+
+	"github.com/lexspace/lexspace/index/job"
 )
 
 // A Table is a set of word vectors in memory.
@@ -23,7 +25,7 @@ type Table struct {
 //
 // An error gives its line, or in a binary file its byte offset. Memory grows
 // with the data read, whatever a header promises.
-func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Format, threads int) (*Table, error) {
+func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Format, opts job.Options) (*Table, error) {
 	f, err := ParseFormat(string(f))
 	if err != nil {
 		return nil, err
@@ -43,7 +45,7 @@ func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Form
 	case f == Word2VecBin:
 		return readWord2VecBin(&binaryReader{in: in, name: name}, firstLines(head))
 	}
-	return readText(ctx, in, name, f, threads)
+	return readText(ctx, in, name, f, opts)
 }
 
 // cancellable is a reader that fails once its context is done.

@@ -38,8 +38,8 @@ type textRow struct {
 	err        error
 }
 
-func readText(ctx context.Context, r io.Reader, name string, f Format, threads int) (*Table, error) {
-	t := &textReader{name: name, format: f, threads: job.Options{Threads: threads}.Workers()}
+func readText(ctx context.Context, r io.Reader, name string, f Format, opts job.Options) (*Table, error) {
+	t := &textReader{name: name, format: f, threads: opts.Workers()}
 	var batchErr error // names its own line
 	last := 0
 	readErr := text.ReadLines(r, name, "", func(number int, line string) error {

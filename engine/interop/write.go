@@ -32,8 +32,8 @@ const blockValues = 1 << 16
 
 // Write writes v to w. For [Npy] the words go to words, which is otherwise
 // unused. Nothing is written unless the format can hold every word. The bytes
-// are the same at any number of threads; 0 means one for each core.
-func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, threads int) error {
+// are the same at any number of threads.
+func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts job.Options) error {
 	f, err := ParseFormat(string(f))
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, threads
 		}
 		return nil
 	}
-	return parallel.Ordered(ctx, job.Options{Threads: threads}.Workers(), (rows+step-1)/step, encode, func(_ int, b *block) error {
+	return parallel.Ordered(ctx, opts.Workers(), (rows+step-1)/step, encode, func(_ int, b *block) error {
 		_, err := w.Write(b.out)
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lexspace/lexspace/index/job"
 	"pgregory.net/rapid"
 )
 
@@ -35,14 +36,14 @@ type failer interface {
 func write(t failer, table *Table, f Format, threads int) (file, words string) {
 	t.Helper()
 	var a, b strings.Builder
-	if err := Write(context.Background(), &a, &b, f, tableVectors{table}, threads); err != nil {
+	if err := Write(context.Background(), &a, &b, f, tableVectors{table}, job.Options{Threads: threads}); err != nil {
 		t.Fatalf("%s: %v", f, err)
 	}
 	return a.String(), b.String()
 }
 
 func read(file, words string, f Format) (*Table, error) {
-	return Read(context.Background(), strings.NewReader(file), "f", strings.NewReader(words), f, 2)
+	return Read(context.Background(), strings.NewReader(file), "f", strings.NewReader(words), f, job.Options{Threads: 2})
 }
 
 func bits(values []float32) (out []uint32) {
@@ -147,7 +148,7 @@ func TestUnfitWordsAreNamedBeforeWriting(t *testing.T) {
 				continue
 			}
 			var out bytes.Buffer
-			checkError(t, Write(t.Context(), &out, &out, f, tableVectors{table}, 1), fmt.Sprintf("%q", word))
+			checkError(t, Write(t.Context(), &out, &out, f, tableVectors{table}, job.Options{Threads: 1}), fmt.Sprintf("%q", word))
 			if out.Len() > 0 {
 				t.Errorf("%s wrote before refusing %q", f, word)
 			}
@@ -164,17 +165,17 @@ func TestWriteFailures(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, f := range formats {
-		checkError(t, Write(t.Context(), fullDisk{}, io.Discard, f, v, 2), "disk full")
-		checkError(t, Write(cancelled, io.Discard, io.Discard, f, v, 2), "canceled")
+		checkError(t, Write(t.Context(), fullDisk{}, io.Discard, f, v, job.Options{Threads: 2}), "disk full")
+		checkError(t, Write(cancelled, io.Discard, io.Discard, f, v, job.Options{Threads: 2}), "canceled")
 		file, words := write(t, v.t, f, 1)
-		_, err := Read(cancelled, strings.NewReader(file), "f", strings.NewReader(words), f, 2)
+		_, err := Read(cancelled, strings.NewReader(file), "f", strings.NewReader(words), f, job.Options{Threads: 2})
 		checkError(t, err, "canceled")
 	}
-	checkError(t, Write(t.Context(), io.Discard, fullDisk{}, Npy, v, 2), "disk full")
-	checkError(t, Write(t.Context(), io.Discard, nil, Npy, v, 2), "second file")
-	checkError(t, Write(t.Context(), io.Discard, nil, "csv", v, 2), "unknown format")
+	checkError(t, Write(t.Context(), io.Discard, fullDisk{}, Npy, v, job.Options{Threads: 2}), "disk full")
+	checkError(t, Write(t.Context(), io.Discard, nil, Npy, v, job.Options{Threads: 2}), "second file")
+	checkError(t, Write(t.Context(), io.Discard, nil, "csv", v, job.Options{Threads: 2}), "unknown format")
 	v.t.Values[3] = float32(math.NaN())
-	checkError(t, Write(t.Context(), io.Discard, nil, GloVe, v, 2), `value 2 of "w1" is NaN`)
+	checkError(t, Write(t.Context(), io.Discard, nil, GloVe, v, job.Options{Threads: 2}), `value 2 of "w1" is NaN`)
 }
 
 func BenchmarkExchange(b *testing.B) {
@@ -182,8 +183,10 @@ func BenchmarkExchange(b *testing.B) {
 	for _, f := range formats {
 		file, words := write(b, table, f, 2)
 		for name, run := range map[string]func() error{
-			"write": func() error { return Write(b.Context(), io.Discard, io.Discard, f, tableVectors{table}, 2) },
-			"read":  func() error { _, err := read(file, words, f); return err },
+			"write": func() error {
+				return Write(b.Context(), io.Discard, io.Discard, f, tableVectors{table}, job.Options{Threads: 2})
+			},
+			"read": func() error { _, err := read(file, words, f); return err },
 		} {
 			b.Run(string(f)+"/"+name, func(b *testing.B) {
 				b.SetBytes(int64(len(file)))

@@ -73,7 +73,7 @@ func (s *Space) Export(ctx context.Context, w, words io.Writer, f interop.Format
 				v.kept = append(v.kept, row)
 			}
 		}
-		return interop.Write(ctx, w, words, f, v, opts.Workers())
+		return interop.Write(ctx, w, words, f, v, opts)
 	})
 }
 
