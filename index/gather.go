@@ -168,7 +168,10 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 	for _, block := range b.blocks[first:] {
 		b.tokens += len(block.tokens)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return g.reader.CheckEncoding()
 }
 
 func (s *blockScanner) encode(out *encodedBlock, encoder *text.Encoder) {

@@ -42,6 +42,7 @@ type checkpoint struct {
 	Tokens    uint64          `json:"tokens"`
 	Documents uint64          `json:"documents"`
 	Notes     []string        `json:"notes"`
+	Census    text.Census     `json:"census"` // of the source that was being read
 
 	names []string
 	read  []uint64
@@ -150,6 +151,7 @@ func (g *gatherer) skip(c *checkpoint) (bool, error) {
 		}
 		g.meter.Add(g.reader.Offset() - before)
 	}
+	g.reader.Notes.AddCensus(len(g.reader.Digests), c.Census)
 	g.Tokens, g.Resumed, g.Documents = c.Tokens, c.Tokens, c.Documents
 	return g.reader.hash.Sum128().Bytes() == c.Hash, nil
 }
@@ -178,6 +180,7 @@ func (f *folder) saveCheckpoint(c checkpoint, g *gatherer, sources []text.Source
 	}
 	c.Blocks, c.Hash = r.blocks, r.hash.Sum128().Bytes()
 	c.Tokens, c.Documents, c.Notes = g.Tokens, g.Documents, c.withNotes(g.Notes)
+	c.Census = r.Notes.Census(len(r.Digests))
 	names, read := make([]string, len(r.Digests)+1), make([]uint64, len(r.Digests)+1)
 	left := r.Offset()
 	for i := range names {

@@ -78,6 +78,7 @@ type Scanner struct {
 	*Encoder
 	splitter         splitter
 	block            *Block
+	invalid          bool // the block has bytes that are not UTF-8
 	spaces, newlines []uint64
 
 	// The current batch. A start is counted from the batch's first byte.
@@ -126,6 +127,7 @@ func (s *Scanner) Encode(dst []uint32, b *Block) int {
 	b.Text = slices.Grow(b.Text, slack)
 	size := (len(b.Text) + 63) / 64
 	s.block = b
+	s.invalid = false
 	s.spaces = slices.Grow(s.spaces[:0], size+batchBytes/64+1)[:size+1]
 	s.newlines = slices.Grow(s.newlines[:0], size)[:size]
 	asm.ScanText(s.spaces, s.newlines, b.Text)
@@ -146,6 +148,9 @@ func (s *Scanner) Encode(dst []uint32, b *Block) int {
 		}
 		n = s.lookUp(dst, n, done, runs)
 		s.settle(dst)
+	}
+	if s.rules.Tokenizer != Whitespace {
+		s.notes.countBlock(b, !s.invalid)
 	}
 	for i := range b.Marks {
 		if b.Marks[i].Offset = n; i < len(tokenOffsets) {
@@ -249,9 +254,7 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 		s.newTokens, dst = append(s.newTokens, newToken{key, len(dst), len(token)}), append(dst, 0)
 	})
 	if s.rules.Tokenizer != Whitespace && !isASCII(run) && !utf8.Valid(run) {
-		_, bad, first := countNonASCII(run)
-		source, line := s.block.origin(s.base + int(s.runs.Starts[i]) + first)
-		s.notes.add(source, line, bad, "a byte that is not UTF-8 was read as a space; if the file has another encoding, name it with Format.Encoding")
+		s.invalid = true // and the run is not remembered, so that every such block is known
 	} else if free {
 		s.newRuns = append(s.newRuns, newRun{s.runs.Keys[i], n, len(dst)})
 	}

@@ -17,12 +17,13 @@ import (
 
 // decodesFrom reports whether a source that starts with raw is read in a named encoding other than UTF-8.
 func (f Format) decodesFrom(raw []byte) bool {
-	enc, _ := lookupEncoding(f.Encoding)
-	return enc != encoding.Nop && !bytes.HasPrefix(raw, []byte(byteOrderMark))
+	return !isUTF8(f.Encoding) && !bytes.HasPrefix(raw, []byte(byteOrderMark))
 }
 
-// keepsBytes reports whether any bytes may make up a token.
-func (f Format) keepsBytes() bool { return f.Tokenizer == Whitespace && f.Encoding == "" }
+func isUTF8(name string) bool {
+	enc, _ := lookupEncoding(name)
+	return enc == encoding.Nop
+}
 
 // checkNotUTF8 refuses to read UTF-8 as another encoding, which would succeed
 // and garble it. It returns the offset of the first character that shows it.
@@ -49,28 +50,7 @@ func (in *input) checkHead(head []byte) error {
 	if nuls := bytes.Count(head, []byte{0}); nuls > len(head)/1000 && (nuls > 1 || controls > len(head)/64) {
 		return in.errorAt(0, errors.New("it is a binary file, not text; if it is UTF-16 without a byte-order mark, give Format.Encoding=utf-16le or utf-16be"))
 	}
-	if at, err := in.format.checkDecoded(wholeRunes(head), 2); err != nil {
-		return in.errorAt(lineAt(head, at), err)
-	}
 	return nil
-}
-
-// checkDecoded refuses text whose invalid bytes are in at least so many places,
-// and outnumber its valid characters beyond ASCII. It returns the offset of the first.
-func (f Format) checkDecoded(text []byte, fewestPlaces int) (at int, err error) {
-	if f.keepsBytes() || utf8.Valid(text) {
-		return 0, nil
-	}
-	good, bad, first := countNonASCII(text)
-	places := len(bytes.ToValidUTF8(text, []byte{0})) - (len(text) - bad)
-	switch {
-	case bad <= good || places < fewestPlaces:
-	case f.Encoding == "":
-		err = errors.New("the text is not UTF-8; name its encoding, as in Format.Encoding=latin1, or give Format.Encoding=utf-8 if these are only stray bytes")
-	case bad > len(text)/20:
-		err = fmt.Errorf("the text is not %s; name its true encoding with Format.Encoding", f.Encoding)
-	}
-	return first, err
 }
 
 // lineAt returns the number of the line that holds text[offset].
@@ -78,23 +58,6 @@ func lineAt(text []byte, offset int) uint64 {
 	before := bytes.Clone(text[:offset])
 	endLinesWithLF(before)
 	return 1 + uint64(bytes.Count(before, []byte{'\n'}))
-}
-
-// countNonASCII counts the valid multi-byte characters and the invalid bytes
-// in s, and returns the offset of the first invalid one.
-func countNonASCII(s []byte) (good, bad, first int) {
-	for at := 0; at < len(s); {
-		c, size := utf8.DecodeRune(s[at:])
-		if size > 1 {
-			good++
-		} else if c == utf8.RuneError {
-			if bad++; bad == 1 {
-				first = at
-			}
-		}
-		at += size
-	}
-	return good, bad, first
 }
 
 // wholeRunes returns s without an unfinished character at its end.

@@ -14,6 +14,7 @@ type Notes struct {
 	mu      sync.Mutex
 	sources []Source
 	notes   map[noteKey]tally
+	census  map[int]Census // of the sources that are not yet judged
 	advice  []advice
 	repeats int // documents that were dropped
 }

@@ -93,14 +93,12 @@ func (in *input) open(ctx context.Context) (err error) {
 		in.layout = Parquet
 		return in.openRecords(openParquet(in, content))
 	}
-	var raw io.Reader = content
 	if in.format.decodesFrom(head) {
 		if at, err := in.format.checkNotUTF8(wholeRunes(head)); err != nil {
 			return in.errorAt(lineAt(head, at), err)
 		}
-		raw = in.watch(content, in.format.checkNotUTF8)
 	}
-	decoded, err := Decode(raw, in.format.Encoding)
+	decoded, err := Decode(content, in.format.Encoding)
 	if err == nil {
 		content, head, err = peek(decoded, size)
 	}
@@ -124,9 +122,6 @@ func peek(r io.Reader, size int) (*bufio.Reader, []byte, error) {
 func (in *input) openText(text io.Reader, head []byte, whole bool) error {
 	if err := in.checkHead(head); err != nil {
 		return err
-	}
-	if !in.format.keepsBytes() && (!whole || len(head) > stretchSize) {
-		text = in.watch(text, func(stretch []byte) (int, error) { return in.format.checkDecoded(stretch, 4) })
 	}
 	in.layout = in.format.layoutOf(in.Name, head)
 	blank := whole && len(bytes.TrimSpace(head)) == 0
@@ -216,8 +211,5 @@ func (in *input) scratch() (*store.Scratch, error) {
 func (in *input) note(line uint64, message string) { in.notes.add(in.number, line, 1, message) }
 
 func (in *input) errorAt(line uint64, err error) error {
-	if known, ok := errors.AsType[lineError](err); ok {
-		line = known.line
-	}
 	return fmt.Errorf("%s: %w", place(in.Name, line), err)
 }

@@ -95,7 +95,7 @@ type Reader struct {
 // NewReader returns a reader of sources, which must be closed.
 func NewReader(ctx context.Context, sources []Source, format Format) (*Reader, error) {
 	format, err := format.Canonical()
-	return &Reader{BlockSize: blockSize, Notes: &Notes{sources: sources}, ctx: ctx, sources: sources, format: format, seen: hashSet{room: 32 << 20}}, err
+	return &Reader{BlockSize: blockSize, Notes: &Notes{sources: sources, census: map[int]Census{}}, ctx: ctx, sources: sources, format: format, seen: hashSet{room: 32 << 20}}, err
 }
 
 // Format returns the reader's format, with its defaults filled in.

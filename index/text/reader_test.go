@@ -96,6 +96,9 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 			b.ids = b.ids[:scanner.Encode(b.ids, &b.Block)]
 		}
 	})
+	if err == nil {
+		err = reader.CheckEncoding()
+	}
 	words := encoder.Words(2)
 	if distinct := slices.Compact(slices.Sorted(slices.Values(words))); len(distinct) != len(words) {
 		return out, fmt.Errorf("%d ids for %d words", len(words), len(distinct))

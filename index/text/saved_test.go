@@ -88,10 +88,9 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 
 func TestEncodings(t *testing.T) {
 	latin1 := file{"a", "one\rcaf\xe9 na\xefve\n"}
-	expectError(t, Format{}, latin1, "a:2: the text is not UTF-8; name its encoding")
+	expect(t, Format{}, latin1, "1 one | 2 caf na ve |", "a:2: a byte that is not UTF-8")
 	expectError(t, Format{}, file{"a", encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "words")}, "Format.Encoding=utf-16le")
 	expectError(t, Format{Encoding: "latin1"}, file{"a", "a\nété à Nîmes"}, "a:2: the text is UTF-8, not latin1")
-	expectError(t, Format{Encoding: "shift_jis"}, file{"a", "\xff a \xff b \x85 "}, "a:1: the text is not shift_jis")
 	expectError(t, Format{Encoding: "klingon"}, latin1, "unknown encoding")
 	expect(t, Format{Encoding: "shift_jis", Rules: Rules{Tokenizer: Whitespace}}, file{"a", encode(japanese.ShiftJIS, "日本 語")}, "1 日本 語 |")
 	expect(t, Format{Rules: Rules{Tokenizer: Whitespace}}, latin1, "1 one | 2 caf\xe9 na\xefve |")

@@ -52,11 +52,11 @@ func TestFindInFolders(t *testing.T) {
 }
 
 func TestFindRefusesEarly(t *testing.T) {
-	inFolder(t, file{"own", ownFile}, file{"binary", "\x7fELF\x00\x00"}, file{"empty/.keep", ""}, file{"latin1.gz", pack("gzip", "\xe9t\xe9 ")},
+	inFolder(t, file{"own", ownFile}, file{"binary", "\x7fELF\x00\x00"}, file{"empty/.keep", ""},
 		file{"a.csv", "q,a\nb,c\n"}, file{"a.conllu", "a\nb\nc\n"}, file{"cut.parquet", parquetOf([]article{{}}, 1)[:50]})
 	for path, want := range map[string]string{
 		"own": "lexspace's own files", "binary": "binary file", "empty": "no text files", "missing": "no such file",
-		"latin1.gz": "not UTF-8", "a.csv": "Format.TextFields", "a.conllu": "records are broken", "cut.parquet": "cut off",
+		"a.csv": "Format.TextFields", "a.conllu": "records are broken", "cut.parquet": "cut off",
 	} {
 		if _, _, err := Find(t.Context(), []string{path}, Format{}, job.Options{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: the error is %v, want %q", path, err, want)
