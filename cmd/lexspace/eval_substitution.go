@@ -30,10 +30,12 @@ space or a hyphen are left out.`,
 				return err
 			}
 			return useSubstituter(cmd, args[0], func(s *expect.Substituter, rules text.Rules) error {
-				occurrences, candidates := make([]expect.Occurrence, len(items)), make([][]string, len(items))
+				occurrences := make([]expect.Occurrence, len(items))
+				candidates := make([][]string, len(items))
 				for i, item := range items {
 					gap := expect.Gap{Left: rules.Tokens(item.Before), Right: rules.Tokens(item.After)}
-					occurrences[i], candidates[i] = expect.Occurrence{Gap: gap, Word: item.Lemma}, item.Candidates
+					occurrences[i] = expect.Occurrence{Gap: gap, Word: item.Lemma}
+					candidates[i] = item.Candidates
 				}
 				scored, err := s.ScoreAll(cmd.Context(), occurrences, candidates, job.Options{Threads: threads(cmd)})
 				if err != nil {

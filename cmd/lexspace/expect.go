@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/lexspace/lexspace/engine/expect"
@@ -86,8 +87,8 @@ func (e *expectation) checkFlags(text []string) (err error) {
 		return usagef("--lines goes with --why, and must be 1 or more")
 	case changed("output") && e.out.path == "", changed("words") && e.out.path == "":
 		return usagef("give -o the name of a NumPy file")
-	case e.all:
-		e.query.Top = 0
+	case e.all, e.query.Top == 0:
+		e.query.Top = math.MaxInt
 	}
 	if e.out.path != "" {
 		if e.words.path, err = wordsFile(interop.Npy, e.out.path, e.words.path, e.out.isStream()); err != nil {
@@ -111,7 +112,8 @@ func (e *expectation) read(ix *index.Index, use func(expect.Batch) error) error 
 		gaps := 0
 		err := expect.ReadGaps(r, name, e.source.encoding, ix.Rules(), func(b expect.Batch) error {
 			report(os.Stderr, errors.Join(b.Bad...))
-			e.bad, gaps = e.bad+len(b.Bad), gaps+len(b.Gaps)
+			e.bad += len(b.Bad)
+			gaps += len(b.Gaps)
 			return use(b)
 		})
 		if err == nil && gaps == 0 {
@@ -122,11 +124,14 @@ func (e *expectation) read(ix *index.Index, use func(expect.Batch) error) error 
 }
 
 func (e *expectation) print(m expect.Model) error {
-	columns, lines := []string{"gap", "word", "score"}, 0
+	columns := []string{"gap", "word", "score"}
+	lines := 0
 	if e.why {
-		columns, lines = append(columns, "reason", "source", "line", "left", "match", "right"), e.lines
+		columns = append(columns, "reason", "source", "line", "left", "match", "right")
+		lines = e.lines
 	}
-	ctx, out := e.cmd.Context(), newTable(e.cmd, columns...)
+	ctx := e.cmd.Context()
+	out := newTable(e.cmd, columns...)
 	err := e.read(m.Index(), func(b expect.Batch) error {
 		return expect.Each(ctx, m, b.Gaps, job.Options{Threads: threads(e.cmd)},
 			func(m expect.Model, i int) ([]expect.Explained, error) {
@@ -156,7 +161,8 @@ func (e *expectation) save(m expect.Model) error {
 	blank := 0 // the first line that no gap came from
 	err := e.read(m.Index(), func(b expect.Batch) error {
 		for i, line := range b.Lines {
-			if gaps = append(gaps, b.Gaps[i]); blank == 0 && line != len(gaps) {
+			gaps = append(gaps, b.Gaps[i])
+			if blank == 0 && line != len(gaps) {
 				blank = len(gaps)
 			}
 		}

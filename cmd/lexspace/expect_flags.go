@@ -91,7 +91,8 @@ func (s *textSource) choose(args []string) error {
 		return usagef("give either a text in quotes or --%s FILE", s.flag)
 	}
 	if len(args) > 0 {
-		s.text, s.encoding = args[0], ""
+		s.text = args[0]
+		s.encoding = ""
 	}
 	return nil
 }

@@ -31,7 +31,8 @@ What the space or the index cannot tell of a word is NA.`,
   lexspace substitute corpus.index --space english.space 'a ___ light' --word bright --candidates clever,strong`,
 		Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if q.Threads = threads(cmd); q.Top < 1 {
+			q.Threads = threads(cmd)
+			if q.Top < 1 {
 				return usagef("--top must be 1 or more")
 			}
 			for i := range candidates {
@@ -53,11 +54,14 @@ What the space or the index cannot tell of a word is NA.`,
 				var ranked []expect.Substitute
 				if candidates == nil {
 					ranked, err = s.Suggest(cmd.Context(), o, q)
-				} else if ranked, err = s.Rank(cmd.Context(), o, candidates); cmd.Flags().Changed("top") {
-					ranked = ranked[:min(q.Top, len(ranked))]
+				} else {
+					ranked, err = s.Rank(cmd.Context(), o, candidates)
 				}
 				if err != nil {
 					return err
+				}
+				if cmd.Flags().Changed("top") {
+					ranked = ranked[:min(q.Top, len(ranked))]
 				}
 				out := newTable(cmd, "word", "score", "similarity", "context", "fit")
 				for _, r := range ranked {

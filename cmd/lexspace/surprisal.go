@@ -36,13 +36,14 @@ index does not have. A terminal shows the text itself, coloured by bits.`,
 				return err
 			}
 			out := newTable(cmd, "line", "position", "word", "rank", "bits")
-			show, finish := func(s expect.Surprise) {
+			finish := out.flush
+			show := func(s expect.Surprise) {
 				if s.Rank == 0 {
 					out.row(s.Line, s.Position, s.Word, absent{}, absent{})
 				} else {
 					out.row(s.Line, s.Position, s.Word, s.Rank, fixed(s.Bits, 4))
 				}
-			}, out.flush
+			}
 			switch {
 			case colour != "auto" && colour != "always" && colour != "never":
 				return usagef("--color must be auto, always or never, not %q", colour)
@@ -52,9 +53,15 @@ index does not have. A terminal shows the text itself, coloured by bits.`,
 			}
 			return model.use(cmd, args[0], func(m expect.Model) error {
 				return source.read(func(r io.Reader, name string) error {
-					opts.Name, opts.Encoding, opts.Threads = name, source.encoding, threads(cmd)
+					opts.Name = name
+					opts.Encoding = source.encoding
+					opts.Threads = threads(cmd)
 					words := 0
-					err := expect.Surprisal(cmd.Context(), m, r, opts, func(s expect.Surprise) error { words++; show(s); return nil })
+					err := expect.Surprisal(cmd.Context(), m, r, opts, func(s expect.Surprise) error {
+						words++
+						show(s)
+						return nil
+					})
 					if err == nil && words == 0 {
 						return fmt.Errorf("%s has no words", name)
 					}
@@ -90,7 +97,8 @@ func (p *painter) word(s expect.Surprise) {
 		p.out.WriteByte('\n')
 	}
 	shade := len(shades) - 1
-	if p.line = s.Line; s.Rank > 0 {
+	p.line = s.Line
+	if s.Rank > 0 {
 		shade = min(shade-1, int(s.Bits/bitsPerShade))
 	}
 	p.paint(shades[shade].style, s.Word)

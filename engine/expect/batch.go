@@ -68,7 +68,8 @@ func ReadGaps(r io.Reader, name, encoding string, rules text.Rules, use func(Bat
 		if bytes > 0 {
 			stopped = use(batch)
 		}
-		batch, bytes = Batch{}, 0
+		batch = Batch{}
+		bytes = 0
 		return stopped
 	}
 	err := text.ReadLines(r, name, encoding, func(number int, line string) error {
@@ -78,9 +79,11 @@ func ReadGaps(r io.Reader, name, encoding string, rules text.Rules, use func(Bat
 		if gap, err := ParseGap(rules, line); err != nil {
 			batch.Bad = append(batch.Bad, fmt.Errorf("%s:%d: %w", name, number, err))
 		} else {
-			batch.Gaps, batch.Lines = append(batch.Gaps, gap), append(batch.Lines, number)
+			batch.Gaps = append(batch.Gaps, gap)
+			batch.Lines = append(batch.Lines, number)
 		}
-		if bytes += len(line); bytes >= batchBytes || len(batch.Gaps)+len(batch.Bad) == batchGaps {
+		bytes += len(line)
+		if bytes >= batchBytes || len(batch.Gaps)+len(batch.Bad) == batchGaps {
 			return flush()
 		}
 		return nil

@@ -1,11 +1,12 @@
 package expect
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
-	"sync"
 	"sync/atomic"
 
+	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -17,26 +18,21 @@ const unknown = math.MaxUint32
 // punctuation. It reads what it needs on first use, inside Use. Goroutines may share it.
 type dictionary struct {
 	ix       *index.Index
-	taggings func() map[string][]uint32 // the rising ids of each word of a tagged index
-	marks    func() []atomic.Uint64     // for 32 ids: a bit for each word, and isMarked
+	taggings cache.Lazy[map[string][]uint32] // the rising ids of each word of a tagged index
+	marks    cache.Lazy[[]atomic.Uint64]     // for 32 ids: a bit for each word, and isMarked
 }
 
 const isMarked = 1 << 32
 
-func newDictionary(ix *index.Index) *dictionary {
-	return &dictionary{
-		ix:    ix,
-		marks: sync.OnceValue(func() []atomic.Uint64 { return make([]atomic.Uint64, ix.Lexicon().Len()/32+1) }),
-		taggings: sync.OnceValue(func() map[string][]uint32 {
-			taggings := map[string][]uint32{}
-			for id, token := range ix.Lexicon().Words() {
-				if word, _ := text.SplitTag(token); id != index.Boundary {
-					taggings[word] = append(taggings[word], uint32(id))
-				}
-			}
-			return taggings
-		}),
+func (d *dictionary) findTaggings() map[string][]uint32 {
+	taggings := map[string][]uint32{}
+	for id, token := range d.ix.Lexicon().Words() {
+		if id != index.Boundary {
+			word, _ := text.SplitTag(token)
+			taggings[word] = append(taggings[word], uint32(id))
+		}
 	}
+	return taggings
 }
 
 // dictionaryOf returns a model's dictionary, or a new one if it has none.
@@ -47,7 +43,7 @@ func dictionaryOf(m Model) *dictionary {
 	case *Distance:
 		return m.words
 	}
-	return newDictionary(m.Index())
+	return &dictionary{ix: m.Index()}
 }
 
 // appendIDs appends the ids that a token stands for, the commonest first. In a
@@ -55,7 +51,7 @@ func dictionaryOf(m Model) *dictionary {
 func (d *dictionary) appendIDs(dst []uint32, token string) []uint32 {
 	if d.ix.Rules().Tagged {
 		if _, tag := text.SplitTag(token); tag == "" {
-			return append(dst, d.taggings()[token]...)
+			return append(dst, d.taggings.Get(d.findTaggings)[token]...)
 		}
 	}
 	if id, ok := d.ix.Lexicon().Find(token); ok && id != index.Boundary {
@@ -68,6 +64,22 @@ func (d *dictionary) appendIDs(dst []uint32, token string) []uint32 {
 func (d *dictionary) find(token string) uint32 {
 	var room [4]uint32
 	return append(d.appendIDs(room[:0], token), unknown)[0]
+}
+
+func (d *dictionary) checkID(id uint32) error {
+	if id == index.Boundary || uint64(id) >= uint64(d.ix.Lexicon().Len()) {
+		return fmt.Errorf("no word has the id %d", id)
+	}
+	return nil
+}
+
+// localID returns a segment's own id for a lexicon id, or Boundary if it lacks the token.
+func localID(ix *index.Index, segment int, id uint32) uint32 {
+	if len(ix.Segments()) == 1 {
+		return id
+	}
+	local, _ := ix.Segments()[segment].Words.Find(ix.Lexicon().Word(id))
+	return local
 }
 
 // findAround writes the ids of the tokens on each side of a gap, the nearest
@@ -90,7 +102,10 @@ type listing struct {
 	punctuation bool
 }
 
-func (d *dictionary) listing(punctuation bool) listing { return listing{d.ix, d.marks(), punctuation} }
+func (d *dictionary) listing(punctuation bool) listing {
+	marks := d.marks.Get(func() []atomic.Uint64 { return make([]atomic.Uint64, d.ix.Lexicon().Len()/32+1) })
+	return listing{d.ix, marks, punctuation}
+}
 
 func (l listing) has(id uint32) bool {
 	return id != index.Boundary && (l.punctuation || l.words(id/32)>>(id%32)&1 == 1)

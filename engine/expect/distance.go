@@ -19,11 +19,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
-// Reaches of the distance model, in tokens.
+// Reaches of the distance model, in tokens. The defaults are within what the scan can serve.
 const (
 	DefaultQueryReach  = 4
 	DefaultCorpusReach = 8
@@ -52,9 +53,9 @@ type Distance struct {
 	ix          *index.Index
 	words       *dictionary
 	options     DistanceOptions
-	commonShare uint64 // a word is common if it is at least one token in so many
-	cheapStage  uint64 // see rankScans
-	kept        *workCache
+	commonShare uint64                // a word is common if it is at least one token in so many
+	cheapStage  uint64                // see rankScans
+	cache       cache.Cache[any, any] // of score tables, sightings and position bits
 	scanners    sync.Pool
 	calls       atomic.Int64 // in flight
 }
@@ -69,7 +70,9 @@ func NewDistance(ix *index.Index, options DistanceOptions) (*Distance, error) {
 	if options.Cache <= 0 {
 		options.Cache = min(1<<30, job.DefaultMemory()/4)
 	}
-	return &Distance{ix: ix, words: newDictionary(ix), options: options, commonShare: commonShare, cheapStage: cheapStage, kept: newWorkCache(options.Cache)}, nil
+	m := &Distance{ix: ix, words: &dictionary{ix: ix}, options: options, commonShare: commonShare, cheapStage: cheapStage}
+	m.cache.Limit = options.Cache
+	return m, nil
 }
 
 // Index returns the model's index.
@@ -79,7 +82,7 @@ func (m *Distance) Index() *index.Index { return m.ix }
 func (m *Distance) Expect(ctx context.Context, gap Gap) (v Vector, err error) {
 	err = m.score(ctx, gap, true,
 		func(left, right *flankScanner) { v = left.scores().times(right.scores()) },
-		func(left, right flankScores[float64]) error { v = left.times(right); return nil })
+		func(left, right flankScores[float64]) { v = left.times(right) })
 	return v, err
 }
 
@@ -87,24 +90,24 @@ func (m *Distance) Expect(ctx context.Context, gap Gap) (v Vector, err error) {
 func (m *Distance) Sides(ctx context.Context, gap Gap) (left, right Vector, err error) {
 	err = m.score(ctx, gap, true,
 		func(l, r *flankScanner) { left, right = l.scores().vector(), r.scores().vector() },
-		func(l, r flankScores[float64]) error { left, right = l.vector(), r.vector(); return nil })
+		func(l, r flankScores[float64]) { left, right = l.vector(), r.vector() })
 	return left, right, err
 }
 
 // Top returns the best words for a gap.
 func (m *Distance) Top(ctx context.Context, gap Gap, q Query) (top []Filler, err error) {
+	if err := q.resolve(); err != nil {
+		return nil, err
+	}
 	err = m.score(ctx, gap, false,
-		func(left, right *flankScanner) { top = rankScans(ctx, left, right, q) },
-		func(left, right flankScores[float64]) (err error) {
-			top, err = left.times(right).Top(m.ix, q)
-			return err
-		})
+		func(left, right *flankScanner) { top = rankScans(left, right, q) },
+		func(left, right flankScores[float64]) { top = left.times(right).top(m.ix, q) })
 	return top, err
 }
 
 // score scans both sides if it can, and otherwise walks them. It lends the
 // results to that way's function, inside Use.
-func (m *Distance) score(ctx context.Context, gap Gap, whole bool, scanned func(left, right *flankScanner), walked func(left, right flankScores[float64]) error) error {
+func (m *Distance) score(ctx context.Context, gap Gap, whole bool, scanned func(left, right *flankScanner), walked func(left, right flankScores[float64])) error {
 	return m.use(gap, func(flanks [2]*flank, threads int) (err error) {
 		if m.canScan(flanks[0]) && m.canScan(flanks[1]) {
 			return m.scan(ctx, flanks, threads, whole, scanned)
@@ -115,7 +118,8 @@ func (m *Distance) score(ctx context.Context, gap Gap, whole bool, scanned func(
 				return err
 			}
 		}
-		return walked(scores[0], scores[1])
+		walked(scores[0], scores[1])
+		return nil
 	})
 }
 
@@ -141,15 +145,18 @@ type flank struct {
 }
 
 func (m *Distance) flank(tokens []string, step int) *flank {
-	f, seen := &flank{step: step}, map[string]bool{}
+	f := &flank{step: step}
+	seen := map[string]bool{}
 	for d := 1; d <= min(m.options.QueryReach, len(tokens)); d++ {
 		token := tokens[d-1]
 		if step < 0 {
 			token = tokens[len(tokens)-d]
 		}
 		if id := m.words.find(token); id != unknown {
-			if token = m.ix.Lexicon().Word(id); !seen[token] { // with its tag, if it was typed without
-				f.words, f.distances = append(f.words, id), append(f.distances, d)
+			token = m.ix.Lexicon().Word(id) // with its tag, if it was typed without
+			if !seen[token] {
+				f.words = append(f.words, id)
+				f.distances = append(f.distances, d)
 			}
 		}
 		seen[token] = true
@@ -186,7 +193,9 @@ func (s flankScores[T]) vector() Vector {
 }
 
 func (s flankScores[T]) times(other flankScores[T]) Vector {
-	dense, right, unit := make([]float32, len(s.best)), other.best[:len(s.best)], s.unit*other.unit
+	dense := make([]float32, len(s.best))
+	right := other.best[:len(s.best)]
+	unit := s.unit * other.unit
 	for id, left := range s.best {
 		dense[id] = flankProduct(left, right[id], unit)
 	}

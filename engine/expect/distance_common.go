@@ -6,7 +6,6 @@ package expect
 // are several times shorter than the positions, and need no token to be read.
 
 import (
-	"context"
 	"math/bits"
 	"slices"
 
@@ -44,7 +43,7 @@ func (s *flankScanner) sightingsKeys(size int) (keys []sightingsKey) {
 }
 
 // applySightings raises the score of every word that was seen near the key's.
-func (s *flankScanner) applySightings(ctx context.Context, key sightingsKey) {
+func (s *flankScanner) applySightings(key sightingsKey) {
 	var scores [1 << 8]uint16
 	for pair := range pairStates {
 		state := 0
@@ -58,14 +57,22 @@ func (s *flankScanner) applySightings(ctx context.Context, key sightingsKey) {
 		}
 		scores[pair] = s.table[state]
 	}
-	found, best := cached(s.kept, key, func() (sightings, int) { return s.gather(ctx, key) }), s.best
+	cached, err := s.cache.Try(s.ctx, key, func() (any, int, error) {
+		found := s.gather(key)
+		return found, 5 * len(found.ids), s.ctx.Err()
+	})
+	if err != nil {
+		return
+	}
+	found := cached.(sightings)
+	best := s.best
 	for i, id := range found.ids[:len(found.states)] {
 		best[id] = max(best[id], scores[found.states[i]])
 	}
 }
 
-// gather returns a key's sightings, and their size in bytes.
-func (s *flankScanner) gather(ctx context.Context, key sightingsKey) (sightings, int) {
+// gather finds a key's sightings in the corpus.
+func (s *flankScanner) gather(key sightingsKey) sightings {
 	if s.seen == nil {
 		s.seen = make([]uint64, len(s.best))
 	}
@@ -87,14 +94,15 @@ func (s *flankScanner) gather(ctx context.Context, key sightingsKey) (sightings,
 		} else {
 			places = s.crowds(segment, words, 2)
 		}
-		s.visit(ctx, segment, places, words, runAfter(key.step), func(heads, states []uint32) { s.found.add(s.seen, &bitOf, heads, states) })
+		s.visit(segment, places, words, runAfter(key.step), func(heads, states []uint32) { s.found.add(s.seen, &bitOf, heads, states) })
 	}
-	return sightings{slices.Clone(s.found.ids), slices.Clone(s.found.states)}, 5 * len(s.found.ids)
+	return sightings{slices.Clone(s.found.ids), slices.Clone(s.found.states)}
 }
 
 // add appends those of heads whose state's bit is not yet in seen, without a branch.
 func (f *sightings) add(seen []uint64, bitOf *[1 << 8]uint64, heads, states []uint32) {
-	n, most := len(f.ids), len(f.ids)+len(states)
+	n := len(f.ids)
+	most := n + len(states)
 	ids, kept := slices.Grow(f.ids, len(states))[:most], slices.Grow(f.states, len(states))[:most]
 	for i, id := range heads[:len(states)] {
 		state := uint8(states[i])
@@ -113,9 +121,10 @@ func (s *flankScanner) positionBits(segment int, id uint32) []uint64 {
 		segment int
 		id      uint32
 	}
-	return cached(s.kept, key{segment, id}, func() ([]uint64, int) {
+	return s.cache.Get(key{segment, id}, func() (any, int) {
 		blocks := s.ix.Segments()[segment].Tokens.Len()/(64*crowdBlock) + 1
-		set, postings := make([]uint64, 1+blocks*crowdBlock), s.postings(segment, id)
+		postings := s.postings(segment, id)
+		set := make([]uint64, 1+blocks*crowdBlock)
 		clear(set) // a new page that is read before it is written faults twice, and stops the other cores
 		if postings.Bitmap != nil {
 			postings.Bitmap.WriteDenseTo(set[1:])
@@ -124,7 +133,7 @@ func (s *flankScanner) positionBits(segment int, id uint32) []uint64 {
 			set[1+position/64] |= 1 << (position % 64)
 		}
 		return set, 8 * len(set)
-	})
+	}).([]uint64)
 }
 
 // crowds yields each position of one of words at which the last 8 tokens hold
@@ -144,10 +153,9 @@ func (s *flankScanner) crowds(segment int, words []uint32, least int) anchors {
 				i := bits.TrailingZeros64(held) % crowdBlock
 				for found := block[i]; found != 0; found &= found - 1 {
 					s.anchors[n] = uint32(64*(lo+i) + bits.TrailingZeros64(found))
-					if n++; n == scanBatch {
-						if n = 0; !yield(s.anchors[:]) {
-							return
-						}
+					n = (n + 1) % scanBatch
+					if n == 0 && !yield(s.anchors[:]) {
+						return
 					}
 				}
 			}
@@ -156,7 +164,7 @@ func (s *flankScanner) crowds(segment int, words []uint32, least int) anchors {
 	}
 }
 
-const crowdBlock = 64
+const crowdBlock = 64 // so that nonZero's bits fit a register
 
 // nonZero has a bit for each element that is not 0. It saves a branch that cannot be predicted.
 func nonZero(block *[crowdBlock]uint64) (held uint64) {

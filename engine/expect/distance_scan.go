@@ -19,12 +19,12 @@ package expect
 // positions that share two words, and one.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
@@ -44,8 +44,10 @@ func (m *Distance) canScan(f *flank) bool {
 }
 
 // A flankScanner scores one flank at a time. It serves one goroutine, inside Use.
+// Once its context ends it reads no more, so its scores are void.
 type flankScanner struct {
 	*Distance
+	ctx     context.Context
 	flank   *flank
 	byCount []uint32 // its words, the most frequent first
 	common  []uint32 // those of them that are common
@@ -69,18 +71,20 @@ func (m *Distance) scan(ctx context.Context, flanks [2]*flank, threads int, whol
 			s = &flankScanner{Distance: m, best: make([]uint16, m.ix.Lexicon().Len())}
 		}
 		defer m.scanners.Put(s)
+		s.ctx = ctx
 		scanners[i] = s
 	}
 	err := parallel.For(ctx, threads, 2, func(_, i int) error {
-		for scanners[i].start(ctx, flanks[i]); whole && scanners[i].stage > 0; {
-			scanners[i].advance(ctx)
+		scanners[i].start(flanks[i])
+		for whole && scanners[i].stage > 0 {
+			scanners[i].advance()
 		}
 		return nil
 	})
 	if err == nil {
 		use(scanners[0], scanners[1])
 	}
-	return err
+	return cmp.Or(err, ctx.Err())
 }
 
 // scores live until the scanner starts again.
@@ -88,9 +92,11 @@ func (s *flankScanner) scores() flankScores[uint16] {
 	return flankScores[uint16]{s.best, 1 / float64(scanUnit*s.flank.size*s.flank.size)}
 }
 
-// start takes the first stage. Like every method that reads the corpus, it fails its guard if ctx ends.
-func (s *flankScanner) start(ctx context.Context, f *flank) {
-	s.flank, s.stage, s.best[0] = f, min(2, len(f.words)), scanUnit
+// start takes the first stage.
+func (s *flankScanner) start(f *flank) {
+	s.flank = f
+	s.stage = min(2, len(f.words))
+	s.best[0] = scanUnit
 	for n := 1; n < len(s.best); n *= 2 {
 		copy(s.best[n:], s.best[:n])
 	}
@@ -98,18 +104,19 @@ func (s *flankScanner) start(ctx context.Context, f *flank) {
 		return
 	}
 
-	s.byCount, s.common, s.table = append(s.byCount[:0], f.words...), nil, s.scoreTable(f)
-	slices.Sort(s.byCount) // ids go by falling count
+	s.table = s.scoreTable(f)
+	s.byCount = slices.Sorted(slices.Values(f.words)) // ids go by falling count
+	s.common = nil
 	for i, id := range s.byCount {
 		if s.ix.Lexicon().Count(id)*s.commonShare >= s.ix.Len() {
 			s.common = s.byCount[:i+1]
 		} else if i >= s.stage {
-			s.visitAround(ctx, id)
+			s.visitAround(id)
 		}
 	}
 	for number, segment := range s.ix.Segments() {
 		if len(s.common) >= 3 {
-			s.visit(ctx, number, s.crowds(number, s.common, 3), f.words, runAfter(f.step), s.raise)
+			s.visit(number, s.crowds(number, s.common, 3), f.words, runAfter(f.step), s.raise)
 		}
 		s.visitCut(segment.Start)
 	}
@@ -117,12 +124,12 @@ func (s *flankScanner) start(ctx context.Context, f *flank) {
 }
 
 // advance takes the next stage.
-func (s *flankScanner) advance(ctx context.Context) {
+func (s *flankScanner) advance() {
 	if len(s.common) < s.stage {
-		s.visitAround(ctx, s.byCount[s.stage-1])
+		s.visitAround(s.byCount[s.stage-1])
 	}
 	for _, key := range s.sightingsKeys(s.stage) {
-		s.applySightings(ctx, key)
+		s.applySightings(key)
 	}
 	s.stage--
 }
@@ -131,9 +138,9 @@ func (s *flankScanner) advance(ctx context.Context) {
 func (s *flankScanner) ceiling() uint16 { return uint16(scanUnit * (1 + s.stage) * (1 + s.stage)) }
 
 // visitAround scores the positions that have a word within reach.
-func (s *flankScanner) visitAround(ctx context.Context, id uint32) {
+func (s *flankScanner) visitAround(id uint32) {
 	for segment := range s.ix.Segments() {
-		s.visit(ctx, segment, s.occurrences(segment, id), s.flank.words, runAfter(s.flank.step), s.raise)
+		s.visit(segment, s.occurrences(segment, id), s.flank.words, runAfter(s.flank.step), s.raise)
 	}
 }
 
@@ -149,7 +156,7 @@ func (m *Distance) scoreTable(f *flank) []uint16 {
 	type key [scanWords]int
 	var distances key
 	copy(distances[:], f.distances)
-	return cached(m.kept, distances, func() ([]uint16, int) {
+	return m.cache.Get(distances, func() (any, int) {
 		type shared struct{ corpus, query int64 }
 		var table []uint16
 		var extend func(k int, with []shared, sum int64)
@@ -175,7 +182,7 @@ func (m *Distance) scoreTable(f *flank) []uint16 {
 		}
 		extend(0, make([]shared, 1, 1+scanWords), scanUnit)
 		return table, 2 * cap(table)
-	})
+	}).([]uint16)
 }
 
 // anchors yields rising positions of a segment, up to scanBatch at a time.
@@ -186,19 +193,10 @@ func (s *flankScanner) occurrences(segment int, id uint32) anchors {
 }
 
 func (m *Distance) postings(segment int, id uint32) index.Postings {
-	if local := m.localID(segment, id); local != index.Boundary {
+	if local := localID(m.ix, segment, id); local != index.Boundary {
 		return m.ix.Segments()[segment].Postings(local)
 	}
 	return index.Postings{}
-}
-
-// localID returns a segment's own id for a lexicon id, or Boundary, which matches nothing.
-func (m *Distance) localID(segment int, id uint32) uint32 {
-	if len(m.ix.Segments()) == 1 {
-		return id
-	}
-	local, _ := m.ix.Segments()[segment].Words.Find(m.ix.Lexicon().Word(id))
-	return local
 }
 
 // runAfter returns where, from a word, the run of positions starts that have it within reach on the side of step.
@@ -212,17 +210,18 @@ func runAfter(step int) int {
 // visit gives f the lexicon id and the state of the words at each position of
 // the runs that start at an offset from places. It skips runs that cannot be
 // read within the segment.
-func (s *flankScanner) visit(ctx context.Context, segment int, places anchors, words []uint32, offset int, f func(heads, states []uint32)) {
+func (s *flankScanner) visit(segment int, places anchors, words []uint32, offset int, f func(heads, states []uint32)) {
 	local := make([]uint32, len(words))
 	for k, id := range words {
-		local[k] = s.localID(segment, id)
+		local[k] = localID(s.ix, segment, id)
 	}
-	tokens, global := s.ix.Segments()[segment].Tokens.All(), s.ix.Lexicon().FromSegment(segment)
+	tokens := s.ix.Segments()[segment].Tokens.All()
+	global := s.ix.Lexicon().FromSegment(segment)
 	// The first token that a run reads, from its anchor.
 	first := offset + min(0, s.flank.step*scanReach)
 	for batch := range places {
-		if err := ctx.Err(); err != nil {
-			fault.Raise(err)
+		if s.ctx.Err() != nil {
+			return
 		}
 		for len(batch) > 0 && int(batch[0])+first < 0 {
 			batch = batch[1:]

@@ -100,7 +100,7 @@ func checkDistance(t *rapid.T, m *Distance, documents [][]string, gap Gap) {
 	top, err4 := m.Top(ctx, gap, Query{Top: 5}) // first, while it has no sightings to use
 	v, err1 := m.Expect(ctx, gap)
 	left, right, err2 := m.Sides(ctx, gap)
-	all, err3 := v.Top(m.ix, Query{})
+	all, err3 := v.Top(m.ix, Query{Top: math.MaxInt})
 	if err := errors.Join(err1, err2, err3, err4); err != nil || len(all) != len(wantLeft) {
 		t.Fatalf("%d words, want %d: %v", len(all), len(wantLeft), err)
 	}
@@ -242,18 +242,6 @@ func TestDistanceErrors(t *testing.T) {
 	m.ix.Close()
 	if _, err := m.Expect(t.Context(), gap); !errors.Is(err, store.ErrClosed) {
 		t.Errorf("closed: %v", err)
-	}
-}
-
-func TestWorkCacheDropsTheOldest(t *testing.T) {
-	c, made := newWorkCache(2*(100+workEntrySize)), ""
-	for _, key := range "abacab" {
-		if got := cached(c, key, func() (rune, int) { made += string(key); return key, 100 }); got != key {
-			t.Errorf("got %c for %c", got, key)
-		}
-	}
-	if made != "abcb" {
-		t.Errorf("made %s, want abcb", made)
 	}
 }
 

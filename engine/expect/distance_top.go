@@ -2,12 +2,11 @@ package expect
 
 // The later stages of a scan are most of its work, and the best few words seldom
 // need them. Without them a word's score on a side is either exact or at most a
-// ceiling, which bounds the product. The few words whose bound reaches the podium
+// ceiling, which bounds the product. The few words whose bound reaches the top K
 // are probed at their own positions. Once that would cost more than the side's
 // next stage, the side takes the stage after all.
 
 import (
-	"context"
 	"math"
 
 	"github.com/lexspace/lexspace/asm"
@@ -20,30 +19,34 @@ const (
 	cheapStage    = 4096 // such a stage is taken at once, for the sake of the floor
 )
 
-// seedWords is how many of the commonest words give a first floor.
+// seedWords is how many of the commonest words give a first floor: the winners are mostly among them.
 const seedWords = 1024
 
 // rankScans returns the best words of two scans that may have stages left.
-func rankScans(ctx context.Context, left, right *flankScanner, q Query) []Filler {
+func rankScans(left, right *flankScanner, q Query) []Filler {
 	probes := [2]flankProbe{{flankScanner: left}, {flankScanner: right}}
 	for i := range probes {
 		for p := &probes[i]; p.stage > 0 && p.stageCost() <= p.cheapStage; {
-			p.advance(ctx)
+			p.advance()
 		}
 	}
-	unit, best := left.scores().unit*right.scores().unit, newPodium(left.ix, q)
+	unit := left.scores().unit * right.scores().unit
+	best := new(topWords).reset(left.ix, q)
 	var floor float32
-	for id, stages := 1, -1; ; id++ {
+	stages := -1 // those left when the floor was seeded
+	for id := 1; ; id++ {
 		if stages != left.stage+right.stage {
-			floor, stages = seedFloor(left, right, q, unit), left.stage+right.stage
+			stages = left.stage + right.stage
+			floor = seedFloor(left, right, q, unit)
 		}
 		floor = max(floor, best.floor)
-		if id = nextContender(left, right, id, floor, unit); id == len(left.best) {
+		id = nextContender(left, right, id, floor, unit)
+		if id == len(left.best) {
 			return best.fillers()
 		}
-		probes[0].settle(ctx, uint32(id))
+		probes[0].makeExact(uint32(id))
 		if flankProduct(left.best[id], max(right.best[id], right.ceiling()), unit) >= floor {
-			probes[1].settle(ctx, uint32(id))
+			probes[1].makeExact(uint32(id))
 			best.offer(uint32(id), flankProduct(left.best[id], right.best[id], unit))
 		}
 	}
@@ -51,11 +54,10 @@ func rankScans(ctx context.Context, left, right *flankScanner, q Query) []Filler
 
 // seedFloor returns a score that enough of the commonest words are known to reach.
 func seedFloor(left, right *flankScanner, q Query, unit float64) float32 {
-	seed := newPodium(left.ix, q)
+	seed := new(topWords).reset(left.ix, q)
 	for id := range min(seedWords, len(left.best)) {
 		seed.offer(uint32(id), flankProduct(left.best[id], right.best[id], unit))
 	}
-	seed.settle()
 	return seed.floor
 }
 
@@ -63,7 +65,8 @@ func seedFloor(left, right *flankScanner, q Query, unit float64) float32 {
 // reach floor, or else the number of ids.
 func nextContender(left, right *flankScanner, id int, floor float32, unit float64) int {
 	least := uint32(max(0, float64(floor)/unit*(1-1e-6))) // with room for rounding
-	l, r, leftCeiling, rightCeiling := left.best, right.best[:len(left.best)], left.ceiling(), right.ceiling()
+	l, r := left.best, right.best[:len(left.best)]
+	leftCeiling, rightCeiling := left.ceiling(), right.ceiling()
 	if uint32(leftCeiling)*uint32(rightCeiling) >= least {
 		return id
 	}
@@ -72,7 +75,8 @@ func nextContender(left, right *flankScanner, id int, floor float32, unit float6
 	leftLow, rightLow := uint16(low), uint16(min(math.MaxInt16, (least-1)/low))
 	for ; id < len(l); id++ {
 		if id%skipWords == 0 {
-			if id += countLow(l[id:], r[id:], leftLow, rightLow); id == len(l) {
+			id += countLow(l[id:], r[id:], leftLow, rightLow)
+			if id == len(l) {
 				break
 			}
 		}
@@ -83,7 +87,7 @@ func nextContender(left, right *flankScanner, id int, floor float32, unit float6
 	return id
 }
 
-const skipWords = 16
+const skipWords = 16 // four 64-bit words of scores
 
 // countLow returns how many ids, in whole groups, are at most both limits. All
 // numbers have 15 bits, so adding to four at once sets the top bits of those above.
@@ -112,7 +116,8 @@ func (s *flankScanner) stageCost() (cost uint64) {
 		if s.stage == 2 {
 			runs = uint64(2 * scanReach * float64(runs) * float64(lexicon.Count(key.last)) / float64(s.ix.Len()))
 		}
-		if cost += runs / 32; !s.kept.has(key) {
+		cost += runs / 32
+		if _, gathered := s.cache.Peek(key); !gathered {
 			cost += runs + s.ix.Len()/512 + uint64(len(s.best))/8
 		}
 	}
@@ -125,34 +130,36 @@ type flankProbe struct {
 	spent, budget uint64 // in this stage
 }
 
-func (p *flankProbe) settle(ctx context.Context, id uint32) {
-	for p.stage > 0 && p.best[id] < p.ceiling() && !p.probe(ctx, id) {
-		p.advance(ctx)
+func (p *flankProbe) makeExact(id uint32) {
+	for p.stage > 0 && p.best[id] < p.ceiling() && !p.probe(id) {
+		p.advance()
 		p.spent = 0
 	}
 }
 
 // probe reads a word's positions until its score is exact. It gives up, and
 // reports false, if a first batch does not do and the rest is over the budget.
-func (p *flankProbe) probe(ctx context.Context, id uint32) bool {
+func (p *flankProbe) probe(id uint32) bool {
 	if p.spent == 0 {
 		p.budget = p.stageCost()
 	}
 	if p.spent > p.budget {
 		return false
 	}
-	affordable, open := p.spent+p.ix.Lexicon().Count(id) <= p.budget, true
+	affordable := p.spent+p.ix.Lexicon().Count(id) <= p.budget
+	open := true
 	for segment := 0; open && segment < len(p.ix.Segments()); segment++ {
 		p.spent += probeOverhead
 		places := func(yield func([]uint32) bool) {
 			for batch := range p.occurrences(segment, id) {
 				p.spent += uint64(len(batch))
-				if open = yield(batch) && affordable && p.best[id] < p.ceiling(); !open {
+				open = yield(batch) && affordable && p.best[id] < p.ceiling()
+				if !open {
 					return
 				}
 			}
 		}
-		p.visit(ctx, segment, places, p.flank.words, 0, func(_, states []uint32) {
+		p.visit(segment, places, p.flank.words, 0, func(_, states []uint32) {
 			score := p.best[id]
 			for i := 0; i < len(states); i += asm.NearestSpan {
 				score = max(score, p.table[states[i]])

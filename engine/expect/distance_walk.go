@@ -10,26 +10,28 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
 	walkUnit  = 720720 << 16 // every f is whole up to a distance of 16, and within 1e-11 beyond
-	walkBatch = 1 << 12      // tokens read at a time
+	walkBatch = 1 << 12      // tokens read at a time, which stay in L1
 )
 
 // walk scores every position of the corpus.
 func (m *Distance) walk(ctx context.Context, f *flank, threads int) (flankScores[float64], error) {
-	size, length := m.ix.Lexicon().Len(), int64(m.ix.Len())
-	pieces, bests, walkers := int64(4*threads), make([][]float64, threads), m.walkers(ctx, f, threads)
+	size := m.ix.Lexicon().Len()
+	length := int64(m.ix.Len())
+	pieces := int64(4 * threads) // so that a slow thread holds up little
+	bests := make([][]float64, threads)
+	walkers := m.walkers(ctx, f, threads)
 	err := parallel.For(ctx, threads, int(pieces), func(worker, piece int) error {
 		if bests[worker] == nil {
 			bests[worker] = make([]float64, size)
 		}
 		walkers[worker].seek(length * int64(piece) / pieces)
 		walkers[worker].advance(length*int64(piece+1)/pieces, bests[worker])
-		return nil
+		return ctx.Err()
 	})
 	all := make([]float64, size)
 	for _, best := range bests {
@@ -42,7 +44,7 @@ func (m *Distance) walk(ctx context.Context, f *flank, threads int) (flankScores
 
 // A flankWalker scores positions in order. Its times count positions from the
 // corpus's start for a left flank, and from its end for a right one. It serves
-// one goroutine, inside Use, and fails its guard if its context ends.
+// one goroutine, inside Use, and reads no more once its context ends.
 type flankWalker struct {
 	*Distance
 	ctx    context.Context
@@ -98,10 +100,7 @@ func (w *flankWalker) seek(time int64) {
 
 // advance reads up to a time. It raises best, unless that is nil, to each position's score.
 func (w *flankWalker) advance(time int64, best []float64) {
-	for w.now < time {
-		if err := w.ctx.Err(); err != nil {
-			fault.Raise(err)
-		}
+	for w.now < time && w.ctx.Err() == nil {
 		first, last := w.mirror(w.now), w.mirror(min(time, w.now+walkBatch)-1)
 		w.tokens = w.ix.AppendTokens(w.tokens[:0], uint64(min(first, last)), uint64(max(first, last))+1)
 		if first > last {
@@ -133,7 +132,8 @@ func (w *flankWalker) score() float64 {
 
 // read steps over the token at the present position.
 func (w *flankWalker) read(id uint32) {
-	seen, isSame := lastSeen{id: id, time: w.now}, func(s lastSeen) bool { return s.id == id }
+	seen := lastSeen{id: id, time: w.now}
+	isSame := func(s lastSeen) bool { return s.id == id }
 	w.now++
 	if id == index.Boundary {
 		w.forget()
@@ -155,7 +155,8 @@ func (w *flankWalker) read(id uint32) {
 		if i := slices.IndexFunc(w.recent, isSame); i >= 0 {
 			w.recent = slices.Delete(w.recent, i, i+1)
 		}
-		if w.recent = append(w.recent, seen); len(w.recent) == w.flank.size || w.recent[0].time < oldest {
+		w.recent = append(w.recent, seen)
+		if len(w.recent) == w.flank.size || w.recent[0].time < oldest {
 			w.recent = slices.Delete(w.recent, 0, 1)
 		}
 	}
@@ -174,4 +175,7 @@ func (w *flankWalker) pairsWith(word lastSeen) (sum int64) {
 	return sum
 }
 
-func (w *flankWalker) forget() { w.shared, w.recent, w.pairs = w.shared[:0], w.recent[:0], 0 }
+func (w *flankWalker) forget() {
+	w.shared, w.recent = w.shared[:0], w.recent[:0]
+	w.pairs = 0
+}

@@ -24,7 +24,8 @@ func Explain(ctx context.Context, m Model, gap Gap, q Query, lines int) ([]Expla
 	}
 	explained := make([]Explained, len(top))
 	for i, f := range top {
-		if explained[i].Filler = f; lines > 0 {
+		explained[i].Filler = f
+		if lines > 0 {
 			if explained[i].Evidence, err = explainer.Why(ctx, gap, f.ID, lines); err != nil {
 				return nil, err
 			}

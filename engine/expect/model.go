@@ -9,7 +9,9 @@ package expect
 
 import (
 	"context"
+	"math"
 
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
@@ -52,8 +54,14 @@ type Evidence struct {
 
 // A Query says which elements of a vector to list.
 type Query struct {
-	Top         int  // how many; 0 means all
+	Top         int  // how many; 0 means 10, and math.MaxInt all
 	Punctuation bool // also list punctuation, which changes no score
+}
+
+// resolve gives Top its default.
+func (q *Query) resolve() (err error) {
+	q.Top, err = topk.Size(q.Top)
+	return err
 }
 
 // A Filler is a word with its score in a gap.
@@ -65,7 +73,7 @@ type Filler struct {
 
 // Top returns the best words for a gap, by falling score and then by their bytes.
 func Top(ctx context.Context, m Model, gap Gap, q Query) ([]Filler, error) {
-	if ranker, ok := m.(Ranker); ok && q.Top > 0 {
+	if ranker, ok := m.(Ranker); ok && q.Top != math.MaxInt {
 		return ranker.Top(ctx, gap, q)
 	}
 	v, err := m.Expect(ctx, gap)

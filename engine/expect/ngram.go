@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -34,7 +35,7 @@ type ngramShared struct {
 	ix      *index.Index
 	threads int
 	unigram *background
-	cache   tallyCache
+	cache   cache.Cache[pattern, *tally]
 	named   vocab.Strings // the words that have been ranked
 	words   *dictionary
 	visited atomic.Uint64 // positions, over the model's life
@@ -45,12 +46,16 @@ type ngramShared struct {
 // NewNgram returns the n-gram model of an index. The options limit the threads
 // that count for a single gap, and the cache of frequent patterns.
 func NewNgram(ix *index.Index, opts job.Options) (*Ngram, error) {
-	m := &ngramShared{ix: ix, threads: opts.Workers(), words: newDictionary(ix)}
-	m.cache.tallies, m.cache.claims = map[pattern]*tally{}, map[pattern]chan struct{}{}
-	if m.cache.room = cacheBytes; opts.Memory > 0 {
-		m.cache.room = int(min(cacheBytes, opts.Memory/4))
+	m := &ngramShared{ix: ix, threads: opts.Workers(), words: &dictionary{ix: ix}}
+	m.cache.Limit = cacheBytes
+	if opts.Memory > 0 {
+		m.cache.Limit = min(cacheBytes, opts.Memory/4)
 	}
-	if err := ix.Use(func() error { m.unigram = newUnigram(ix); return nil }); err != nil {
+	err := ix.Use(func() error {
+		m.unigram = newUnigram(ix)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return &Ngram{ngramShared: m}, nil
@@ -62,9 +67,15 @@ func (m *Ngram) Index() *index.Index { return m.ix }
 // Unigram returns each token's share of the corpus, by id. The slice is read-only.
 func (m *Ngram) Unigram() []float32 { return m.unigram.values }
 
-// Lookup returns the lexicon ids that a token stands for, the commonest first, inside
-// the index's Use. In a tagged index, a word with no tag stands for that word with any.
-func (m *Ngram) Lookup(token string) []uint32 { return m.words.appendIDs(nil, token) }
+// Lookup returns the lexicon ids that a token stands for, the commonest first.
+// In a tagged index, a word with no tag stands for that word with any. A closed index has no tokens.
+func (m *Ngram) Lookup(token string) (ids []uint32) {
+	m.ix.Use(func() error {
+		ids = m.words.appendIDs(nil, token)
+		return nil
+	})
+	return ids
+}
 
 // Expect returns the probability of each token in the gap. The vector lists
 // the tokens that were ever seen beside either nearest neighbour.
@@ -81,13 +92,15 @@ func (m *Ngram) Top(ctx context.Context, gap Gap, q Query) ([]Filler, error) {
 // AppendTop is [Ngram.Top], appending to dst. It allocates only to count
 // patterns, so once warm it allocates nothing for a prepared gap, or one of frequent words.
 func (m *Ngram) AppendTop(ctx context.Context, dst []Filler, gap Gap, q Query) ([]Filler, error) {
+	if err := q.resolve(); err != nil {
+		return dst, err
+	}
 	err := m.withMix(ctx, gap, func(x *mix) {
-		best := newPodium(m.ix, q)
-		best.kept = x.kept[:0]
+		best := x.top.reset(m.ix, q)
 		x.scan(&best.floor, best.offer)
-		best.settle()
-		x.kept, dst = best.kept, slices.Grow(dst, len(best.kept))
-		for _, f := range best.kept {
+		fillers := best.heap.Sorted()
+		dst = slices.Grow(dst, len(fillers))
+		for _, f := range fillers {
 			dst = append(dst, Filler{f.ID, m.named.Word(best.lexicon.Table, f.ID), f.Score})
 		}
 	})
@@ -140,3 +153,6 @@ func pooled[T any](pool *sync.Pool) *T {
 	}
 	return new(T)
 }
+
+// resized returns s with length n, in its own memory if that has room. The elements are not cleared.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

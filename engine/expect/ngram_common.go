@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/lexspace/lexspace/index"
+	"github.com/viterin/vek/vek32"
 )
 
 // Common writes the probabilities of the commonest tokens, those whose ids are
@@ -14,27 +15,28 @@ import (
 // slices have one length, which is at most the lexicon's.
 func (m *Ngram) Common(ctx context.Context, gap Gap, left, right, both []float32) error {
 	unigram := m.unigram.values
-	if len(left) != len(both) || len(right) != len(both) || len(both) > len(unigram) {
-		return fmt.Errorf("the three vectors must have one length, of at most %d", len(unigram))
+	if len(left) != len(both) || len(right) != len(both) || len(both) == 0 || len(both) > len(unigram) {
+		return fmt.Errorf("the three vectors must have one length, from 1 to %d", len(unigram))
 	}
 	return m.withChains(ctx, gap, func(l, r, joint chain) {
-		for id, u := range unigram[:len(both)] {
-			left[id], right[id], both[id] = float32(l.rest)*u, float32(r.rest)*u, 0
-		}
+		vek32.MulNumber_Into(left, unigram[:len(both)], float32(l.rest))
+		vek32.MulNumber_Into(right, unigram[:len(both)], float32(r.rest))
+		both[index.Boundary] = 0
 		l.addTo(left)
 		r.addTo(right)
-		sum, rareLeft, rareRight, rare := 0.0, 1.0, 1.0, 1.0
+		sum := 0.0
+		rareLeft, rareRight, rare := 1.0, 1.0, 1.0
 		for id := index.Boundary + 1; id < len(both); id++ {
 			both[id] = left[id] * (right[id] / unigram[id])
 			sum += float64(both[id])
-			rareLeft, rareRight, rare = rareLeft-float64(left[id]), rareRight-float64(right[id]), rare-float64(unigram[id])
+			rareLeft -= float64(left[id])
+			rareRight -= float64(right[id])
+			rare -= float64(unigram[id])
 		}
 		if rare > 1e-6 { // more than rounding
 			sum += max(0, rareLeft) * max(0, rareRight) / rare
 		}
-		for id, scale := 0, float32(joint.rest/sum); id < len(both); id++ {
-			both[id] *= scale
-		}
+		vek32.MulNumber_Inplace(both, float32(joint.rest/sum))
 		joint.addTo(both)
 	})
 }

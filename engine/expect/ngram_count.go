@@ -7,7 +7,6 @@ package expect
 // whatever the size of the group.
 
 import (
-	"cmp"
 	"context"
 	"math/bits"
 	"slices"
@@ -22,43 +21,40 @@ const (
 	tokensPerPage = 1024    // with a visit for each, most of the stream is verified anyway
 )
 
-// count returns the tally of each pattern, inside Use.
+// count returns the tally of each pattern, inside Use. They are sorted by their rarest word's id.
 func (m *ngramShared) count(ctx context.Context, patterns []pattern, threads int) ([]*tally, error) {
 	type task struct {
 		stretch
-		group []int // indexes of patterns
+		first, end int // its group of patterns
 	}
-	order := make([]int, len(patterns))
-	for i := range order {
-		order[i] = i
-	}
-	driver := func(i int) uint32 { return patterns[i].rarest().id }
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(driver(a), driver(b)) })
 	var tasks []task // the longest first
-	lexicon, visits := m.ix.Lexicon(), uint64(0)
-	for len(order) > 0 {
-		id, n := driver(order[0]), 1
-		for n < len(order) && driver(order[n]) == id {
-			n++
+	var visits uint64
+	lexicon := m.ix.Lexicon()
+	for first, end := 0, 0; first < len(patterns); first = end {
+		id := patterns[first].rarest().id
+		for end < len(patterns) && patterns[end].rarest().id == id {
+			end++
 		}
 		for _, st := range stretches(m.ix, id, stretchSize) {
-			tasks = append(tasks, task{st, order[:n]})
+			tasks = append(tasks, task{st, first, end})
 		}
-		visits, order = visits+lexicon.Count(id), order[n:]
+		visits += lexicon.Count(id)
 	}
 	streams, err := m.streams(ctx, visits, threads)
 	if err != nil {
 		return nil, err
 	}
-	tallies, locks := make([]*tally, len(patterns)), make([]sync.Mutex, len(patterns))
+	tallies := make([]*tally, len(patterns))
+	locks := make([]sync.Mutex, len(patterns))
 	err = parallel.For(ctx, threads, len(tasks), func(_, i int) error {
-		c, t := pooled[counter](&m.counters), tasks[i]
-		c.watch(patterns, t.group)
+		t := tasks[i]
+		c := pooled[counter](&m.counters)
+		c.watch(patterns[t.first:t.end])
 		for _, windows := range c.read(m.ix, t.stretch, streams[t.segment]) {
 			c.match(windows)
 		}
-		for j, p := range t.group {
-			part := c.tally(c.probes[j].fillers, lexicon.Len())
+		for p := t.first; p < t.end; p++ {
+			part := c.tally(c.probes[p-t.first].fillers, lexicon.Len())
 			locks[p].Lock()
 			tallies[p] = tallies[p].plus(part, lexicon.Len())
 			locks[p].Unlock()
@@ -73,7 +69,8 @@ func (m *ngramShared) count(ctx context.Context, patterns []pattern, threads int
 // to pay for verifying them all. Until then each is nil.
 func (m *ngramShared) streams(ctx context.Context, visits uint64, threads int) ([][]uint32, error) {
 	streams := make([][]uint32, len(m.ix.Segments()))
-	visited, enough := m.visited.Add(visits), m.ix.Len()/tokensPerPage
+	visited := m.visited.Add(visits)
+	enough := m.ix.Len() / tokensPerPage
 	if visited <= enough {
 		return streams, nil
 	}
@@ -91,7 +88,7 @@ func (m *ngramShared) streams(ctx context.Context, visits uint64, threads int) (
 // A probe is a pattern laid over the windows of its rarest word.
 type probe struct {
 	gap, third uint8  // places in a window
-	secondID   uint32 // its place is that of the sieve that holds the probe
+	secondID   uint32 // its place is that of the table that holds the probe
 	thirdID    uint32
 	next       int32 // in the same bucket, plus one
 	fillers    []uint32
@@ -102,8 +99,8 @@ type counter struct {
 	windowReader
 	probes []probe
 	single []int // the probes of one word, which match every window
-	// sieves has a hash table for each place of a second word: by id, the first probe plus one.
-	sieves [len(window{})][]int32
+	// tables has a hash table for each place of a second word: by id, the first probe plus one.
+	tables [len(window{})][]int32
 
 	counts   []uint32 // by id; all zero between tallies, like the two below
 	seen     []uint64 // a bit for each id
@@ -112,26 +109,27 @@ type counter struct {
 }
 
 // watch makes a probe for each pattern of a group.
-func (c *counter) watch(patterns []pattern, group []int) {
-	c.probes, c.single = slices.Grow(c.probes[:0], len(group))[:len(group)], c.single[:0]
-	for place := range c.sieves {
-		c.sieves[place] = c.sieves[place][:0]
+func (c *counter) watch(group []pattern) {
+	c.probes = resized(c.probes, len(group))
+	c.single = c.single[:0]
+	for place := range c.tables {
+		c.tables[place] = c.tables[place][:0]
 	}
-	buckets := 64 << bits.Len(uint(min(len(group), 255)))
-	for i, number := range group {
-		p := patterns[number]
+	buckets := 64 << bits.Len(uint(min(len(group), 255))) // so sparse that most windows hit nothing
+	for i, p := range group {
 		place := func(offset int32) uint8 { return uint8(centre + offset - p.rarest().offset) }
 		last := p.slots[p.length-1] // with two words, the second is checked twice
 		pr := probe{gap: place(0), secondID: p.slots[1].id, third: place(last.offset), thirdID: last.id, fillers: c.probes[i].fillers[:0]}
 		if p.length == 1 {
 			c.single = append(c.single, i)
 		} else {
-			sieve := &c.sieves[place(p.slots[1].offset)]
-			if len(*sieve) == 0 {
-				*sieve = append(*sieve, make([]int32, buckets)...)
+			table := &c.tables[place(p.slots[1].offset)]
+			if len(*table) == 0 {
+				*table = append(*table, make([]int32, buckets)...)
 			}
-			bucket := &(*sieve)[pr.secondID&uint32(buckets-1)]
-			pr.next, *bucket = *bucket, int32(i+1)
+			bucket := &(*table)[pr.secondID&uint32(buckets-1)]
+			pr.next = *bucket
+			*bucket = int32(i + 1)
 		}
 		c.probes[i] = pr
 	}
@@ -141,27 +139,29 @@ func (c *counter) watch(patterns []pattern, group []int) {
 func (c *counter) match(windows []window) {
 	for _, i := range c.single {
 		p := &c.probes[i]
-		n, gap := len(p.fillers), p.gap%8
+		n := len(p.fillers)
+		gap := p.gap % 8 // spares a bounds check
 		p.fillers = slices.Grow(p.fillers, len(windows))[:n+len(windows)]
 		found := p.fillers[n:][:len(windows)]
 		for j := range windows {
 			found[j] = windows[j][gap]
 		}
 	}
-	for place, sieve := range &c.sieves {
-		if len(sieve) > 0 {
-			c.sift(windows, place, sieve)
+	for place, table := range &c.tables {
+		if len(table) > 0 {
+			c.probe(windows, place, table)
 		}
 	}
 }
 
-// sift takes up to 64 windows. It marks the hits without a branch, since they cannot be predicted.
-func (c *counter) sift(windows []window, place int, sieve []int32) {
-	probes, mask := c.probes, uint32(len(sieve)-1)
+// probe takes up to 64 windows. It marks the hits without a branch, since they cannot be predicted.
+func (c *counter) probe(windows []window, place int, table []int32) {
+	probes := c.probes
+	mask := uint32(len(table) - 1)
 	place &= 7
-	for hits := hitsOf(windows, place, sieve); hits != 0; hits &= hits - 1 {
+	for hits := hitsOf(windows, place, table); hits != 0; hits &= hits - 1 {
 		w := &windows[bits.TrailingZeros64(hits)]
-		for i := sieve[w[place]&mask]; i > 0; i = probes[i-1].next {
+		for i := table[w[place]&mask]; i > 0; i = probes[i-1].next {
 			if p := &probes[i-1]; (w[p.third%8]^p.thirdID)|(w[place]^p.secondID) == 0 {
 				p.fillers = append(p.fillers, w[p.gap%8])
 			}
@@ -172,11 +172,11 @@ func (c *counter) sift(windows []window, place int, sieve []int32) {
 // hitsOf is kept apart so that its loop stays in registers.
 //
 //go:noinline
-func hitsOf(windows []window, place int, sieve []int32) (hits uint64) {
-	mask := uint(len(sieve) - 1)
-	_ = sieve[mask]
+func hitsOf(windows []window, place int, table []int32) (hits uint64) {
+	mask := uint(len(table) - 1)
+	_ = table[mask]
 	for j := len(windows) - 1; j >= 0; j-- {
-		hits = 2*hits + uint64(uint32(-sieve[uint(windows[j][place&7])&mask])>>31)
+		hits = 2*hits + uint64(uint32(-table[uint(windows[j][place&7])&mask])>>31)
 	}
 	return hits
 }
@@ -184,7 +184,9 @@ func hitsOf(windows []window, place int, sieve []int32) (hits uint64) {
 // tally counts the fillers. A bit for each id puts them in order without a sort.
 func (c *counter) tally(fillers []uint32, ids int) *tally {
 	if c.counts == nil {
-		c.counts, c.seen, c.seenRows = make([]uint32, ids), make([]uint64, ids/64+1), make([]uint64, ids/4096+1)
+		c.counts = make([]uint32, ids)
+		c.seen = make([]uint64, ids/64+1)
+		c.seenRows = make([]uint64, ids/4096+1)
 	}
 	counts, seen, seenRows := c.counts, c.seen, c.seenRows
 	for _, id := range fillers {
@@ -200,14 +202,17 @@ func (c *counter) tally(fillers []uint32, ids int) *tally {
 			seenRows[row/64] |= (set | -set) >> 63 << (row % 64)
 		}
 	}
-	counts[index.Boundary], seen[0] = 0, seen[0]&^(1<<index.Boundary)
+	counts[index.Boundary] = 0
+	seen[0] &^= 1 << index.Boundary
 	entries := c.entries[:0]
 	for i, rows := range seenRows {
-		for seenRows[i] = 0; rows != 0; rows &= rows - 1 {
+		seenRows[i] = 0
+		for ; rows != 0; rows &= rows - 1 {
 			row := i*64 + bits.TrailingZeros64(rows)
 			for set := seen[row]; set != 0; set &= set - 1 {
 				id := uint32(row*64 + bits.TrailingZeros64(set))
-				entries, counts[id] = append(entries, entry{id, counts[id]}), 0
+				entries = append(entries, entry{id, counts[id]})
+				counts[id] = 0
 			}
 			seen[row] = 0
 		}

@@ -19,13 +19,13 @@ package expect
 // the same bits whichever way it is reached.
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/lexspace/lexspace/index"
 )
 
-// The discount is a fraction, so that a count is discounted in integers, without a branch.
+// The discount of absolute discounting, near the usual 0.75, is a fraction,
+// so that a count is discounted in integers, without a branch.
 const (
 	discounted    = 4
 	discountParts = 5
@@ -59,7 +59,8 @@ func (c *chain) add(t *tally) {
 		c.orders[i].weight *= backoff
 	}
 	c.orders[c.length] = order{cursor{tally: t}, 1 / (discountParts * float64(t.total))}
-	c.length, c.rest = c.length+1, c.rest*backoff
+	c.length++
+	c.rest *= backoff
 }
 
 // seen returns the fillers of the shortest pattern, which include all the others'.
@@ -93,7 +94,7 @@ type mix struct {
 	scale  float64 // of the product of the sides
 	weight float64 // of the unigram
 
-	kept []Filler // room for a podium
+	top topWords // room for a ranking
 }
 
 // chains sorts the patterns, which are in the order of appendPatterns.
@@ -113,7 +114,8 @@ func chains(patterns []pattern, tallies map[pattern]*tally) (left, right, joint 
 }
 
 func (x *mix) reset(unigram *background, left, right, joint chain) {
-	x.unigram, x.short, x.long, x.joint = unigram, left, right, joint
+	x.unigram = unigram
+	x.short, x.long, x.joint = left, right, joint
 	if len(left.seen()) > len(right.seen()) {
 		x.short, x.long = right, left
 	}
@@ -134,7 +136,7 @@ func (c *chain) parts(dst []float64, of cursor) []float64 {
 	if of.tally == nil {
 		return dst[:0]
 	}
-	dst = slices.Grow(dst[:0], len(of.entries))[:len(of.entries)]
+	dst = resized(dst, len(of.entries))
 	clear(dst)
 	for _, o := range c.orders[:c.length] {
 		switch {
@@ -172,18 +174,19 @@ func (x *mix) vector() Vector {
 	long := x.long
 	a, b := x.short.seen(), long.seen()
 	v := Vector{IDs: make([]uint32, 0, len(a)+len(b)), Scores: make([]float32, 0, len(a)+len(b)), weight: x.weight, background: x.unigram}
-	for i := 0; i < len(a) || len(b) > 0; {
-		if i == len(a) || len(b) > 0 && b[0].id < a[i].id {
-			id := b[0].id
-			v.IDs, v.Scores, b = append(v.IDs, id), append(v.Scores, x.score(id, 0, long.at(id), 0)), b[1:]
-			continue
+	addLongBelow := func(end uint32) {
+		for ; len(b) > 0 && b[0].id < end; b = b[1:] {
+			v.add(b[0].id, x.score(b[0].id, 0, long.at(b[0].id), 0))
 		}
-		id := a[i].id
-		v.IDs, v.Scores = append(v.IDs, id), append(v.Scores, x.score(id, x.shortParts[i], x.longParts[i], x.jointParts[i]))
-		if i++; len(b) > 0 && b[0].id == id {
+	}
+	for i, e := range a {
+		addLongBelow(e.id)
+		v.add(e.id, x.score(e.id, x.shortParts[i], x.longParts[i], x.jointParts[i]))
+		if len(b) > 0 && b[0].id == e.id {
 			b = b[1:]
 		}
 	}
+	addLongBelow(unknown)
 	return v
 }
 
@@ -238,7 +241,8 @@ func (x *mix) scanSeen(floor *float32, visit func(id uint32, score float32)) {
 func (x *mix) scanOrder(i int, floor *float32, visit func(id uint32, score float32)) {
 	const slack = 1 + 1e-6 // for rounding
 	short, long, bounds := x.short, x.long, x.long
-	own, scale := &long.orders[i], slack*x.scale*short.rest
+	own := &long.orders[i]
+	scale := slack * x.scale * short.rest
 	for block, ceiling := range own.ceilings {
 		entries := own.block(block)
 		below := long.rest * float64(x.unigram.values[entries[0].id])

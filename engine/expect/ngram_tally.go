@@ -23,7 +23,7 @@ type tallyRow struct{ has, before uint32 }
 // rank returns how many entries come before an id of the row.
 func (r tallyRow) rank(id uint32) int { return int(r.before) + bits.OnesCount32(r.has&(1<<(id%32)-1)) }
 
-const tallyBlock = 32
+const tallyBlock = 32 // entries to a ceiling: four cache lines
 
 var emptyTally tally
 
@@ -36,7 +36,8 @@ func newTally(entries []entry, ids int) *tally {
 	var highest uint32
 	for block := len(t.ceilings) - 1; block >= 0; block-- {
 		for _, e := range t.block(block) {
-			t.total, highest = t.total+uint64(e.count), max(highest, e.count)
+			t.total += uint64(e.count)
+			highest = max(highest, e.count)
 		}
 		t.ceilings[block] = highest
 	}
@@ -78,12 +79,15 @@ func (t *tally) plus(other *tally, ids int) *tally {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0].id < b[0].id:
-			sum, a = append(sum, a[0]), a[1:]
+			sum = append(sum, a[0])
+			a = a[1:]
 		case a[0].id > b[0].id:
-			sum, b = append(sum, b[0]), b[1:]
+			sum = append(sum, b[0])
+			b = b[1:]
 		default:
 			count := min(uint64(a[0].count)+uint64(b[0].count), math.MaxUint32)
-			sum, a, b = append(sum, entry{a[0].id, uint32(count)}), a[1:], b[1:]
+			sum = append(sum, entry{a[0].id, uint32(count)})
+			a, b = a[1:], b[1:]
 		}
 	}
 	return newTally(append(append(sum, a...), b...), ids)
@@ -111,7 +115,8 @@ func (c *cursor) advance(id uint32) {
 		c.at = c.rows[id/32].rank(id)
 		return
 	}
-	entries, below, step := c.entries, c.at, 1 // gallop, then halve
+	entries, below := c.entries, c.at
+	step := 1 // gallop, then halve
 	for ; below+step < len(entries) && entries[below+step].id < id; step *= 2 {
 		below += step
 	}
@@ -125,7 +130,8 @@ func (c *cursor) advance(id uint32) {
 
 // ceiling returns a bound on the counts of the ids from id on.
 func (c *cursor) ceiling(id uint32) uint32 {
-	if c.seek(id); c.at == len(c.entries) {
+	c.seek(id)
+	if c.at == len(c.entries) {
 		return 0
 	}
 	return c.ceilings[c.at/tallyBlock]

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
@@ -145,9 +144,7 @@ func assertNgram(t indextest.T, m *Ngram, naive naiveNgram, gap Gap, q Query) {
 		}
 	}
 	want := sortedWhole(m.ix, v, q.Punctuation)
-	if q.Top > 0 {
-		want = want[:min(q.Top, len(want))]
-	}
+	want = want[:min(cmp.Or(q.Top, 10), len(want))]
 	for _, got := range [][]Filler{succeeds(m.Top(ctx, gap, q)), succeeds(v.Top(m.ix, q))} {
 		if !slices.Equal(got, want) {
 			t.Fatal(gap, ": top is ", got, ", want ", want)
@@ -198,13 +195,6 @@ func TestNgramOnCommonWords(t *testing.T) {
 		assertNgram(t, m, naive, succeeds(ParseGap(ix.Rules(), gaps[i])), Query{Top: 10})
 		return nil
 	}))
-	held := 0
-	for _, tally := range m.cache.tallies {
-		held += tally.size()
-	}
-	if held+m.cache.room != 10<<10 || m.cache.room < 0 {
-		t.Errorf("the cache holds %d bytes and has room for %d", held, m.cache.room)
-	}
 }
 
 func TestNgramCountsACostlyPatternOnce(t *testing.T) {
@@ -222,15 +212,20 @@ func TestNgramCountsACostlyPatternOnce(t *testing.T) {
 func TestAGapWaitsOnlyForItsOwnPatterns(t *testing.T) {
 	ix := indextest.Open(t, strings.Repeat("a b ", costlyVisits), text.Format{}, 0)
 	m, claimed := succeeds(NewNgram(ix, job.Options{})), Gap{Left: []string{"a"}}
-	var release func()
-	succeeds(0, ix.Use(func() error { _, _, release = m.cache.claim(appendPatterns(nil, m.words, claimed), true); return nil }))
-	succeeds(m.Expect(t.Context(), Gap{Left: []string{"b"}}))
-	soon, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	if _, err := m.Expect(soon, claimed); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("while another call counts its pattern: %v", err)
-	}
-	time.AfterFunc(10*time.Millisecond, release) // with no tally, as after a failure
+	var patterns []pattern
+	succeeds(0, ix.Use(func() error {
+		patterns = appendPatterns(nil, m.words, claimed)
+		return nil
+	}))
+	m.cache.Try(t.Context(), patterns[0], func() (*tally, int, error) {
+		succeeds(m.Expect(t.Context(), Gap{Left: []string{"b"}}))
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := m.Expect(ended, claimed); !errors.Is(err, context.Canceled) {
+			t.Errorf("while another call counts its pattern: %v", err)
+		}
+		return nil, 0, errors.New("failed")
+	})
 	if top := succeeds(m.Top(t.Context(), claimed, Query{Top: 1})); top[0].Word != "b" {
 		t.Errorf("after the other call failed: %v", top)
 	}

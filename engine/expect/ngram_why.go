@@ -6,8 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-
-	"github.com/lexspace/lexspace/index"
 )
 
 // evidenceReach is how many tokens an excerpt shows on each side of the word.
@@ -18,9 +16,8 @@ const evidenceReach = 8
 // that owes its score to its frequency alone has none.
 func (m *Ngram) Why(ctx context.Context, gap Gap, id uint32, limit int) (evidence []Evidence, err error) {
 	err = m.ix.Use(func() error {
-		lexicon := m.ix.Lexicon()
-		if id == index.Boundary || uint64(id) >= uint64(lexicon.Len()) {
-			return fmt.Errorf("no word has the id %d", id)
+		if err := m.words.checkID(id); err != nil {
+			return err
 		}
 		patterns := appendPatterns(nil, m.words, gap)
 		tallies := map[pattern]*tally{}
@@ -43,9 +40,11 @@ func (m *Ngram) Why(ctx context.Context, gap Gap, id uint32, limit int) (evidenc
 					if err != nil {
 						return err
 					}
-					shown[position], evidence = true, append(evidence, Evidence{reason, excerpt})
+					shown[position] = true
+					evidence = append(evidence, Evidence{reason, excerpt})
 				}
-				if count--; count == 0 || len(evidence) == limit {
+				count--
+				if count == 0 || len(evidence) == limit {
 					break
 				}
 			}

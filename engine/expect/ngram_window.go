@@ -32,13 +32,8 @@ type stretch struct {
 
 // stretches cuts a word's postings into pieces of about the given size.
 func stretches(ix *index.Index, id uint32, size uint64) (all []stretch) {
-	lexicon := ix.Lexicon()
 	for number, s := range ix.Segments() {
-		own, found := id, true
-		if lexicon.FromSegment(number) != nil {
-			own, found = s.Words.Find(lexicon.Word(id))
-		}
-		if found {
+		if own := localID(ix, number, id); own != index.Boundary {
 			parts := int(s.Words.Count(own)/size) + 1
 			for part := range parts {
 				all = append(all, stretch{number, own, part, parts})
@@ -70,7 +65,8 @@ type windowReader struct {
 // read yields a stretch's positions in their segment with their windows, a batch at a time.
 // tokens is the segment's whole stream if that is verified, or else nil.
 func (r *windowReader) read(ix *index.Index, st stretch, tokens []uint32) iter.Seq2[[]uint32, []window] {
-	s, global := ix.Segments()[st.segment], ix.Lexicon().FromSegment(st.segment)
+	s := ix.Segments()[st.segment]
+	global := ix.Lexicon().FromSegment(st.segment)
 	return func(yield func([]uint32, []window) bool) {
 		for positions := range st.postings(s).Batches(r.positions[:]) {
 			windows := r.windows[:len(positions)]
@@ -112,7 +108,7 @@ func gather(windows []window, tokens, positions []uint32) {
 	for i, position := range positions {
 		firsts[i] = position - centre
 	}
-	for some := range slices.Chunk(firsts, 32) {
+	for some := range slices.Chunk(firsts, windowBatch/2) { // so that both ends of a window are asked for close together
 		asm.Prefetch(tokens, some)
 		asm.Prefetch(tokens[len(window{})-1:], some)
 	}

@@ -15,7 +15,8 @@ import (
 func WriteNpy(ctx context.Context, matrix, words io.Writer, m Model, gaps []Gap, punctuation bool, opts job.Options) error {
 	ix := m.Index()
 	return ix.Use(func() error {
-		lexicon, list := ix.Lexicon(), bufio.NewWriter(words)
+		lexicon := ix.Lexicon()
+		list := bufio.NewWriter(words)
 		listed := dictionaryOf(m).listing(punctuation)
 		var columns []int
 		for id := range lexicon.Len() {
@@ -31,7 +32,8 @@ func WriteNpy(ctx context.Context, matrix, words io.Writer, m Model, gaps []Gap,
 		if err := interop.WriteNpyHeader(matrix, len(gaps), len(columns)); err != nil {
 			return err
 		}
-		scores, encoded := make([]float32, lexicon.Len()), []byte(nil)
+		scores := make([]float32, lexicon.Len())
+		var encoded []byte
 		return Each(ctx, m, gaps, opts,
 			func(m Model, i int) (Vector, error) { return checkedVector(ctx, m, gaps[i], len(scores)) },
 			func(_ int, v Vector) error {

@@ -18,11 +18,13 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/viterin/vek/vek32"
 )
 
 const (
@@ -30,7 +32,7 @@ const (
 	contextWeight = 1.7
 	fitWeight     = 0.04
 
-	contextReach   = 50   // tokens on each side
+	contextReach   = 50   // tokens on each side; a farther one would weigh under 2%
 	frequentShare  = 1e-3 // a context word with this share of the corpus counts half
 	centreWords    = 5000 // the commonest, whose mean is the centre
 	nearCandidates = 100  // neighbours that Suggest ranks, at least
@@ -46,7 +48,8 @@ type Occurrence struct {
 func ParseOccurrence(rules text.Rules, s string) (Occurrence, error) {
 	before, rest, _ := strings.Cut(s, "[")
 	word, after, closed := strings.Cut(rest, "]")
-	if word = strings.TrimSpace(word); !closed || word == "" || strings.Count(s, "[") > 1 {
+	word = strings.TrimSpace(word)
+	if !closed || word == "" || strings.Count(s, "[") > 1 {
 		return Occurrence{}, errors.New("mark exactly one word with square brackets, as in 'a [bright] child'")
 	}
 	return Occurrence{Gap{rules.Tokens(before), rules.Tokens(after)}, word}, checkText(rules, s)
@@ -77,24 +80,28 @@ type Substituter struct {
 }
 
 // NewSubstituter returns a substituter. The model's scores should be
-// proportional to probabilities, as those of [Ngram] are.
+// proportional to probabilities, as those of [Ngram] are. A space whose text
+// was tokenised differently from the index's is refused.
 func NewSubstituter(m Model, s *space.Space) (*Substituter, error) {
 	ix := m.Index()
+	if err := s.CheckIndex(ix); err != nil {
+		return nil, err
+	}
 	sub := &Substituter{model: m, words: dictionaryOf(m), space: s, tokens: float64(ix.Info().Tokens), centre: make([]float32, s.Dims())}
 	if settings := s.Info().Settings; settings != nil {
 		sub.tagged = settings.Forms.POS
 	}
 	err := ix.Use(func() error {
-		lexicon, vector, total := ix.Lexicon(), make([]float32, s.Dims()), 0.0
+		lexicon := ix.Lexicon()
+		vector := make([]float32, s.Dims())
+		total := 0.0
 		for id := uint32(index.Boundary + 1); int(id) < min(lexicon.Len(), centreWords); id++ {
 			if known, err := sub.unitVector(vector, lexicon.Word(id)); err != nil {
 				return err
 			} else if known {
 				count := float64(lexicon.Count(id))
 				total += count
-				for i, value := range vector {
-					sub.centre[i] += float32(count/total) * (value - sub.centre[i])
-				}
+				addScaledDifference(sub.centre, float32(count/total), vector, sub.centre)
 			}
 		}
 		if total == 0 {
@@ -106,6 +113,12 @@ func NewSubstituter(m Model, s *space.Space) (*Substituter, error) {
 		return nil, err
 	}
 	return sub, nil
+}
+
+// addScaledDifference adds weight × (a - b) to sum, and overwrites a.
+func addScaledDifference(sum []float32, weight float32, a, b []float32) {
+	vek32.Sub_Inplace(a, b)
+	asm.Mix(sum, 1, a, weight)
 }
 
 // bare returns a word without the tag that it may have from the index or the space.
@@ -138,7 +151,8 @@ func (s *Substituter) find(word string) uint32 {
 // unitVector writes a word's direction to dst, or zeros if the space does not know it.
 func (s *Substituter) unitVector(dst []float32, word string) (known bool, err error) {
 	row, known, err := s.space.Row(s.inSpace(word))
-	if clear(dst); known {
+	clear(dst)
+	if known {
 		err = s.space.RowVector(dst, row)
 		vec.Normalise(dst)
 	}
@@ -149,10 +163,11 @@ func (s *Substituter) unitVector(dst []float32, word string) (known bool, err er
 // the space. Those that seem to be forms of the word itself are left out, and so
 // are the words right beside it, which would score well only for being its context.
 func (s *Substituter) Suggest(ctx context.Context, o Occurrence, q space.Query) ([]Substitute, error) {
-	if q.Top < 1 {
-		return nil, fmt.Errorf("cannot list %d substitutes", q.Top)
+	top, err := topk.Size(q.Top)
+	if err != nil {
+		return nil, err
 	}
-	top := min(q.Top, s.space.Len())
+	top = min(top, s.space.Len())
 	q.Top = max(nearCandidates, 2*top)
 	nearest, err := s.space.Similar(ctx, s.inSpace(o.Word), q)
 	if err != nil {
@@ -206,17 +221,22 @@ func (s *Substituter) ScoreAll(ctx context.Context, occurrences []Occurrence, ca
 	if len(candidates) != len(occurrences) {
 		return nil, fmt.Errorf("%d lists of candidates for %d occurrences", len(candidates), len(occurrences))
 	}
-	gaps, all := make([]Gap, len(occurrences)), make([][]Substitute, len(occurrences))
+	gaps := make([]Gap, len(occurrences))
 	for i, o := range occurrences {
 		gaps[i] = o.Gap
 	}
+	all := make([][]Substitute, len(occurrences))
 	return all, Each(ctx, s.model, gaps, opts,
 		func(m Model, i int) ([]Substitute, error) { return s.score(ctx, m, occurrences[i], candidates[i]) },
-		func(i int, scored []Substitute) error { all[i] = scored; return nil })
+		func(i int, scored []Substitute) error {
+			all[i] = scored
+			return nil
+		})
 }
 
 func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidates []string) ([]Substitute, error) {
-	ix, scored := m.Index(), make([]Substitute, len(candidates))
+	ix := m.Index()
+	scored := make([]Substitute, len(candidates))
 	err := ix.Use(func() error {
 		lexicon := ix.Lexicon()
 		expected, err := checkedVector(ctx, m, o.Gap, lexicon.Len())
@@ -232,7 +252,8 @@ func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidat
 		if err != nil {
 			return err
 		}
-		sum, unfit := expected.sum(), math.Inf(1)
+		sum := expected.sum()
+		unfit := math.Inf(1)
 		lowest := unfit
 		for i, candidate := range candidates {
 			known, err := s.unitVector(vector, candidate)
@@ -279,9 +300,7 @@ func (s *Substituter) contextVector(lexicon *index.Lexicon, gap Gap) ([]float32,
 				return nil, err
 			} else if known {
 				weight := float32(frequentShare / (frequentShare + float64(lexicon.Count(id))/s.tokens) / float64(i+1))
-				for j, value := range vector {
-					sum[j] += weight * (value - s.centre[j])
-				}
+				addScaledDifference(sum, weight, vector, s.centre)
 			}
 		}
 	}
@@ -294,7 +313,8 @@ func Coverage(scored [][]Substitute) float64 {
 	known, all := 0, 0
 	for _, list := range scored {
 		for _, s := range list {
-			if all++; s.Known {
+			all++
+			if s.Known {
 				known++
 			}
 		}

@@ -3,10 +3,12 @@ package expect
 import (
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
@@ -40,4 +42,23 @@ func TestSubstitutes(t *testing.T) {
 			t.Errorf("%s: suggested %+v", context, suggested)
 		}
 	}
+}
+
+func TestASpaceThatWasTokenisedDifferentlyIsRefused(t *testing.T) {
+	const corpus = "the cat sat on the mat\nthe dog sat on the rug\n"
+	s := spaceOf(t, indextest.Open(t, strings.Repeat(corpus, 20), text.Format{}, 0))
+	other := indextest.Open(t, corpus, text.Format{Rules: text.Rules{Tokenizer: text.Whitespace}}, 0)
+	if _, err := NewSubstituter(succeeds(NewNgram(other, job.Options{})), s); err == nil || !strings.Contains(err.Error(), "tokenised differently") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func spaceOf(t *testing.T, ix *index.Index) *space.Space {
+	corpus := succeeds(ix.Corpus())
+	defer corpus.Close()
+	path := filepath.Join(t.TempDir(), "test.space")
+	succeeds(space.Build(t.Context(), path, corpus, space.RI2001(), job.Options{}))
+	s := succeeds(space.Open(path))
+	t.Cleanup(func() { s.Close() })
+	return s
 }

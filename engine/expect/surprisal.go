@@ -35,11 +35,12 @@ func Surprisal(ctx context.Context, m Model, r io.Reader, opts SurprisalOptions,
 	ix := m.Index()
 	return ix.Use(func() error {
 		var (
-			rules, words = ix.Rules(), dictionaryOf(m)
-			ranked       = words.listing(opts.Punctuation)
-			gaps         []Gap
-			pending      []Surprise
-			stopped      error
+			rules   = ix.Rules()
+			words   = dictionaryOf(m)
+			ranked  = words.listing(opts.Punctuation)
+			gaps    []Gap
+			pending []Surprise
+			stopped error
 		)
 		flush := func() error {
 			stopped = Each(ctx, m, gaps, opts.Options,
@@ -61,7 +62,8 @@ func Surprisal(ctx context.Context, m Model, r io.Reader, opts SurprisalOptions,
 			tokens := rules.Tokens(line)
 			for i, token := range tokens {
 				if opts.Punctuation || rules.IsWord(token) {
-					gaps, pending = append(gaps, GapAt(tokens, i)), append(pending, Surprise{Line: number, Position: i + 1, Word: token})
+					gaps = append(gaps, GapAt(tokens, i))
+					pending = append(pending, Surprise{Line: number, Position: i + 1, Word: token})
 				}
 				if len(gaps) == batchGaps && flush() != nil {
 					return stopped
@@ -80,7 +82,8 @@ func Surprisal(ctx context.Context, m Model, r io.Reader, opts SurprisalOptions,
 func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ranked listing) error {
 	set := func(score float32, sum float64, count func(floor float32, ranked listing) int) {
 		if score > 0 {
-			s.Rank, s.Bits = 1+count(math.Nextafter32(score, math.MaxFloat32), ranked), max(0, math.Log2(sum/float64(score)))
+			s.Rank = 1 + count(math.Nextafter32(score, math.MaxFloat32), ranked)
+			s.Bits = max(0, math.Log2(sum/float64(score)))
 		}
 	}
 	if ngram, ok := m.(*Ngram); ok { // it need not make the whole vector

@@ -32,14 +32,16 @@ type background struct {
 // newUnigram returns each token's share of the corpus, inside Use. Ids go by
 // falling count, so it reads only the ends of each run of one count.
 func newUnigram(ix *index.Index) *background {
-	lexicon, share := ix.Lexicon(), 1/float64(ix.Info().Tokens)
+	lexicon := ix.Lexicon()
+	share := 1 / float64(ix.Info().Tokens)
 	b := &background{values: make([]float32, lexicon.Len())}
 	for id := index.Boundary + 1; id < len(b.values); {
 		count := lexicon.Count(uint32(id))
 		n := 1
 		for step := 1; step > 0; { // gallop, then halve
 			if next := id + n - 1 + step; next < len(b.values) && lexicon.Count(uint32(next)) == count {
-				n, step = n+step, 2*step
+				n += step
+				step *= 2
 			} else {
 				step /= 2
 			}
@@ -48,9 +50,15 @@ func newUnigram(ix *index.Index) *background {
 		for i := range b.values[id:][:n] {
 			b.values[id+i] = value
 		}
-		id, b.sum = id+n, b.sum+float64(float64(n)*float64(value))
+		b.sum += float64(float64(n) * float64(value))
+		id += n
 	}
 	return b
+}
+
+func (v *Vector) add(id uint32, score float32) {
+	v.IDs = append(v.IDs, id)
+	v.Scores = append(v.Scores, score)
 }
 
 // At returns the score of a lexicon id.
@@ -103,17 +111,23 @@ func (v Vector) check(size int) error {
 
 // Top returns the best words of a vector over ix, by falling score and then by their bytes.
 func (v Vector) Top(ix *index.Index, q Query) (top []Filler, err error) {
+	if err := q.resolve(); err != nil {
+		return nil, err
+	}
 	err = ix.Use(func() error {
-		best := newPodium(ix, q)
-		size := best.lexicon.Len()
-		if err := v.check(size); err != nil {
+		if err := v.check(ix.Lexicon().Len()); err != nil {
 			return err
 		}
-		v.scan(size, &best.floor, best.offer)
-		top = best.fillers()
+		top = v.top(ix, q)
 		return nil
 	})
 	return top, err
+}
+
+func (v Vector) top(ix *index.Index, q Query) []Filler {
+	best := new(topWords).reset(ix, q)
+	v.scan(best.lexicon.Len(), &best.floor, best.offer)
+	return best.fillers()
 }
 
 // scan visits each element whose score reaches the floor, which visit may raise.

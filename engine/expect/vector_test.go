@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -117,18 +118,34 @@ func TestWriteNpy(t *testing.T) {
 	}
 }
 
-func TestNgramAfterCancelAndClose(t *testing.T) {
+func TestEveryCallAfterCancelAndClose(t *testing.T) {
 	ix := indextest.Open(t, strings.Repeat("a b ", costlyVisits), text.Format{}, 0)
-	m, gap := succeeds(NewNgram(ix, job.Options{})), Gap{Left: []string{"a"}}
+	m := succeeds(NewNgram(ix, job.Options{}))
+	scan := succeeds(NewDistance(ix, DistanceOptions{}))
+	walk := succeeds(NewDistance(ix, DistanceOptions{PaperDivisor: true}))
+	gap := Gap{Left: []string{"a"}}
+	failure := func(_ any, err error) error { return err }
+	calls := func(ctx context.Context) (errs []error) {
+		for _, m := range []Explainer{m, scan, walk} {
+			errs = append(errs, failure(m.Expect(ctx, gap)), failure(Top(ctx, m, gap, Query{})), failure(m.Why(ctx, gap, 2, 1)),
+				Surprisal(ctx, m, strings.NewReader("a b"), SurprisalOptions{}, func(Surprise) error { return nil }),
+				WriteNpy(ctx, io.Discard, io.Discard, m, []Gap{gap}, false, job.Options{}))
+		}
+		return append(errs, failure(m.Prepare(ctx, []Gap{gap}, job.Options{})), m.Common(ctx, gap, make([]float32, 2), make([]float32, 2), make([]float32, 2)))
+	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := m.Expect(cancelled, gap); !errors.Is(err, context.Canceled) {
-		t.Errorf("when cancelled: %v", err)
+	for i, err := range calls(cancelled) {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("call %d, when cancelled: %v", i, err)
+		}
 	}
 	v := succeeds(m.Expect(t.Context(), gap))
 	ix.Close()
-	if _, err := m.Expect(t.Context(), gap); !errors.Is(err, store.ErrClosed) {
-		t.Errorf("when closed: %v", err)
+	for i, err := range append(calls(t.Context()), failure(v.Top(ix, Query{})), failure(NewNgram(ix, job.Options{}))) {
+		if !errors.Is(err, store.ErrClosed) {
+			t.Errorf("call %d, when closed: %v", i, err)
+		}
 	}
 	if b := v.At(index.Boundary + 2); b < 0.99 {
 		t.Errorf("the vector gives b %v after the index is closed", b)
