@@ -48,7 +48,8 @@ func main() {
 	flag.StringVar(&x.systems, "systems", "distance,distance-excess,ngram,ngram-ratio,first-order,second-order,ridge", "the kinds of vector to try, and ridge for the default classifier")
 	flag.StringVar(&x.words, "words", "", "only these words, such as `bank.n,ask.v`")
 	flag.IntVar(&x.opts.Threads, "threads", 0, "use `N` threads (default: one for each core)")
-	if flag.Parse(); flag.NArg() != 3 || x.index == "" || x.space == "" {
+	flag.Parse()
+	if flag.NArg() != 3 || x.index == "" || x.space == "" {
 		fmt.Fprintln(os.Stderr, "usage: table2 -index X.index -space X.space [options] TRAIN TEST KEY")
 		flag.PrintDefaults()
 		os.Exit(2)

@@ -55,7 +55,8 @@ column gives the clusters' V-measure on TEST.`,
 				var task eval.SenseTask
 				if task.Train, err = in.readWhole(args[0], true); err != nil {
 					return err
-				} else if task.Test, err = in.readWhole(args[1], len(args) == 2); err != nil {
+				}
+				if task.Test, err = in.readWhole(args[1], len(args) == 2); err != nil {
 					return err
 				}
 				if len(args) == 3 {

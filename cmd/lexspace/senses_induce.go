@@ -28,11 +28,12 @@ as its plural, are clustered with it. With -o, the senses can tag new text.`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q.Forms = args
+			q.Train = cmd.Flags().Changed("output")
 			if err := q.Check(); err != nil {
 				return usageError{err}
 			}
 			return from.use(cmd, func(e *sense.Engine, w *work) error {
-				if q.Train = cmd.Flags().Changed("output"); q.Train {
+				if q.Train {
 					if err := out.check([]string{from.space}, ofKind(sense.Kind)); err != nil {
 						return err
 					}

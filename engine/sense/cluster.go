@@ -21,8 +21,8 @@ import (
 const maxInduced = 16
 
 const (
-	seedsPerCluster = 8
-	maxRounds       = 30
+	seedsPerCluster = 8  // each is a run of k-means
+	maxRounds       = 30 // all instances move at once, so a few may swap for ever
 )
 
 // A cluster must explain minGain of the variance, beyond the noiseGain instances'
@@ -48,7 +48,7 @@ func cluster(ctx context.Context, k kernelMatrix, wanted, threads int) ([][]uint
 	for i := range k.size {
 		asm.Mix(best.sums[0], 1, k.row(i), 1)
 	}
-	best = k.settle(best)
+	best = k.converge(best)
 	least := 1e-4 * float64(k.size) // for rounding
 	if wanted == 0 {
 		least = max(least, best.cost*(minGain+noiseGain/float64(max(1, k.size-1))))
@@ -93,7 +93,7 @@ func (k kernelMatrix) split(p partition, luck float64) partition {
 	for _, i := range highest(k.row(seed), max(1, k.size/(3*len(next.sums)))) {
 		k.move(next, int(i), len(p.sums))
 	}
-	return k.settle(next)
+	return k.converge(next)
 }
 
 func (k kernelMatrix) move(p partition, i, to int) {
@@ -102,8 +102,8 @@ func (k kernelMatrix) move(p partition, i, to int) {
 	p.of[i] = to
 }
 
-// settle moves instances to their nearest centres until none moves, and sets the distances and the cost.
-func (k kernelMatrix) settle(p partition) partition {
+// converge moves instances to their nearest centres until none moves, and sets the distances and the cost.
+func (k kernelMatrix) converge(p partition) partition {
 	p.distances = make([]float32, k.size)
 	own, next := make([]float32, k.size), slices.Clone(p.of)
 	for i := range own {

@@ -10,22 +10,17 @@ package sense
 
 import (
 	"context"
-	"math"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 
-	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/cache"
+
 	"github.com/lexspace/lexspace/engine/expect"
-	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
-	"github.com/zeebo/xxh3"
 )
 
 // An Engine reads contexts through an index and a space, which need not come
@@ -36,8 +31,8 @@ type Engine struct {
 	ngram       *expect.Ngram
 	distance    func() (*expect.Distance, error)
 	common      func() (*commonWords, error)
-	kept        []atomic.Pointer[entry] // of the commonest tokens, by id
-	dims        int                     // the space's, padded for asm.MulAdd
+	entries     cache.Cache[string, *entry]
+	dims        int // the space's, padded for asm.MulAdd
 	maxExamples int
 }
 
@@ -54,7 +49,7 @@ func New(ix *index.Index, s *space.Space, opts job.Options) (*Engine, error) {
 func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
 	ix := ngram.Index()
 	e := &Engine{index: ix, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples}
-	e.kept = make([]atomic.Pointer[entry], min(maxCandidates, len(ngram.Unigram())))
+	e.entries.Limit = min(128<<20, opts.Budget()/4) // 90,000 words of 300 dimensions
 	e.common = sync.OnceValues(e.loadCommon)
 	e.distance = sync.OnceValues(func() (*expect.Distance, error) {
 		// With half the default reaches, CosMax gains one to two points on SemEval-2007's training part.
@@ -69,21 +64,19 @@ func padded(n int) int { return (n + 15) &^ 15 }
 type reading struct {
 	*Engine
 	fillers *expect.Ngram // prepared for the instances
-	lexicon *index.Lexicon
-	entries sync.Map // of the tokens that are not kept
 }
 
 // read calls use with a reading for the instances. Counting for all their gaps
 // at once visits each position of the corpus at most once.
 func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Options, use func(*reading) error) error {
-	const reach = 6                               // more than the n-gram model reads
-	if _, _, err := e.space.Row(""); err != nil { // a closed space is an error, even if all its vectors are kept
+	// A closed space is an error, even if all its vectors are cached.
+	if _, _, err := e.space.Row(""); err != nil {
 		return err
 	}
 	gaps := make([]expect.Gap, len(instances))
 	err := parallel.Spans(ctx, opts.Workers(), len(instances), 256, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			gaps[i] = newPassage(instances[i], e.index.Rules(), reach).gap()
+			gaps[i] = newPassage(instances[i], e.index.Rules(), ngramReach).gap()
 		}
 	})
 	if err != nil {
@@ -93,47 +86,7 @@ func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Option
 	if err != nil {
 		return err
 	}
-	return e.index.Use(func() error {
-		return use(&reading{Engine: e, fillers: prepared.(*expect.Ngram), lexicon: e.index.Lexicon()})
-	})
-}
-
-// An entry is what the index and the space know of a token.
-type entry struct {
-	vector               []float32 // of length 1, or nil
-	hash, stem           uint64
-	share                float32 // of the corpus
-	logShare             float32
-	isWord, endsSentence bool
-}
-
-// weight falls from 1 for rare words to a half for those with the given share, and is 0 for punctuation.
-func (t *entry) weight(half float32) float32 {
-	if !t.isWord {
-		return 0
-	}
-	return half / (half + t.share)
-}
-
-func (r *reading) lookUp(token string) *entry {
-	if id, ok := r.lexicon.Find(token); ok && int(id) < len(r.kept) {
-		return r.entryOf(id)
-	}
-	found, ok := r.entries.Load(token)
-	if !ok {
-		found, _ = r.entries.LoadOrStore(token, r.newEntry(token))
-	}
-	return found.(*entry)
-}
-
-// entryOf returns the entry of an id below len(e.kept), inside the index's Use.
-func (e *Engine) entryOf(id uint32) *entry {
-	t := e.kept[id].Load()
-	if t == nil {
-		t = e.newEntry(e.index.Lexicon().Word(id))
-		e.kept[id].Store(t)
-	}
-	return t
+	return e.index.Use(func() error { return use(&reading{e, prepared.(*expect.Ngram)}) })
 }
 
 // bare returns a token without its tag, if the index has tags.
@@ -155,54 +108,10 @@ func (e *Engine) withBareHeads(instances []Instance) []Instance {
 	return instances
 }
 
-// newEntry runs inside the index's Use, which it fails if the space cannot be read.
-func (e *Engine) newEntry(token string) *entry {
-	rules, word := e.index.Rules(), e.bare(token)
-	t := &entry{hash: xxh3.HashString(word), isWord: rules.IsWord(token), endsSentence: word == "." || word == "?" || word == "!"}
-	if t.stem = t.hash; rules.Tokenizer != text.Whitespace {
-		t.stem = xxh3.HashString(stem(word))
-	}
-	if ids := e.ngram.Lookup(token); len(ids) > 0 {
-		t.share = e.ngram.Unigram()[ids[0]]
-	}
-	t.logShare = float32(math.Log(float64(t.share) + 1e-7))
-	row, known, err := e.space.Row(token)
-	if err == nil && !known && word != token {
-		row, known, err = e.space.Row(word)
-	}
-	if owner, possessive := strings.CutSuffix(word, "'s"); err == nil && !known && possessive {
-		row, known, err = e.space.Row(owner)
-	}
-	if err == nil && known {
-		t.vector = make([]float32, e.dims)
-		err = e.space.RowVector(t.vector[:e.space.Dims()], row)
-		vec.Normalise(t.vector)
-	}
-	if err != nil {
-		fault.Raise(err)
-	}
-	return t
-}
-
-// cosine returns the cosine of a token's vector with one of length 1, or 0 if it has none.
-func (t *entry) cosine(unit []float32) float32 {
-	if t.vector == nil {
-		return 0
-	}
-	return asm.Dot(t.vector, unit)
-}
-
-// addTo adds a multiple of a token's vector to dst.
-func (t *entry) addTo(dst []float32, weight float32) {
-	if t.vector != nil && weight != 0 {
-		asm.AddRows(dst, t.vector, len(t.vector), []uint32{0}, []float32{weight})
-	}
-}
-
 // eachWord calls f for each of n words. Words of few instances run side by side
 // on one thread each. The others take turns with all threads, to bound memory.
 func eachWord(ctx context.Context, opts job.Options, n int, size func(i int) int, f func(i, threads int) error) error {
-	const few = 256
+	const few = 256 // instances, whose kernel matrix is a quarter of a megabyte
 	var small []int
 	for i := range n {
 		if size(i) <= few && n >= opts.Workers() {

@@ -6,6 +6,7 @@ package sense
 // the corpus.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,13 +14,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lexspace/lexspace/engine/concordance"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// maxSample is how many occurrences of a word are clustered.
+// maxSample is how many occurrences of a word are clustered. The time grows with its square.
 const maxSample = 1024
 
 // An Inquiry says whose senses to find, and what to show of them.
@@ -68,7 +70,7 @@ type Induced struct {
 // Induce finds the senses that a word has in the index's corpus. A form that
 // does not occur gives a [*vocab.UnknownError].
 func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Induction, error) {
-	if err := q.Check(); err != nil {
+	if err := cmp.Or(q.Check(), e.space.CheckIndex(e.index)); err != nil {
 		return nil, err
 	}
 	found := &Induction{Word: e.index.Rules().Normalize(q.Forms[0])}
@@ -185,32 +187,28 @@ func evenRanks[T uint32 | uint64](n uint64) []T {
 // sample returns the positions of an even sample of the forms' occurrences, and
 // how many there are in all. It runs inside the index's Use.
 func (e *Engine) sample(forms []string) (positions []uint64, total uint64, err error) {
-	lexicon, tokens := e.index.Lexicon(), []string{}
+	var ids []uint32
 	for _, form := range forms {
 		form = e.index.Rules().Normalize(form)
-		ids := e.ngram.Lookup(form)
-		if len(ids) == 0 {
-			return nil, 0, lexicon.Unknown(form)
+		found := e.ngram.Lookup(form)
+		if len(found) == 0 {
+			return nil, 0, e.index.Lexicon().Unknown(form)
 		}
-		for _, id := range ids {
-			if token := lexicon.Word(id); !slices.Contains(tokens, token) {
-				tokens, total = append(tokens, token), total+lexicon.Count(id)
+		for _, id := range found {
+			if !slices.Contains(ids, id) {
+				ids = append(ids, id)
+				total += e.index.Lexicon().Count(id)
 			}
 		}
 	}
-	ranks, passed, buffer := evenRanks[uint64](total), uint64(0), make([]uint32, 4096)
-	for _, token := range tokens {
-		for _, segment := range e.index.Segments() {
-			id, ok := segment.Words.Find(token)
-			if !ok {
-				continue
+	ranks := evenRanks[uint64](total)
+	var rank uint64
+	for _, id := range ids {
+		for position := range concordance.Positions(e.index, id) {
+			if len(positions) < len(ranks) && ranks[len(positions)] == rank {
+				positions = append(positions, position)
 			}
-			for batch := range segment.Postings(id).Batches(buffer) {
-				for ; len(ranks) > 0 && ranks[0] < passed+uint64(len(batch)); ranks = ranks[1:] {
-					positions = append(positions, segment.Start+uint64(batch[ranks[0]-passed]))
-				}
-				passed += uint64(len(batch))
-			}
+			rank++
 		}
 	}
 	return positions, total, nil
@@ -227,7 +225,8 @@ func (e *Engine) distinctLines(positions []uint64, n int) (lines []index.Excerpt
 		near, err := e.index.Excerpt(position, 1, 2)
 		if key := [2]string{near.Left, near.Right}; err == nil && !seen[key] {
 			near, err = e.index.Excerpt(position, 1, excerptReach)
-			seen[key], lines = true, append(lines, near)
+			seen[key] = true
+			lines = append(lines, near)
 		}
 		if err != nil {
 			return nil, err

@@ -28,7 +28,8 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, senses i
 		if err != nil {
 			return nil, Info{}, err
 		}
-		if meter.Add(1); len(forms) == 0 {
+		meter.Add(1)
+		if len(forms) == 0 {
 			for i, in := range group {
 				tags[groups[word][i]] = Tag{Word: word, ID: in.ID, Err: in.problem(fmt.Errorf("%q is not in the corpus", word))}
 			}
@@ -49,7 +50,9 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, senses i
 			tag.Word = word
 			tags[groups[word][i]] = tag
 		}
-		total.Words, total.Senses, total.Instances = total.Words+1, total.Senses+len(found.Senses), total.Instances+found.Sampled
+		total.Words++
+		total.Senses += len(found.Senses)
+		total.Instances += found.Sampled
 	}
 	return tags, total, nil
 }

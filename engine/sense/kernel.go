@@ -14,6 +14,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/viterin/vek/vek32"
 )
 
 // A blend weights the views.
@@ -45,9 +46,10 @@ var forClusters = &blend{
 }
 
 const (
-	bias      = 1
-	blockRows = 32 // instances encoded together; a multiple of 16
-	gramRows  = 96 // of a kernel matrix that are made together; a multiple of 16, and of asm.MulAdd's tile
+	bias      = 1    // lets the regression learn how common each sense is
+	minLength = 0.01 // a centred view that is shorter is mostly rounding, and is not stretched to length 1
+	blockRows = 32   // instances encoded together; a multiple of 16
+	gramRows  = 96   // of a kernel matrix that are made together; a multiple of 16, and of asm.MulAdd's tile
 )
 
 // A basis is a word's examples, laid out for comparing instances with them.
@@ -63,7 +65,7 @@ type basis struct {
 }
 
 func (r *reading) newBasis(ctx context.Context, blend *blend, examples []Instance, threads int) (*basis, error) {
-	c, err := r.newEncoder(blend, examples)
+	c, err := r.newEncoder(ctx, blend, examples)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func (r *reading) newBasis(ctx context.Context, blend *blend, examples []Instanc
 		return nil, err
 	}
 	for i := range n {
-		asm.AddRows(b.mean, b.rows, width, []uint32{uint32(i)}, []float32{1 / float32(n)})
+		asm.Mix(b.mean, 1, b.rows[i*width:][:width], 1/float32(n))
 	}
 	for view := range b.postings {
 		b.postings[view] = map[uint64][]term{}
@@ -98,14 +100,13 @@ func (r *reading) newBasis(ctx context.Context, blend *blend, examples []Instanc
 	})
 }
 
-// centre subtracts the mean from n rows, and gives their views length 1 again,
-// except where little more than rounding is left.
+// centre subtracts the mean from n rows, and gives their views length 1 again.
 func (b *basis) centre(rows []float32, n int) {
 	for i := range n {
 		row := rows[i*b.width():][:b.width()]
-		asm.AddRows(row, b.mean, len(b.mean), []uint32{0}, []float32{-1})
+		vek32.Sub_Inplace(row, b.mean)
 		for view := range denseViews {
-			vec.NormaliseAbove(b.view(row, view), 0.01)
+			vec.NormaliseAbove(b.view(row, view), minLength)
 		}
 	}
 }
@@ -133,18 +134,18 @@ func (b *basis) kernel(dst, rows []float32, sparse []sparseViews, examples int) 
 						if int(example.key) >= examples {
 							break
 						}
-						cosines[i*examples+int(example.key)] += t.value * example.value
+						cosines[i*examples+int(example.key)] += float32(t.value * example.value)
 					}
 				}
 			}
 		}
-		asm.AddRows(linear, cosines, n, []uint32{0}, b.blend.linear[view:view+1])
-		asm.AddRows(squared, cosines, n, []uint32{0}, b.blend.squared[view:view+1])
+		asm.Mix(linear, 1, cosines, b.blend.linear[view])
+		asm.Mix(squared, 1, cosines, b.blend.squared[view])
 	}
+	squares := vek32.Mul_Into(cosines, squared, squared)
+	vek32.AddNumber_Inplace(squares, bias)
 	for i := range sparse {
-		for j, s := range squared[i*examples:][:examples] {
-			dst[i*b.stride+j] = linear[i*examples+j] + (bias + s*s)
-		}
+		vek32.Add_Into(dst[i*b.stride:][:examples], linear[i*examples:][:examples], squares[i*examples:][:examples])
 	}
 }
 
@@ -182,12 +183,11 @@ func (k kernelMatrix) row(i int) []float32 { return k.values[i*k.stride:][:k.siz
 
 // eachBlock calls each, from many goroutines, with the kernel rows of instances[lo:hi].
 func (b *basis) eachBlock(ctx context.Context, instances []Instance, threads int, each func(lo, hi int, kernel []float32)) error {
-	scratch := make([][]float32, threads)
-	return spans(ctx, threads, len(instances), blockRows, func(worker, lo, hi int) error {
-		if scratch[worker] == nil {
-			scratch[worker] = make([]float32, blockRows*(b.stride+b.width()))
-		}
-		kernel, rows, sparse := scratch[worker][:blockRows*b.stride], scratch[worker][blockRows*b.stride:], make([]sparseViews, hi-lo)
+	return spans(ctx, threads, len(instances), blockRows, func(_, lo, hi int) error {
+		scratch := borrow(blockRows * (b.stride + b.width()))
+		defer scratches.Put(scratch)
+		kernel, rows := (*scratch)[:blockRows*b.stride], (*scratch)[blockRows*b.stride:]
+		sparse := make([]sparseViews, hi-lo)
 		if err := b.encode(ctx, rows, sparse, instances[lo:hi]); err != nil {
 			return err
 		}

@@ -1,11 +1,6 @@
 package sense
 
-// A model is a container of kind "senses". Its sections are
-//
-//	header   JSON: the settings, the recipe, and the identities of the index and space
-//	words    JSON: each word with its senses and the examples that are kept
-//	weights  for ridge, word by word, a float32 for each sense and example
-//
+// A model is a container of kind "senses", which docs/format-senses.md specifies.
 // Examples are kept as text, and their vectors are made again for tagging. That
 // is a fiftieth of the size, and lets a tag quote the examples behind it.
 
@@ -57,13 +52,15 @@ type Settings struct {
 
 // Canonical checks s, and returns it with its defaults filled in.
 func (s Settings) Canonical() (Settings, error) {
-	switch s.Classifier = cmp.Or(s.Classifier, Ridge); s.Classifier {
+	s.Classifier = cmp.Or(s.Classifier, Ridge)
+	switch s.Classifier {
 	case Ridge, MostFrequent:
 		if s.Vectors != "" {
 			return s, fmt.Errorf("the classifier %s takes no choice of vectors: use cosmax, eucmax or cosor", s.Classifier)
 		}
 	case CosMax, EucMax, CosOr:
-		if s.Vectors = cmp.Or(s.Vectors, Ngram); !slices.Contains([]Vectors{Ngram, NgramRatio, Distance, DistanceExcess, FirstOrder, SecondOrder}, s.Vectors) {
+		s.Vectors = cmp.Or(s.Vectors, Ngram)
+		if !slices.Contains([]Vectors{Ngram, NgramRatio, Distance, DistanceExcess, FirstOrder, SecondOrder}, s.Vectors) {
 			return s, fmt.Errorf("unknown vectors %q: use ngram, ngram-ratio, distance, distance-excess, first-order or second-order", s.Vectors)
 		}
 	default:
@@ -129,7 +126,8 @@ func Load(path string) (*Model, error) {
 	defer f.Close()
 	m := new(Model)
 	err = f.Use(func() error {
-		if f.JSON("header", &m.info); m.info.Recipe != recipe {
+		f.JSON("header", &m.info)
+		if m.info.Recipe != recipe {
 			return fmt.Errorf("%s was trained by another version of lexspace (recipe %d, not %d): train it again", path, m.info.Recipe, recipe)
 		}
 		settings, err := m.info.Canonical()
@@ -138,6 +136,9 @@ func Load(path string) (*Model, error) {
 		weights := slices.Clone(store.Get[float32](f, "weights").All())
 		for _, w := range m.words {
 			f.Require(w != nil && len(w.Senses) > 0 && len(w.Counts) == len(w.Senses) && len(w.Examples) > 0, "a word has no sense or no example")
+			for _, in := range w.Examples {
+				f.Require(!slices.Contains(w.labels(in), -1), "an example has a sense that its word lacks")
+			}
 			if n := len(w.Senses) * len(w.Examples); m.info.Classifier == Ridge {
 				f.Require(n <= len(weights), "a word has too few weights")
 				w.weights, weights = weights[:n], weights[n:]

@@ -16,15 +16,14 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/viterin/vek/vek32"
 )
 
 const (
 	maxHeldBytes   = 512 << 20 // of test vectors and their products
-	examplesAtOnce = 8
-	stretch        = 4096    // floats
-	excessWords    = 1 << 15 // the commonest, which DistanceExcess reads
-	// contextDamping is the share of the corpus at which a word counts half, in both baselines.
-	contextDamping = 1e-4
+	examplesAtOnce = 8         // so that a stretch of each, 128 KiB in all, stays in the L2 cache
+	stretch        = 4096      // floats
+	excessWords    = 1 << 15   // the commonest, which DistanceExcess reads
 )
 
 // Compare tags test with CosMax, EucMax, CosOr and MostFrequent, trained on
@@ -34,39 +33,24 @@ func (e *Engine) Compare(ctx context.Context, train, test []Instance, vectors Ve
 	if err != nil {
 		return nil, err
 	}
-	return e.tagByExamples(ctx, m, []Classifier{CosMax, EucMax, CosOr, MostFrequent}, test, 0, opts)
+	return e.tag(ctx, m, []Classifier{CosMax, EucMax, CosOr, MostFrequent}, test, 0, opts)
 }
 
-func (e *Engine) tagByExamples(ctx context.Context, m *Model, classifiers []Classifier, instances []Instance, nearest int, opts job.Options) (map[Classifier][]Tag, error) {
-	blank, batches := m.assign(e.withBareHeads(instances))
-	tags := map[Classifier][]Tag{}
-	for _, c := range classifiers {
-		tags[c] = slices.Clone(blank)
-	}
-	var counted []Instance
-	if m.info.Vectors == Ngram || m.info.Vectors == NgramRatio {
-		counted = instancesOf(batches)
-	}
-	err := e.read(ctx, counted, opts, func(r *reading) error {
-		meter := opts.Stage("tagging", "instances", int64(len(instances)))
-		opts.Progress = nil
-		for _, b := range batches {
-			err := r.multiply(ctx, m.info.Vectors, b, opts, func(i int, p products) {
-				for _, c := range classifiers {
-					b.choose(&tags[c][b.places[i]], c, p.similarities(c), nearest)
-				}
-				meter.Add(1)
-			})
-			if err != nil {
-				return err
+// compare fills in the tags of each classifier for a model's batches.
+func (r *reading) compare(ctx context.Context, kind Vectors, batches []*batch, tags map[Classifier][]Tag, nearest int, meter *job.Meter, opts job.Options) error {
+	opts.Progress = nil
+	for _, b := range batches {
+		err := r.multiply(ctx, kind, b, opts, func(i int, p products) {
+			for c := range tags {
+				b.choose(&tags[c][b.places[i]], c, p.similarities(c), nearest)
 			}
+			meter.Add(1)
+		})
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	return tags, nil
+	return nil
 }
 
 // products are a test vector's dot products with each example's, and the squared lengths of all.
@@ -96,15 +80,16 @@ func (w *wordModel) choose(tag *Tag, c Classifier, similarities []float32, neare
 		similarities = nil
 	}
 	for i, s := range similarities {
-		w.eachLabel(w.Examples[i], func(sense int) {
+		for _, sense := range w.labels(w.Examples[i]) {
 			if c == CosOr {
 				scores[sense] -= float32(math.Log1p(-float64(s * s)))
 			} else {
 				scores[sense] = max(scores[sense], s)
 			}
-		})
+		}
 	}
-	if w.decide(tag, scores); c == CosOr {
+	w.decide(tag, scores)
+	if c == CosOr {
 		tag.Confidence = float32(-math.Expm1(-float64(tag.Confidence)))
 	}
 	tag.Nearest = w.nearest(similarities, nearest)
@@ -119,42 +104,43 @@ func (r *reading) multiply(ctx context.Context, kind Vectors, b *batch, opts job
 		}
 		return ctx.Err()
 	}
-	n, threads := len(b.Examples), opts.Workers()
+	n := len(b.Examples)
 	dims, fill, err := r.vectoriser(ctx, kind, slices.Concat(b.Examples, b.instances), opts)
 	if err != nil {
 		return err
 	}
 	budget := int(min(maxHeldBytes, opts.Budget()/4))
 	block := max(1, min(len(b.instances), budget/(4*dims+8*n)))
-	threads = max(1, min(threads, budget/(4*dims*examplesAtOnce+1)))
+	threads := max(1, min(opts.Workers(), budget/(4*dims*examplesAtOnce+1)))
 	held, dots, squares := make([]float32, block*dims), make([]float64, block*n), make([]float64, n)
-	scratch := make([][]float32, threads)
-	for first := 0; first < len(b.instances) && err == nil; first += block {
+	for first := 0; first < len(b.instances); first += block {
 		tests := min(block, len(b.instances)-first)
 		clear(dots)
-		err = parallel.For(ctx, threads, tests, func(_, i int) error { return fill(held[i*dims:][:dims], n+first+i) })
+		err := parallel.For(ctx, threads, tests, func(_, i int) error { return fill(held[i*dims:][:dims], n+first+i) })
 		if err != nil {
-			break
+			return err
 		}
-		err = spans(ctx, threads, n, examplesAtOnce, func(worker, lo, hi int) error {
-			if scratch[worker] == nil {
-				scratch[worker] = make([]float32, examplesAtOnce*dims)
-			}
+		err = spans(ctx, threads, n, examplesAtOnce, func(_, lo, hi int) error {
+			scratch := borrow(examplesAtOnce * dims)
+			defer scratches.Put(scratch)
 			for j := lo; j < hi; j++ {
-				vector := scratch[worker][(j-lo)*dims:][:dims]
+				vector := (*scratch)[(j-lo)*dims:][:dims]
 				if err := fill(vector, j); err != nil {
 					return err
 				}
 				squares[j] = squaredLength(vector)
 			}
-			addProducts(dots[lo:], n, held, tests, scratch[worker], hi-lo, dims)
+			addProducts(dots[lo:], n, held, tests, *scratch, hi-lo, dims)
 			return nil
 		})
-		for i := 0; i < tests && err == nil; i++ {
+		if err != nil {
+			return err
+		}
+		for i := range tests {
 			each(first+i, products{dots[i*n:][:n], squares, squaredLength(held[i*dims:][:dims])})
 		}
 	}
-	return err
+	return nil
 }
 
 // addProducts adds the dot product of row i of a and row j of b to dots[i*stride+j].
@@ -180,23 +166,29 @@ func squaredLength(vector []float32) float64 {
 func (r *reading) vectoriser(ctx context.Context, kind Vectors, instances []Instance, opts job.Options) (dims int, fill func(dst []float32, i int) error, err error) {
 	passages, gaps := make([]passage, len(instances)), make([]expect.Gap, len(instances))
 	for i, in := range instances {
-		passages[i] = newPassage(in, r.index.Rules(), maxReach)
+		if passages[i], err = r.passage(ctx, in, maxReach); err != nil {
+			return 0, nil, err
+		}
 		gaps[i] = passages[i].gap()
 	}
+	var model expect.Model = r.fillers
 	switch kind {
 	case FirstOrder:
-		dims, fill = r.firstOrder(passages)
+		dims, fill = firstOrder(passages)
 		return dims, fill, nil
 	case SecondOrder:
-		return r.dims, func(dst []float32, i int) error { clear(dst); r.addContext(dst, passages[i]); return nil }, nil
-	}
-	var model expect.Model = r.fillers
-	if kind == Distance || kind == DistanceExcess {
+		return r.dims, func(dst []float32, i int) error {
+			clear(dst)
+			passages[i].addContext(dst)
+			return nil
+		}, nil
+	case Distance, DistanceExcess:
 		if model, err = r.distance(); err == nil {
 			model, err = expect.Prepare(ctx, model, gaps, opts)
 		}
 	}
-	if dims = r.index.Lexicon().Len(); kind == DistanceExcess {
+	dims = r.index.Lexicon().Len()
+	if kind == DistanceExcess {
 		dims = min(dims, excessWords)
 	}
 	return dims, func(dst []float32, i int) error {
@@ -211,9 +203,11 @@ func (r *reading) vectoriser(ctx context.Context, kind Vectors, instances []Inst
 				dst[id] = v.At(uint32(id))
 			}
 		}
-		if dst[index.Boundary] = 0; kind == NgramRatio {
+		dst[index.Boundary] = 0
+		switch kind {
+		case NgramRatio:
 			logRatios(dst, dst, r.ngram.Unigram())
-		} else if kind == DistanceExcess {
+		case DistanceExcess:
 			keepExcess(dst[index.Boundary+1:])
 		}
 		return nil
@@ -225,19 +219,19 @@ func (r *reading) vectoriser(ctx context.Context, kind Vectors, instances []Inst
 // gap it mostly tells how many there are.
 func keepExcess(scores []float32) {
 	for lo := 0; lo < len(scores); {
-		band, sum := scores[lo:min(len(scores), lo+max(16, lo/8))], float32(0)
-		for _, score := range band {
+		peers := scores[lo:min(len(scores), lo+max(16, lo/8))] // within an eighth in rank, and enough for a steady mean
+		var sum float32
+		for _, score := range peers {
 			sum += score
 		}
-		for i := range band {
-			band[i] = max(0, band[i]-sum/float32(len(band)))
-		}
-		lo += len(band)
+		vek32.SubNumber_Inplace(peers, sum/float32(len(peers)))
+		vek32.MaximumNumber_Inplace(peers, 0)
+		lo += len(peers)
 	}
 }
 
 // firstOrder numbers the words of the passages, and counts them, each by its weight.
-func (r *reading) firstOrder(passages []passage) (dims int, fill func(dst []float32, i int) error) {
+func firstOrder(passages []passage) (dims int, fill func(dst []float32, i int) error) {
 	numbers := map[string]int{}
 	for _, p := range passages {
 		for _, token := range p.tokens {
@@ -248,9 +242,9 @@ func (r *reading) firstOrder(passages []passage) (dims int, fill func(dst []floa
 	}
 	return len(numbers), func(dst []float32, i int) error {
 		clear(dst)
-		for j, token := range passages[i].tokens {
+		for j, t := range passages[i].entries {
 			if j != passages[i].head {
-				dst[numbers[token]] += r.lookUp(token).weight(contextDamping)
+				dst[numbers[t.token]] += t.weight(topicDamping)
 			}
 		}
 		return nil
@@ -258,10 +252,10 @@ func (r *reading) firstOrder(passages []passage) (dims int, fill func(dst []floa
 }
 
 // addContext adds the vectors of the context's words to dst, each by its weight.
-func (r *reading) addContext(dst []float32, p passage) {
-	for i, token := range p.tokens {
-		if word := r.lookUp(token); i != p.head {
-			word.addTo(dst, word.weight(contextDamping))
+func (p passage) addContext(dst []float32) {
+	for i, t := range p.entries {
+		if i != p.head {
+			t.addTo(dst, t.weight(topicDamping))
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package sense
 
 import (
+	"context"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -12,26 +12,23 @@ import (
 
 const (
 	maxReach   = 100 // tokens read on each side of a target
+	ngramReach = 6   // more than the n-gram model reads
 	tokenBytes = 32  // allowed for each, which bounds the work on a context of any length
 )
 
 // A passage is an instance cut into tokens as the corpus was.
 type passage struct {
 	tokens  []string
-	capital []bool // whether each token began with a capital
-	head    int    // the target is one token, whatever it holds
+	entries []*entry // of the tokens, once they are looked up
+	capital []bool   // whether each token began with a capital
+	head    int      // the target is one token, whatever it holds
 }
 
 func (p passage) gap() expect.Gap { return expect.GapAt(p.tokens, p.head) }
 
 // untreebank undoes the Penn Treebank's spelling, which the lexical samples use and corpora do not.
-var untreebank = sync.OnceValue(func() *strings.Replacer {
-	pairs := []string{"``", `"`, "''", `"`, `\/`, "/", `\*`, "*", "-LRB-", "(", "-RRB-", ")", "-LCB-", "{", "-RCB-", "}"}
-	for _, clitic := range []string{"n't", "'s", "'re", "'ve", "'ll", "'d", "'m"} {
-		pairs = append(pairs, " "+clitic+" ", clitic+" ")
-	}
-	return strings.NewReplacer(pairs...)
-})
+var untreebank = strings.NewReplacer("``", `"`, "''", `"`, `\/`, "/", `\*`, "*", "-LRB-", "(", "-RRB-", ")", "-LCB-", "{", "-RCB-", "}",
+	" n't ", "n't ", " 's ", "'s ", " 're ", "'re ", " 've ", "'ve ", " 'll ", "'ll ", " 'd ", "'d ", " 'm ", "'m ")
 
 // clipped returns the instance without the text that is out of reach.
 func (in Instance) clipped(reach int) Instance {
@@ -44,7 +41,8 @@ func newPassage(in Instance, rules text.Rules, reach int) passage {
 	in = in.clipped(reach)
 	cased := text.Rules{Tokenizer: rules.Tokenizer, KeepCase: true, Tagged: rules.Tagged}
 	if rules.Tokenizer != text.Whitespace {
-		in.Left, in.Right = untreebank().Replace(in.Left+" "), untreebank().Replace(in.Right+" ")
+		in.Left = untreebank.Replace(in.Left + " ")
+		in.Right = untreebank.Replace(in.Right + " ")
 	}
 	left, right := cased.Tokens(in.Left), cased.Tokens(in.Right)
 	left = left[max(0, len(left)-reach):]
@@ -52,7 +50,15 @@ func newPassage(in Instance, rules text.Rules, reach int) passage {
 	p.capital = make([]bool, len(p.tokens))
 	for i, token := range p.tokens {
 		first, _ := utf8.DecodeRuneInString(token)
-		p.tokens[i], p.capital[i] = rules.Normalize(token), unicode.IsUpper(first)
+		p.capital[i] = unicode.IsUpper(first)
+		p.tokens[i] = rules.Normalize(token)
 	}
 	return p
+}
+
+// passage is newPassage with the tokens looked up.
+func (r *reading) passage(ctx context.Context, in Instance, reach int) (p passage, err error) {
+	p = newPassage(in, r.index.Rules(), reach)
+	p.entries, err = r.lookUp(ctx, p.tokens)
+	return p, err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
+	"github.com/viterin/vek/vek32"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -25,7 +26,8 @@ const (
 	// lambda is small because the sparse views already regularise: they mostly match an example with itself.
 	lambda = 0.03
 	// sharpness turns scores into chances. It was fitted with the views' weights.
-	sharpness   = 8
+	sharpness = 8
+	// maxExamples bounds the cubic solve, and a kernel matrix to 9 MiB.
 	maxExamples = 1536
 	// jitter keeps the landmarks' kernel matrix invertible when examples repeat.
 	jitter = 0.01
@@ -43,9 +45,10 @@ func (r *reading) fit(ctx context.Context, w *wordModel, threads int, meter *job
 	if err != nil {
 		return err
 	}
-	n, weights := len(w.Examples), new(mat.Dense)
+	n := len(w.Examples)
+	weights := new(mat.Dense)
 	if n == len(all) {
-		err = solve(weights, gram.symmetric(), lambda, w.targets(all))
+		err = solve(weights, gram.symmetric(), w.targets(all))
 		meter.Add(int64(n))
 	} else {
 		err = b.fitLandmarks(ctx, weights, w, all, gram.symmetric(), threads, meter)
@@ -61,7 +64,7 @@ func (r *reading) fit(ctx context.Context, w *wordModel, threads int, meter *job
 	return nil
 }
 
-// landmarks returns at most limit examples: the first of each sense, and the
+// landmarks returns at most limit examples: a quarter shared among the senses, and the
 // others evenly from the whole, in an order that the file's own cannot bias.
 func (w *wordModel) landmarks(limit int) []Instance {
 	if len(w.Examples) <= limit {
@@ -70,7 +73,8 @@ func (w *wordModel) landmarks(limit int) []Instance {
 	priorities, seen := make([]float32, len(w.Examples)), map[string]int{}
 	for i, in := range w.Examples {
 		priorities[i] = float32(scatter(uint64(i)))
-		if seen[in.Senses[0]]++; seen[in.Senses[0]] <= max(1, limit/4/len(w.Senses)) {
+		seen[in.Senses[0]]++
+		if seen[in.Senses[0]] <= max(1, limit/4/len(w.Senses)) {
 			priorities[i]++
 		}
 	}
@@ -84,7 +88,9 @@ func scatter(i uint64) float64 { return float64(i*0x9e3779b97f4a7c15>>11) / (1 <
 func (w *wordModel) targets(instances []Instance) *mat.Dense {
 	y := mat.NewDense(len(instances), len(w.Senses), nil)
 	for i, in := range instances {
-		w.eachLabel(in, func(sense int) { y.Set(i, sense, 1/float64(len(in.Senses))) })
+		for _, sense := range w.labels(in) {
+			y.Set(i, sense, 1/float64(len(in.Senses)))
+		}
 	}
 	return y
 }
@@ -112,9 +118,9 @@ func factor(a *mat.SymDense, ridge float64) (*mat.Cholesky, error) {
 	return factors, nil
 }
 
-// solve writes (a + ridge I)⁻¹ y to dst.
-func solve(dst *mat.Dense, a *mat.SymDense, ridge float64, y *mat.Dense) error {
-	factors, err := factor(a, ridge)
+// solve writes (a + lambda I)⁻¹ y to dst.
+func solve(dst *mat.Dense, a *mat.SymDense, y *mat.Dense) error {
+	factors, err := factor(a, lambda)
 	if err != nil {
 		return err
 	}
@@ -153,48 +159,47 @@ func (b *basis) fitLandmarks(ctx context.Context, dst *mat.Dense, w *wordModel, 
 		}
 		zz.AddSym(zz, kernelMatrix{sums, n, stride}.symmetric())
 		for i, in := range part {
-			w.eachLabel(in, func(sense int) {
+			for _, sense := range w.labels(in) {
 				for j, value := range z[i*stride:][:n] {
 					zy.Set(j, sense, zy.At(j, sense)+float64(value)/float64(len(in.Senses)))
 				}
-			})
+			}
 		}
 		meter.Add(int64(len(part)))
 	}
 	var primal mat.Dense
-	if err := solve(&primal, zz, lambda, zy); err != nil {
+	if err := solve(&primal, zz, zy); err != nil {
 		return err
 	}
 	dst.Mul(&inverse, &primal)
 	return nil
 }
 
-// predict calls each, from many goroutines, with an instance's chance of each
-// sense and its similarity to each example.
-func (r *reading) predict(ctx context.Context, w *wordModel, instances []Instance, threads int, meter *job.Meter, each func(i int, chances, similarities []float32)) error {
+// predict fills in the tags of a batch.
+func (r *reading) predict(ctx context.Context, w *batch, tags []Tag, nearest, threads int, meter *job.Meter) error {
 	b, err := r.newBasis(ctx, forTagging, w.Examples, threads)
 	if err != nil {
 		return err
 	}
-	return b.eachBlock(ctx, instances, threads, func(lo, hi int, kernel []float32) {
+	return b.eachBlock(ctx, w.instances, threads, func(lo, hi int, kernel []float32) {
 		scores := make([]float32, len(w.Senses))
 		for i := lo; i < hi; i++ {
 			row := kernel[(i-lo)*b.stride:][:b.size]
 			for sense := range scores {
 				scores[sense] = asm.Dot(row, w.weights[sense*b.size:][:b.size])
 			}
-			for j := range row {
-				row[j] -= bias
-			}
+			vek32.SubNumber_Inplace(row, bias)
 			softmax(scores)
-			each(i, scores, row)
+			w.decide(&tags[w.places[i]], scores)
+			tags[w.places[i]].Nearest = w.nearest(row, nearest)
 		}
 		meter.Add(int64(hi - lo))
 	})
 }
 
 func softmax(scores []float32) {
-	best, sum := slices.Max(scores), float32(0)
+	best := slices.Max(scores)
+	var sum float32
 	for i, score := range scores {
 		scores[i] = float32(math.Exp(sharpness * float64(score-best)))
 		sum += scores[i]

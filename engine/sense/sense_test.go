@@ -78,7 +78,7 @@ func TestPaperClassifiersFollowTheirDefinitions(t *testing.T) {
 
 // naiveKernel works from the uncentred views, in double precision.
 func naiveKernel(t *testing.T, r *reading, instances []Instance) *mat.Dense {
-	c, err := r.newEncoder(forTagging, instances)
+	c, err := r.newEncoder(t.Context(), forTagging, instances)
 	must(t, err)
 	n := len(instances)
 	dense, sparse := make([]float32, n*c.width()), make([]sparseViews, n)

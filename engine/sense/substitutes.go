@@ -5,8 +5,11 @@ package sense
 // cluster's topic. The model alone would give "the ___ of" the same words every time.
 
 import (
+	"cmp"
 	"context"
 	"math"
+
+	"github.com/viterin/vek/vek32"
 
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
@@ -14,7 +17,9 @@ import (
 
 const (
 	maxCandidates = 20000 // the commonest words can be substitutes
-	maxWitnesses  = 128   // a cluster's most typical members choose them
+	maxTypical    = 128   // a cluster's most typical members choose them
+	// The weights of a candidate's cosines with the target and with the topic, beside the log of its fit.
+	likenessWeight, topicWeight = 5, 3
 )
 
 // substitutes returns up to n words for each cluster.
@@ -23,49 +28,36 @@ func (r *reading) substitutes(ctx context.Context, instances []Instance, cluster
 	if n == 0 {
 		return words, nil
 	}
-	size := len(r.kept)
-	fits, topics := make([][]float32, len(clusters)), make([][]float32, len(clusters))
-	err := parallel.For(ctx, threads, len(clusters), func(_, c int) error {
-		fits[c], topics[c] = make([]float32, size), make([]float32, r.dims)
-		side, other, both := make([]float32, size), make([]float32, size), make([]float32, size)
-		witnesses := clusters[c][:min(len(clusters[c]), maxWitnesses)]
-		for _, i := range witnesses {
-			p := newPassage(instances[i], r.index.Rules(), excerptReach)
-			if err := r.fillers.Common(ctx, p.gap(), side, other, both); err != nil {
-				return err
-			}
-			for id, chance := range both {
-				fits[c][id] += sqrt(chance)
-			}
-			r.addContext(topics[c], p)
-		}
-		vec.Normalise(topics[c])
-		return nil
-	})
-	if err != nil {
+	candidates, err := r.commonest(ctx, maxCandidates)
+	target, targetErr := r.newTarget(ctx, instances)
+	if err = cmp.Or(err, targetErr); err != nil {
 		return nil, err
 	}
-	target := r.newTarget(instances)
-	err = parallel.Spans(ctx, threads, size, 256, func(_, lo, hi int) { // turns fits into scores
-		for id := lo; id < hi; id++ {
-			word := r.entryOf(uint32(id))
-			suits := word.isWord && word.vector != nil && !target.stems[word.stem]
-			likeness, usual := target.likeness(word), sqrt(sqrt(word.share))
-			for c, scores := range fits {
-				if suits {
-					scores[id] = float32(math.Log(float64(scores[id]/usual))) + 5*likeness + 3*word.cosine(topics[c])
-				} else {
-					scores[id] = float32(math.Inf(-1))
-				}
+	return words, parallel.For(ctx, threads, len(clusters), func(_, c int) error {
+		size := len(candidates)
+		scores, left, right, both := make([]float32, size), make([]float32, size), make([]float32, size), make([]float32, size)
+		topic := make([]float32, r.dims)
+		for _, i := range clusters[c][:min(len(clusters[c]), maxTypical)] {
+			p, err := r.passage(ctx, instances[i], excerptReach)
+			if err = cmp.Or(err, r.fillers.Common(ctx, p.gap(), left, right, both)); err != nil {
+				return err
 			}
+			vek32.Add_Inplace(scores, roots(both, both))
+			p.addContext(topic)
 		}
-	})
-	for c, scores := range fits {
+		vec.Normalise(topic)
+		for id, word := range candidates {
+			if !word.isWord || word.vector == nil || target.stems[word.stem] {
+				scores[id] = 0
+			}
+			fit := float32(math.Log(float64(scores[id] / sqrt(sqrt(word.share)))))
+			scores[id] = fit + likenessWeight*target.likeness(word) + topicWeight*word.cosine(topic)
+		}
 		for _, id := range highest(scores, n) {
-			if !math.IsInf(float64(scores[id]), -1) {
-				words[c] = append(words[c], r.lexicon.Word(id))
+			if scores[id] > -math.MaxFloat32 {
+				words[c] = append(words[c], candidates[id].token)
 			}
 		}
-	}
-	return words, err
+		return nil
+	})
 }

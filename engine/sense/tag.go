@@ -49,20 +49,31 @@ func (e *Engine) Tag(ctx context.Context, m *Model, instances []Instance, neares
 	if id := e.space.ID(); id != m.info.Space {
 		return nil, fmt.Errorf("%w space: it needs %s, and this one is %s; give that space, or train again", ErrMismatch, m.info.Space, id)
 	}
-	if m.info.Classifier != Ridge {
-		tags, err := e.tagByExamples(ctx, m, []Classifier{m.info.Classifier}, instances, nearest, opts)
-		return tags[m.info.Classifier], err
+	tags, err := e.tag(ctx, m, []Classifier{m.info.Classifier}, instances, nearest, opts)
+	return tags[m.info.Classifier], err
+}
+
+// tag returns the tags of each classifier: Ridge alone, or any of the paper's.
+func (e *Engine) tag(ctx context.Context, m *Model, classifiers []Classifier, instances []Instance, nearest int, opts job.Options) (map[Classifier][]Tag, error) {
+	blank, batches := m.assign(e.withBareHeads(instances))
+	tags := map[Classifier][]Tag{}
+	for _, c := range classifiers {
+		tags[c] = slices.Clone(blank)
 	}
-	tags, batches := m.assign(e.withBareHeads(instances))
-	err := e.read(ctx, instancesOf(batches), opts, func(r *reading) error {
+	var counted []Instance // those that the n-gram model will be asked about
+	if m.info.Classifier == Ridge || m.info.Vectors == Ngram || m.info.Vectors == NgramRatio {
+		for _, b := range batches {
+			counted = append(append(counted, b.Examples...), b.instances...)
+		}
+	}
+	err := e.read(ctx, counted, opts, func(r *reading) error {
 		meter := opts.Stage("tagging", "instances", int64(len(instances)))
+		if m.info.Classifier != Ridge {
+			return r.compare(ctx, m.info.Vectors, batches, tags, nearest, meter, opts)
+		}
 		size := func(i int) int { return len(batches[i].Examples) + len(batches[i].instances) }
 		return eachWord(ctx, opts, len(batches), size, func(i, threads int) error {
-			b := batches[i]
-			return r.predict(ctx, b.wordModel, b.instances, threads, meter, func(j int, chances, similarities []float32) {
-				b.decide(&tags[b.places[j]], chances)
-				tags[b.places[j]].Nearest = b.nearest(similarities, nearest)
-			})
+			return r.predict(ctx, batches[i], tags[Ridge], nearest, threads, meter)
 		})
 	})
 	if err != nil {
@@ -75,20 +86,13 @@ func (e *Engine) Tag(ctx context.Context, m *Model, instances []Instance, neares
 type batch struct {
 	*wordModel
 	instances []Instance
-	places    []uint32
-}
-
-// instancesOf returns the batches' instances and their words' examples.
-func instancesOf(batches []*batch) (all []Instance) {
-	for _, b := range batches {
-		all = append(append(all, b.Examples...), b.instances...)
-	}
-	return all
+	places    []int
 }
 
 // assign returns a tag with no sense for each instance, and the batches that will fill them.
 func (m *Model) assign(instances []Instance) (tags []Tag, batches []*batch) {
-	find, of := m.finder(), map[*wordModel]*batch{}
+	find := m.finder()
+	of := map[*wordModel]*batch{}
 	tags = make([]Tag, len(instances))
 	for i, in := range instances {
 		w, err := find(in)
@@ -101,7 +105,8 @@ func (m *Model) assign(instances []Instance) (tags []Tag, batches []*batch) {
 			batches = append(batches, of[w])
 		}
 		tags[i] = Tag{Word: cmp.Or(in.Word, w.Word), ID: in.ID}
-		of[w].instances, of[w].places = append(of[w].instances, in), append(of[w].places, uint32(i))
+		of[w].instances = append(of[w].instances, in)
+		of[w].places = append(of[w].places, i)
 	}
 	return tags, batches
 }
@@ -112,7 +117,8 @@ func (m *Model) finder() func(Instance) (*wordModel, error) {
 	byName, byLemma, byStem := map[string]*wordModel{}, map[string][]*wordModel{}, map[string][]*wordModel{}
 	for _, w := range m.words {
 		lemma, _ := PartOfSpeech(strings.ToLower(w.Word))
-		byName[w.Word], byLemma[lemma] = w, append(byLemma[lemma], w)
+		byName[w.Word] = w
+		byLemma[lemma] = append(byLemma[lemma], w)
 		for _, key := range slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(w.Stems), stem(lemma))))) {
 			byStem[key] = append(byStem[key], w)
 		}
@@ -148,10 +154,7 @@ func (w *wordModel) decide(tag *Tag, scores []float32) {
 
 // nearest returns the n examples with the highest similarities.
 func (w *wordModel) nearest(similarities []float32, n int) (nearest []Neighbour) {
-	if n <= 0 {
-		return nil
-	}
-	for _, i := range highest(similarities, n) {
+	for _, i := range highest(similarities, max(0, n)) {
 		in := w.Examples[i]
 		nearest = append(nearest, Neighbour{in.ID, slices.Clone(in.Senses), similarities[i], in.Excerpt(excerptReach)})
 	}
@@ -160,12 +163,7 @@ func (w *wordModel) nearest(similarities []float32, n int) (nearest []Neighbour)
 
 // highest returns the places of the n highest values, the earlier of equals first.
 func highest(values []float32, n int) []uint32 {
-	return topk.Of(vocab.Sequence(len(values)), n, func(a, b uint32) int {
-		if values[a] != values[b] {
-			return cmp.Compare(values[b], values[a])
-		}
-		return cmp.Compare(a, b)
-	})
+	return topk.Of(vocab.Sequence(len(values)), n, func(a, b uint32) int { return cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(a, b)) })
 }
 
 // Tagged parts the tags that have a sense from the errors of those that have none.

@@ -13,7 +13,7 @@ import (
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// maxSenses is the most senses that a word may have.
+// maxSenses is the most senses that a word may have. A file with more has most likely given ids as senses.
 const maxSenses = 1000
 
 // Train learns the senses of each word from its labelled instances. Instances
@@ -40,7 +40,7 @@ func (r *reading) train(ctx context.Context, m *Model, opts job.Options) error {
 // newModel returns a model that holds every instance, and no weights.
 func (e *Engine) newModel(instances []Instance, settings Settings) (*Model, error) {
 	settings, err := settings.Canonical()
-	if err != nil {
+	if err = cmp.Or(err, e.space.CheckIndex(e.index)); err != nil {
 		return nil, err
 	}
 	instances = e.withBareHeads(instances)
@@ -54,7 +54,8 @@ func (e *Engine) newModel(instances []Instance, settings Settings) (*Model, erro
 		if err != nil {
 			return nil, err
 		}
-		m.words, m.info.Senses = append(m.words, w), m.info.Senses+len(w.Senses)
+		m.words = append(m.words, w)
+		m.info.Senses += len(w.Senses)
 	}
 	return m, nil
 }
@@ -94,14 +95,16 @@ func newWordModel(word string, instances []Instance) (*wordModel, error) {
 		if len(in.Senses) == 0 {
 			return nil, in.problem(ErrNoLabel)
 		}
-		in.Word, in.Senses = "", slices.Compact(slices.Sorted(slices.Values(in.Senses)))
+		in.Word = ""
+		in.Senses = slices.Compact(slices.Sorted(slices.Values(in.Senses)))
 		for _, sense := range in.Senses {
 			counts[sense]++
 		}
 		if len(counts) > maxSenses {
 			return nil, in.problem(fmt.Errorf("%q has more than the limit of %d senses: are ids being read as senses?", word, maxSenses))
 		}
-		stems[stem(in.Head)], w.Examples = true, append(w.Examples, in.clipped(maxReach))
+		stems[stem(in.Head)] = true
+		w.Examples = append(w.Examples, in.clipped(maxReach))
 	}
 	w.Stems = slices.Sorted(maps.Keys(stems))
 	w.Senses = slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
@@ -111,11 +114,10 @@ func newWordModel(word string, instances []Instance) (*wordModel, error) {
 	return w, nil
 }
 
-// eachLabel calls each with the number of every sense of an instance.
-func (w *wordModel) eachLabel(in Instance, each func(sense int)) {
+// labels returns the number of each sense of an example.
+func (w *wordModel) labels(in Instance) (numbers []int) {
 	for _, name := range in.Senses {
-		if sense := slices.Index(w.Senses, name); sense >= 0 {
-			each(sense)
-		}
+		numbers = append(numbers, slices.Index(w.Senses, name))
 	}
+	return numbers
 }

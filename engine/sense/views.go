@@ -14,6 +14,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/viterin/vek/vek32"
 )
 
 const (
@@ -42,9 +43,20 @@ const (
 	denseViews = stemsView
 )
 
+// These constants and the weights in forTagging were fitted together.
 const (
-	commonFillers = 4096 // are projected; twice as many gained nothing
-	sideFillers   = 2048 // make a side's views; four times as many gained nothing
+	commonFillers  = 4096 // are projected; twice as many gained nothing
+	sideFillers    = 2048 // make a side's views; four times as many gained nothing
+	substituteBias = 8    // a filler counts e times more for each eighth of cosine with the target
+
+	// What is left of a word's weight with each step from the target, and the steps after which that is 6% or less.
+	nearFade, followerFade = 0.7, 0.6
+	sideReach, nearReach   = 7, 11
+
+	// The share of the corpus at which a word counts half. The wider a view, the more it leans on rare words.
+	topicDamping, passageDamping, nearDamping = 1e-4, 3e-4, 1e-3
+	// Added to a word's cosine with the target, so that an unrelated word still counts a little.
+	topicFloor, nearFloor = 0.03, 0.1
 )
 
 // commonWords are the commonest tokens of the index, by id.
@@ -53,17 +65,14 @@ type commonWords struct {
 	vectors []float32
 }
 
+// loadCommon runs inside the index's Use. Its result is kept, so no caller may cancel it.
 func (e *Engine) loadCommon() (*commonWords, error) {
-	c := new(commonWords)
-	return c, e.index.Use(func() error {
-		c.entries = make([]*entry, min(commonFillers, len(e.kept)))
-		c.vectors = make([]float32, len(c.entries)*e.dims)
-		for id := range c.entries {
-			c.entries[id] = e.entryOf(uint32(id))
-			copy(c.vectors[id*e.dims:], c.entries[id].vector)
-		}
-		return nil
-	})
+	entries, err := e.commonest(context.Background(), commonFillers)
+	c := &commonWords{entries, make([]float32, len(entries)*e.dims)}
+	for id, t := range entries {
+		copy(c.vectors[id*e.dims:], t.vector)
+	}
+	return c, err
 }
 
 // A target is the word whose senses are sought, as the heads of its examples show it.
@@ -72,15 +81,19 @@ type target struct {
 	stems  map[uint64]bool
 }
 
-func (r *reading) newTarget(examples []Instance) target {
+func (r *reading) newTarget(ctx context.Context, examples []Instance) (target, error) {
 	t := target{make([]float32, r.dims), map[uint64]bool{}}
-	for _, in := range examples {
-		head := r.lookUp(r.index.Rules().Normalize(in.Head))
+	forms := make([]string, len(examples))
+	for i, in := range examples {
+		forms[i] = r.index.Rules().Normalize(in.Head)
+	}
+	heads, err := r.lookUp(ctx, forms)
+	for _, head := range heads {
 		head.addTo(t.vector, 1)
 		t.stems[head.stem] = true
 	}
 	vec.Normalise(t.vector)
-	return t
+	return t, err
 }
 
 // likeness is a token's cosine with the target. The target's own forms get 0, as they suit every sense.
@@ -97,21 +110,23 @@ type encoder struct {
 	blend   *blend // the views that it lacks are left zero
 	target  target
 	common  *commonWords
-	favours []float32           // how much each common word counts as a substitute, over the root of its share
+	favours []float32           // how much each common word counts as a substitute
 	starts  [denseViews + 1]int // of each dense view in a row
 }
 
-func (r *reading) newEncoder(blend *blend, examples []Instance) (*encoder, error) {
+func (r *reading) newEncoder(ctx context.Context, blend *blend, examples []Instance) (*encoder, error) {
 	common, err := r.common()
-	if err != nil {
+	target, targetErr := r.newTarget(ctx, examples)
+	if err = cmp.Or(err, targetErr); err != nil {
 		return nil, err
 	}
-	c := &encoder{reading: r, blend: blend, target: r.newTarget(examples), common: common, favours: make([]float32, len(common.entries))}
-	for id, word := range common.entries {
-		c.favours[id] = float32(math.Exp(8 * float64(c.target.likeness(word))))
+	c := &encoder{reading: r, blend: blend, target: target, common: common}
+	for _, word := range common.entries {
+		c.favours = append(c.favours, float32(math.Exp(substituteBias*float64(target.likeness(word)))))
 	}
 	for view := range denseViews {
-		if c.starts[view+1] = c.starts[view] + r.dims; view >= spaceViews {
+		c.starts[view+1] = c.starts[view] + r.dims
+		if view >= spaceViews {
 			c.starts[view+1] = c.starts[view] + min(sideFillers, len(common.entries))
 		}
 	}
@@ -141,22 +156,19 @@ func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseVi
 	left, right, both, fillers := (*scratch)[:n], (*scratch)[n:2*n], (*scratch)[2*n:3*n], (*scratch)[3*n:]
 	unigram := c.ngram.Unigram()
 	for i, in := range instances {
-		p, row := newPassage(in, c.index.Rules(), maxReach), dense[i*width:][:width]
-		sparse[i] = c.encodeWords(row, p)
-		if err := c.fillers.Common(ctx, p.gap(), left, right, both); err != nil {
+		p, err := c.passage(ctx, in, maxReach)
+		if err = cmp.Or(err, c.fillers.Common(ctx, p.gap(), left, right, both)); err != nil {
 			return err
 		}
+		row := dense[i*width:][:width]
+		sparse[i] = c.encodeWords(row, p)
 		logRatios(c.view(row, leftRatioView), left, unigram)
 		logRatios(c.view(row, rightRatioView), right, unigram)
+		roots(c.view(row, rightRootView), right)
 		if c.blend.has(fillerView) {
 			logRatios(fillers[2*i*n:][:n], both, unigram)
 		}
-		for id, roots := 0, c.view(row, rightRootView); id < len(roots); id++ {
-			roots[id] = sqrt(right[id])
-		}
-		for id, substitutes := 0, fillers[(2*i+1)*n:][:n]; id < n; id++ {
-			substitutes[id] = c.favours[id] * sqrt(both[id])
-		}
+		vek32.Mul_Into(fillers[(2*i+1)*n:][:n], roots(both, both), c.favours)
 	}
 	for j, view := range []int{fillerView, substituteView} {
 		if c.blend.has(view) {
@@ -178,7 +190,7 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 			sparse[view-denseViews] = append(sparse[view-denseViews], term{key, value})
 		}
 	}
-	head := c.lookUp(p.tokens[p.head])
+	head := p.entries[p.head]
 	head.addTo(c.view(row, formView), 1)
 	add(headView, head.hash, 1)
 	for offset := -1; offset <= 1; offset++ {
@@ -188,26 +200,30 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 		}
 		add(capitalView, key, 1)
 	}
-	for _, side := range []struct{ step, view int }{{-1, beforeView}, {1, afterView}} {
-		fast, faster, inSentence := float32(1), float32(1), true
-		for i, distance := p.head+side.step, 1; 0 <= i && i < len(p.tokens); i, distance = i+side.step, distance+1 {
-			token := c.lookUp(p.tokens[i])
-			fast, faster, inSentence = 0.7*fast, 0.6*faster, inSentence && !token.endsSentence
-			if distance < 8 {
-				add(side.view, token.hash, fast)
-				if side.step > 0 && inSentence {
-					token.addTo(c.view(row, followerView), faster)
+	for _, side := range []struct{ step, tokens, view int }{{-1, p.head, beforeView}, {1, len(p.tokens) - p.head - 1, afterView}} {
+		near, follower := float32(1), float32(1)
+		for distance := 1; distance <= side.tokens; distance++ {
+			token := p.entries[p.head+side.step*distance]
+			near *= nearFade
+			follower *= followerFade
+			if token.endsSentence {
+				follower = 0
+			}
+			if distance <= sideReach {
+				add(side.view, token.hash, near)
+				if side.step > 0 {
+					token.addTo(c.view(row, followerView), follower)
 				}
 			}
 			if !token.isWord {
 				continue
 			}
 			relevance := max(0, c.target.likeness(token))
-			add(stemsView, token.stem, token.logShare*token.logShare*token.weight(1e-3))
-			token.addTo(c.view(row, topicView), (relevance+0.03)*token.weight(1e-4))
-			token.addTo(c.view(row, passageView), (relevance+0.03)*token.weight(3e-4)/float32(distance+2))
-			if distance < 12 {
-				token.addTo(c.view(row, nearView), (relevance+0.1)*token.weight(1e-3)*fast)
+			add(stemsView, token.stem, token.logShare*token.logShare*token.weight(nearDamping))
+			token.addTo(c.view(row, topicView), (relevance+topicFloor)*token.weight(topicDamping))
+			token.addTo(c.view(row, passageView), (relevance+topicFloor)*token.weight(passageDamping)/float32(distance+2))
+			if distance <= nearReach {
+				token.addTo(c.view(row, nearView), (relevance+nearFloor)*token.weight(nearDamping)*near)
 			}
 		}
 	}
@@ -218,7 +234,7 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 }
 
 // unitTerms sums the terms of each key, takes the roots of the sums if asked, and scales them to length 1.
-func unitTerms(terms []term, roots bool) []term {
+func unitTerms(terms []term, rooted bool) []term {
 	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Compare(a.key, b.key) })
 	sums := terms[:0]
 	for _, t := range terms {
@@ -228,12 +244,12 @@ func unitTerms(terms []term, roots bool) []term {
 			sums = append(sums, t)
 		}
 	}
-	square := float32(1e-30)
+	square := float32(1e-30) // never 0, as it divides
 	for i := range sums {
-		if roots {
+		if rooted {
 			sums[i].value = sqrt(sums[i].value)
 		}
-		square += sums[i].value * sums[i].value
+		square += float32(sums[i].value * sums[i].value)
 	}
 	for i := range sums {
 		sums[i].value /= sqrt(square)
@@ -250,6 +266,14 @@ func logRatios(dst, p, unigram []float32) {
 			dst[id] = 0
 		}
 	}
+}
+
+// roots writes the square roots of the start of p to dst, which may be p. Those of vek32 differ between processors.
+func roots(dst, p []float32) []float32 {
+	for id := range dst {
+		dst[id] = sqrt(p[id])
+	}
+	return dst
 }
 
 var scratches = sync.Pool{New: func() any { return new([]float32) }}

@@ -49,7 +49,8 @@ func (m *Models) tag(ctx context.Context, r *tagRequest, opts job.Options) (resp
 		if instances[i], err = sense.Parse(text); err != nil {
 			return response, fmt.Errorf("text %d: %w", i+1, err)
 		}
-		instances[i].Word, instances[i].ID = r.Word, strconv.Itoa(i+1)
+		instances[i].Word = r.Word
+		instances[i].ID = strconv.Itoa(i + 1)
 	}
 	engine, err := m.senser()
 	if err != nil {
@@ -63,7 +64,8 @@ func (m *Models) tag(ctx context.Context, r *tagRequest, opts job.Options) (resp
 	}
 	response.Tags = make([]tagged, len(tags))
 	for i, tag := range tags {
-		if response.Tags[i].Tag = tag; tag.Err != nil {
+		response.Tags[i].Tag = tag
+		if tag.Err != nil {
 			response.Tags[i].Problem = tag.Err.Error()
 		}
 	}
