@@ -1,6 +1,7 @@
 package forms
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -93,9 +94,7 @@ func Stemmer(language string) (func(word string) string, error) {
 			return word
 		}
 		env := snowballstem.NewEnv(word)
-		if stemmers[i].stem(env); env.Current() == "" {
-			return word
-		}
-		return env.Current()
+		stemmers[i].stem(env)
+		return cmp.Or(env.Current(), word)
 	}, nil
 }

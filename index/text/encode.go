@@ -1,10 +1,10 @@
 package text
 
 // Segmenting and normalising cost some 100 ns a word, and looking a word up in
-// a large map costs a cache miss. So an Encoder finds runs of non-space bytes
-// with SIMD and remembers the token ids of each distinct run. The rules then
-// run once for a run, not once for each time it occurs. Runs are looked up in
-// batches, so that their cache misses overlap.
+// a large map costs a cache miss. So an Encoder finds raw tokens, the bytes
+// between ASCII spaces, with SIMD, and remembers the token ids of each: "Dogs," is
+// "dogs" and ",". The rules then apply once to each distinct raw token. Raw tokens
+// are looked up in batches, so that their cache misses overlap.
 
 import (
 	"math"
@@ -23,7 +23,7 @@ import (
 const Boundary = 0
 
 const (
-	batchBytes = asm.TokenBatch  // the runs in this much text are looked up together
+	batchBytes = asm.TokenBatch  // the raw tokens in this much text are looked up together
 	slack      = batchBytes + 16 // bytes that may be read past a block's end
 )
 
@@ -53,10 +53,13 @@ func (e *Encoder) Len() int { return int(e.memo.lastID.Load()) + 1 }
 // Size returns about how many bytes the words take, here and while a segment
 // is made of them. No scanner may be running.
 func (e *Encoder) Size() int64 {
-	const perWord = 96
+	const (
+		perWord = 96 // an allowance for its string header, counts and places in a segment's tables
+		copies  = 3  // of its spelling: the scanner's, that of Words, and the segment's
+	)
 	size := perWord * int64(e.Len())
 	for _, s := range e.scanners {
-		size += 3 * int64(len(s.spellings))
+		size += copies * int64(len(s.spellings))
 	}
 	return size
 }
@@ -67,7 +70,8 @@ func (e *Encoder) Words(threads int) []string {
 	parallel.Each(threads, len(e.scanners), 1, func(i, _ int) {
 		spellings := string(e.scanners[i].spellings)
 		for _, word := range e.scanners[i].found {
-			words[word.id], spellings = spellings[:word.size], spellings[word.size:]
+			words[word.id] = spellings[:word.size]
+			spellings = spellings[word.size:]
 		}
 	})
 	return words
@@ -78,17 +82,17 @@ type Scanner struct {
 	*Encoder
 	splitter         splitter
 	block            *Block
-	invalid          bool // the block has bytes that are not UTF-8
-	spaces, newlines []uint64
+	invalid          bool     // the block has bytes that are not UTF-8
+	spaces, newlines []uint64 // a bit for each byte of the block
 
 	// The current batch. A start is counted from the batch's first byte.
 	base      int
-	runs      asm.RawTokens
+	raw       asm.RawTokens
 	longSlots []uint32
 
-	// The batch's runs that were not in the memo. Their words are prefetched,
-	// and looked up at its end.
-	newRuns   []newRun
+	// The batch's raw tokens that were not in the memo, and the tokens in them.
+	// Those are prefetched, and looked up at the batch's end.
+	misses    []miss
 	newTokens []newToken
 	newBytes  []byte
 
@@ -99,13 +103,13 @@ type Scanner struct {
 
 type foundWord struct{ id, size uint32 }
 
-type newRun struct {
-	key      runKey
+type miss struct {
+	key      asm.TokenKey
 	from, to int // its places in the output
 }
 
 type newToken struct {
-	key         runKey
+	key         asm.TokenKey
 	place, size int // in the output, and in newBytes
 }
 
@@ -136,41 +140,44 @@ func (s *Scanner) Encode(dst []uint32, b *Block) int {
 	tokenOffsets := make([]int, 0, len(b.Marks))
 	n := 0
 	for word := 0; word < size; word += batchBytes / 64 {
-		runs := s.findRuns(word, min(size, word+batchBytes/64))
+		count := s.fillBatch(word, min(size, word+batchBytes/64))
 		done := 0
 		for _, mark := range b.Marks[len(tokenOffsets):] {
-			before, _ := slices.BinarySearch(s.runs.Starts[:runs], uint16(min(max(mark.Offset-s.base, 0), batchBytes)))
-			if before == runs {
+			before, _ := slices.BinarySearch(s.raw.Starts[:count], uint16(min(max(mark.Offset-s.base, 0), batchBytes)))
+			if before == count {
 				break
 			}
-			n, done = s.lookUp(dst, n, done, before), before
+			n = s.lookUp(dst, n, done, before)
+			done = before
 			tokenOffsets = append(tokenOffsets, n)
 		}
-		n = s.lookUp(dst, n, done, runs)
-		s.settle(dst)
+		n = s.lookUp(dst, n, done, count)
+		s.resolveMisses(dst)
 	}
 	if s.rules.Tokenizer != Whitespace {
 		s.notes.countBlock(b, !s.invalid)
 	}
 	for i := range b.Marks {
-		if b.Marks[i].Offset = n; i < len(tokenOffsets) {
+		b.Marks[i].Offset = n
+		if i < len(tokenOffsets) {
 			b.Marks[i].Offset = tokenOffsets[i]
 		}
 	}
 	return n
 }
 
-// findRuns fills the batch with the runs that start in mask words [lo, hi).
-// A newline is a run of no bytes.
-func (s *Scanner) findRuns(lo, hi int) int {
+// fillBatch finds the raw tokens that start in mask words [lo, hi), and returns
+// how many there are. A newline is a raw token of no bytes.
+func (s *Scanner) fillBatch(lo, hi int) int {
 	s.base = 64 * lo
 	n := s.findStarts(lo, hi)
-	text, spaces := s.block.Text[s.base:cap(s.block.Text)], offheap.Bytes(s.spaces[lo:cap(s.spaces)])
-	long := s.runs.Key(n, (*[slack]byte)(text), (*[batchBytes/8 + 8]byte)(spaces), offheap.Cast[uint64](s.memo.entries), s.memo.shift)
-	for _, i := range s.runs.Long[:long] {
-		s.runs.Keys[i] = keyOf(s.run(int(i)), longestRun)
-		s.runs.Slots[i] = asm.SlotOfToken(s.runs.Keys[i], s.memo.shift)
-		s.longSlots = append(s.longSlots, s.runs.Slots[i])
+	text := (*[slack]byte)(s.block.Text[s.base:cap(s.block.Text)])
+	spaces := (*[batchBytes/8 + 8]byte)(offheap.Bytes(s.spaces[lo:cap(s.spaces)]))
+	long := s.raw.Key(n, text, spaces, offheap.Cast[uint64](s.memo.entries), s.memo.shift)
+	for _, i := range s.raw.Long[:long] {
+		s.raw.Keys[i] = keyOf(s.rawToken(int(i)), longestRemembered)
+		s.raw.Slots[i] = asm.SlotOfToken(s.raw.Keys[i], s.memo.shift)
+		s.longSlots = append(s.longSlots, s.raw.Slots[i])
 	}
 	asm.Prefetch(s.memo.entries, s.longSlots)
 	s.longSlots = s.longSlots[:0]
@@ -180,7 +187,8 @@ func (s *Scanner) findRuns(lo, hi int) int {
 // findStarts writes eight starts at a time, however many there are, because a
 // loop that stopped at the last one would be mispredicted for every mask word.
 func (s *Scanner) findStarts(lo, hi int) int {
-	afterSpace, n := uint64(1), uint(0)
+	var n uint
+	afterSpace := uint64(1)
 	if lo > 0 {
 		afterSpace = s.spaces[lo-1] >> 63
 	}
@@ -194,7 +202,7 @@ func (s *Scanner) findStarts(lo, hi int) int {
 		}
 		at := n
 		for n += uint(bits.OnesCount64(starts)); at < n; at += 8 {
-			out := (*[8]uint16)(s.runs.Starts[at%batchBytes:])
+			out := (*[8]uint16)(s.raw.Starts[at%batchBytes:])
 			out[0], out[1], out[2], out[3] = next(), next(), next(), next()
 			out[4], out[5], out[6], out[7] = next(), next(), next(), next()
 		}
@@ -202,9 +210,9 @@ func (s *Scanner) findStarts(lo, hi int) int {
 	return int(n)
 }
 
-// run returns the bytes of the batch's run i.
-func (s *Scanner) run(i int) []byte {
-	start := uint(s.base) + uint(s.runs.Starts[i])
+// rawToken returns the bytes of the batch's raw token i.
+func (s *Scanner) rawToken(i int) []byte {
+	start := uint(s.base) + uint(s.raw.Starts[i])
 	word := start / 64
 	spaces := s.spaces[word] >> (start % 64) << (start % 64)
 	for spaces == 0 {
@@ -214,21 +222,24 @@ func (s *Scanner) run(i int) []byte {
 	return s.block.Text[start : int(word)*64+bits.TrailingZeros64(spaces)]
 }
 
-// lookUp writes the ids of the batch's runs [lo, hi) at dst[n:], and returns the new n.
+// lookUp writes the ids of the batch's raw tokens [lo, hi) at dst[n:], and returns the new n.
 func (s *Scanner) lookUp(dst []uint32, n, lo, hi int) int {
 	for ; lo < hi; lo++ {
-		if n, lo = s.lookUpQuickly(dst, n, lo, hi); lo < hi {
+		n, lo = s.lookUpQuickly(dst, n, lo, hi)
+		if lo < hi {
 			n = len(s.lookUpSlowly(dst[:n], lo))
 		}
 	}
 	return n
 }
 
-// lookUpQuickly is lookUp as far as the first run that is not in its first slot.
+// lookUpQuickly is lookUp as far as the first raw token that is not in its first slot.
 func (s *Scanner) lookUpQuickly(dst []uint32, n, lo, hi int) (newN, stop int) {
 	entries := s.memo.entries
 	for ; lo < hi; lo++ {
-		e, key := &entries[s.runs.Slots[uint(lo)%batchBytes]], &s.runs.Keys[uint(lo)%batchBytes]
+		i := uint(lo) % batchBytes // spares the bounds checks
+		e := &entries[s.raw.Slots[i]]
+		key := &s.raw.Keys[i]
 		count := e.state.Load() - ready
 		if count > inlineIDs || (e.key.Lo^key.Lo)|(e.key.Hi^key.Hi) != 0 {
 			break
@@ -239,41 +250,46 @@ func (s *Scanner) lookUpQuickly(dst []uint32, n, lo, hi int) (newN, stop int) {
 	return n, lo
 }
 
-// lookUpSlowly appends the ids of the batch's run i, or places for settle to fill.
+// lookUpSlowly appends the ids of the batch's raw token i, or places for resolveMisses to fill.
 func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
-	known, free, found := s.memo.findRun(s.runs.Keys[i])
+	known, free, found := s.memo.find(s.raw.Keys[i])
 	if found {
 		return append(dst, known...)
 	}
-	run, n := s.run(i), len(dst)
-	s.splitter.split(run, func(token []byte) {
+	raw := s.rawToken(i)
+	from := len(dst)
+	s.splitter.split(raw, func(token []byte) {
 		key := keyOf(token, math.MaxInt)
 		slot := asm.SlotOfToken(key, s.memo.shift)
 		asm.Prefetch(s.memo.entries, []uint32{slot, slot ^ 2})
 		s.newBytes = append(s.newBytes, token...)
-		s.newTokens, dst = append(s.newTokens, newToken{key, len(dst), len(token)}), append(dst, 0)
+		s.newTokens = append(s.newTokens, newToken{key, len(dst), len(token)})
+		dst = append(dst, 0)
 	})
-	if s.rules.Tokenizer != Whitespace && !isASCII(run) && !utf8.Valid(run) {
-		s.invalid = true // and the run is not remembered, so that every such block is known
+	if s.rules.Tokenizer != Whitespace && !isASCII(raw) && !utf8.Valid(raw) {
+		s.invalid = true // and the raw token is not remembered, so that every such block is known
 	} else if free {
-		s.newRuns = append(s.newRuns, newRun{s.runs.Keys[i], n, len(dst)})
+		s.misses = append(s.misses, miss{s.raw.Keys[i], from, len(dst)})
 	}
 	return dst
 }
 
-// settle gives the batch's new tokens their ids, and remembers its new runs.
-func (s *Scanner) settle(dst []uint32) {
+// resolveMisses gives the batch's new tokens their ids, and remembers its new raw tokens.
+func (s *Scanner) resolveMisses(dst []uint32) {
 	spellings := s.newBytes
 	for _, token := range s.newTokens {
 		id, isNew := s.memo.wordID(token.key)
-		if dst[token.place] = id; isNew {
+		dst[token.place] = id
+		if isNew {
 			s.found = append(s.found, foundWord{id, uint32(token.size)})
 			s.spellings = append(s.spellings, spellings[:token.size]...)
 		}
 		spellings = spellings[token.size:]
 	}
-	for _, run := range s.newRuns {
-		s.memo.addRun(run.key, dst[run.from:run.to])
+	for _, raw := range s.misses {
+		s.memo.add(raw.key, dst[raw.from:raw.to])
 	}
-	s.newRuns, s.newTokens, s.newBytes = s.newRuns[:0], s.newTokens[:0], s.newBytes[:0]
+	s.misses = s.misses[:0]
+	s.newTokens = s.newTokens[:0]
+	s.newBytes = s.newBytes[:0]
 }

@@ -43,20 +43,11 @@ type Rules struct {
 // SplitTag parts a token at its last slash. If nothing stands before or after
 // that slash, or there is none, the token is all word and the tag is empty.
 func SplitTag(token string) (word, tag string) {
-	at := wordEnd(token)
-	return token[:at], token[min(at+1, len(token)):]
-}
-
-// wordEnd returns the length of a token without its slash and tag.
-func wordEnd[T string | []byte](token T) int {
-	at := len(token) - 1
-	for at > 0 && token[at] != '/' {
-		at--
-	}
+	at := strings.LastIndexByte(token, '/')
 	if at <= 0 || at == len(token)-1 {
-		return len(token)
+		return token, ""
 	}
-	return at
+	return token[:at], token[at+1:]
 }
 
 // Canonical checks r and returns it in the one form that is stored and compared.
@@ -87,8 +78,8 @@ func (r Rules) String() string {
 func (r Rules) Tokens(s string) []string {
 	var tokens []string
 	splitter := splitter{rules: r}
-	for run := range bytes.FieldsFuncSeq([]byte(s), isASCIISpace) {
-		splitter.split(run, func(token []byte) { tokens = append(tokens, string(token)) })
+	for raw := range bytes.FieldsFuncSeq([]byte(s), isASCIISpace) {
+		splitter.split(raw, func(token []byte) { tokens = append(tokens, string(token)) })
 	}
 	return tokens
 }
@@ -114,12 +105,12 @@ func (r Rules) Normalize(s string) string {
 	if r.Tokenizer == Whitespace || isNormal(s) {
 		return s
 	}
-	splitter := splitter{rules: r}
-	end := len(s)
+	word := s
 	if r.Tagged {
-		end = wordEnd(s)
+		word, _ = SplitTag(s)
 	}
-	return string(splitter.normalize([]byte(s[:end]))) + s[end:]
+	splitter := splitter{rules: r}
+	return string(splitter.normalize([]byte(word))) + s[len(word):]
 }
 
 // hasTokens reports whether text is more than space.
@@ -145,43 +136,44 @@ func isASCIISpace(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 // separates reports whether c parts tokens without being one. The no-break
 // spaces are among these, so that text reads the same however it was typeset.
 func separates(c rune) bool {
-	const zeroWidthSpace, zeroWidthNoBreakSpace = 0x200b, 0xfeff
+	const (
+		zeroWidthSpace        = 0x200b
+		zeroWidthNoBreakSpace = 0xfeff
+	)
 	if c < utf8.RuneSelf {
 		return c <= ' ' || c == 0x7f
 	}
 	return unicode.IsSpace(c) || unicode.IsControl(c) || c == utf8.RuneError || c == zeroWidthSpace || c == zeroWidthNoBreakSpace
 }
 
-// A splitter applies the rules to runs of bytes without ASCII white space.
+// A splitter applies the rules to raw tokens, the bytes between ASCII spaces.
 // It serves one goroutine.
 type splitter struct {
 	rules    Rules
 	segments words.Iterator[[]byte]
 	lower    *cases.Caser
 	buffer   []byte
-	tagged   []byte
 }
 
-// split calls emit with each token of run. A token lives until emit returns.
-func (s *splitter) split(run []byte, emit func(token []byte)) {
+// split calls emit with each token of raw. A token lives until emit returns.
+func (s *splitter) split(raw []byte, emit func(token []byte)) {
 	if s.rules.Tokenizer == Whitespace {
-		emit(run)
+		emit(raw)
 		return
 	}
-	if !s.rules.Tagged && isVisibleASCII(run) { // which has no separators, and breaks alike in any case
-		for s.segments = *words.FromBytes(s.foldASCII(run)); s.segments.Next(); {
+	if !s.rules.Tagged && isVisibleASCII(raw) { // which has no separators, and breaks alike in any case
+		for s.segments = *words.FromBytes(s.foldASCII(raw)); s.segments.Next(); {
 			emit(s.segments.Value())
 		}
 		return
 	}
-	for piece := range bytes.FieldsFuncSeq(run, separates) {
+	for piece := range bytes.FieldsFuncSeq(raw, separates) {
 		if !isASCII(piece) { // so that composed and decomposed text break alike
 			piece = norm.NFC.Bytes(piece)
 		}
 		if s.rules.Tagged {
-			if end := wordEnd(piece); end < len(piece) {
-				s.tagged = append(append(s.tagged[:0], s.normalize(piece[:end])...), piece[end:]...)
-				emit(s.tagged)
+			if word, tag := SplitTag(string(piece)); tag != "" {
+				emit(slices.Concat(s.normalize(piece[:len(word)]), piece[len(word):]))
 				continue
 			}
 		}
@@ -214,7 +206,7 @@ func (s *splitter) foldASCII(text []byte) []byte {
 	if s.rules.KeepCase {
 		return text
 	}
-	s.buffer = slices.Grow(s.buffer[:0], len(text)+16)[:len(text)]
+	s.buffer = slices.Grow(s.buffer[:0], len(text)+16)[:len(text)] // keyOf reads 16 bytes at a time
 	for i, c := range text {
 		if c-'A' < 26 {
 			c += 'a' - 'A'
