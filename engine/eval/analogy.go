@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
 
 // An AnalogyQuestion says that Words[0] is to Words[1] as Words[2] is to Words[3].
@@ -49,17 +51,19 @@ func Analogy(ctx context.Context, solver Solver, questions []AnalogyQuestion, li
 	}
 	within := fmt.Sprintf("among the %d commonest", limit)
 	if limit == 0 {
-		limit, within = math.MaxInt, "known"
+		limit = math.MaxInt
+		within = "known"
 	}
 	var asked [][3]int
-	wanted := make([]int, len(questions)) // -1 if not asked
+	wanted := slices.Repeat([]int{-1}, len(questions)) // -1 if not asked
 	for i, question := range questions {
 		rows, covered, err := question.rows(solver, limit)
 		if err != nil {
 			return AnalogyScore{}, err
 		}
-		if wanted[i] = -1; covered {
-			asked, wanted[i] = append(asked, [3]int(rows[:3])), rows[3]
+		if covered {
+			asked = append(asked, [3]int(rows[:3]))
+			wanted[i] = rows[3]
 		}
 	}
 	if len(asked) == 0 {
@@ -82,9 +86,10 @@ func Analogy(ctx context.Context, solver Solver, questions []AnalogyQuestion, li
 			sections[question.Section] = section
 			score.Sections = append(score.Sections, AnalogyTally{Section: question.Section})
 		}
-		covered, correct := wanted[i] >= 0, false
+		covered := wanted[i] >= 0
+		correct := covered && answers[0] == wanted[i]
 		if covered {
-			correct, answers = answers[0] == wanted[i], answers[1:]
+			answers = answers[1:]
 		}
 		score.Total.add(covered, correct)
 		score.Sections[section].add(covered, correct)
@@ -109,7 +114,8 @@ func (t *AnalogyTally) add(covered, correct bool) {
 	if correct {
 		t.Correct++
 	}
-	t.Coverage, t.Accuracy = share(t.Covered, t.Questions), share(t.Correct, t.Covered)
+	t.Coverage = share(t.Covered, t.Questions)
+	t.Accuracy = share(t.Correct, t.Covered)
 }
 
 var analogyHeader = regexp.MustCompile(`(?i)^(a b c (d|answer|expected|target)|(word[ _]?[1-4a-d] ){3}(word[ _]?[4d]|answer|expected|target))$`)
@@ -117,29 +123,27 @@ var analogyHeader = regexp.MustCompile(`(?i)^(a b c (d|answer|expected|target)|(
 // ReadAnalogies reads questions of four words a line, as Mikolov and others
 // published them. A line ": name" opens a section.
 func ReadAnalogies(path string) ([]AnalogyQuestion, error) {
-	s, err := readTable(path, 4)
+	const expected = "four words"
+	s, _, err := openTable(path, 4, sheet.Layout{
+		Expected: expected,
+		IsRow:    func(cells []string) bool { return len(cells) == 4 || opensSection(cells) },
+		IsHeader: func(cells []string) bool { return analogyHeader.MatchString(strings.Join(cells, " ")) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.skipTitles(4, func(row tableRow) bool { return len(row.cells) == 4 || opensSection(row) }); err != nil {
-		return nil, err
-	}
-	if analogyHeader.MatchString(strings.Join(s.rows[0].cells, " ")) {
-		s.rows = s.rows[1:]
-	}
-	if s.spaced && slices.IndexFunc(s.rows, opensSection) == 1 {
-		return nil, s.errorf(s.rows[0], "this may be a title or a question: begin it with #, or put it in a section")
-	}
 	var questions []AnalogyQuestion
 	var section string
-	for _, row := range s.rows {
+	for i, row := range s.Rows {
 		switch {
-		case opensSection(row):
-			section = strings.TrimSpace(strings.Join(row.cells, " ")[1:])
-		case len(row.cells) != 4 || slices.Contains(row.cells, ""):
-			return nil, s.errorf(row, "expected four words, found %q", row.cells)
+		case opensSection(row.Cells) && i == 1 && len(questions) == 1 && s.Separator == sheet.Spaces:
+			return nil, s.Errorf(s.Rows[0], "this may be a title or a question: begin it with #, or put it in a section")
+		case opensSection(row.Cells):
+			section = strings.TrimSpace(strings.Join(row.Cells, " ")[1:])
+		case len(row.Cells) != 4 || slices.Contains(row.Cells, ""):
+			return nil, s.Unexpected(row, expected)
 		default:
-			questions = append(questions, AnalogyQuestion{section, [4]string(row.cells)})
+			questions = append(questions, AnalogyQuestion{section, [4]string(row.Cells)})
 		}
 	}
 	if len(questions) == 0 {
@@ -149,6 +153,6 @@ func ReadAnalogies(path string) ([]AnalogyQuestion, error) {
 }
 
 // opensSection lets a question begin with a word such as ":)".
-func opensSection(row tableRow) bool {
-	return row.cells[0] == ":" || strings.HasPrefix(row.cells[0], ":") && len(row.cells) != 4
+func opensSection(cells []string) bool {
+	return cells[0] == ":" || strings.HasPrefix(cells[0], ":") && len(cells) != 4
 }

@@ -6,6 +6,7 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ type SearchScore struct {
 	Queries  int     `json:"queries"`
 }
 
-const searchCutoff = 10
+const searchCutoff = 10 // the rank in P@10 and nDCG@10
 
 // Search scores a run against relevance judgements.
 func Search(run Run, topics []Topic) (SearchScore, error) {
@@ -51,26 +52,26 @@ func Search(run Run, topics []Topic) (SearchScore, error) {
 		return SearchScore{}, errors.New("no judged query retrieved anything: do the queries and the judgements use the same ids?")
 	}
 	n := float64(len(topics))
-	score.MAP, score.P10, score.NDCG10, score.Coverage = score.MAP/n, score.P10/n, score.NDCG10/n, float64(score.Covered)/n
+	score.MAP /= n
+	score.P10 /= n
+	score.NDCG10 /= n
+	score.Coverage = share(score.Covered, len(topics))
 	return score, nil
 }
 
 func (s *SearchScore) add(retrieved []Retrieved, grades map[string]int) {
-	var ideal, gains []int
-	for _, grade := range grades {
-		if grade > 0 {
-			ideal = append(ideal, grade)
-		}
-	}
+	ideal := slices.DeleteFunc(falling(grades), func(grade int) bool { return grade <= 0 })
 	if len(ideal) == 0 {
 		return
 	}
-	slices.SortFunc(ideal, func(a, b int) int { return cmp.Compare(b, a) })
-	found := 0
-	for i, r := range slices.SortedFunc(slices.Values(retrieved), func(a, b Retrieved) int {
+	ranked := slices.SortedFunc(slices.Values(retrieved), func(a, b Retrieved) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(b.Document, a.Document))
-	}) {
-		if gains = append(gains, max(0, grades[r.Document])); gains[i] == 0 {
+	})
+	gains := make([]int, len(ranked))
+	found := 0
+	for i, r := range ranked {
+		gains[i] = max(0, grades[r.Document])
+		if gains[i] == 0 {
 			continue
 		}
 		found++
@@ -80,6 +81,11 @@ func (s *SearchScore) add(retrieved []Retrieved, grades map[string]int) {
 		}
 	}
 	s.NDCG10 += discountedGain(gains) / discountedGain(ideal)
+}
+
+// falling returns the values from the highest down: the ideal ranking.
+func falling(grades map[string]int) []int {
+	return slices.SortedFunc(maps.Values(grades), func(a, b int) int { return cmp.Compare(b, a) })
 }
 
 func discountedGain(gains []int) (sum float64) {

@@ -1,33 +1,44 @@
 package eval
 
 import (
-	"math"
 	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/lexspace/lexspace/engine/internal/sheet"
+)
+
+// The columns of judgements and runs, under the names that BEIR, MS MARCO, TREC, ir_datasets and PyTerrier give them.
+var (
+	queryField     = sheet.Field{Names: "queryid qid topicid | query topic"}
+	documentField  = sheet.Field{Names: "docid documentid corpusid docno did pid passageid | document doc passage"}
+	gradeField     = sheet.Field{Names: "relevance rel grade relevant judgement judgment | label score rating"}
+	iterationField = sheet.Field{Names: "iteration iter q0", Optional: true}
 )
 
 // ReadTopics reads a TREC relevance file, whose rows are query, iteration,
-// document and grade. The iteration may be left out, as in BEIR's files. Topics
+// document and grade. The iteration may be left out, as in BEIR's files. A
+// header, or the keys of JSON Lines, may name the columns in any order. Topics
 // come in the order of their first rows.
 func ReadTopics(path string) (topics []Topic, err error) {
-	s, err := readRecords(path, "query, iteration, document and grade", map[int]int{3: 2, 4: 3})
+	s, _, err := readRecords(path, "query, iteration, document and grade",
+		[]sheet.Field{queryField, documentField, gradeField, iterationField},
+		map[int][]int{3: {0, 1, 2}, 4: {0, 2, 3}})
 	if err != nil {
 		return nil, err
 	}
 	places := make(map[string]int)
-	for _, row := range s.rows {
-		query, document, cell := row.cells[0], row.cells[len(row.cells)-2], row.cells[len(row.cells)-1]
-		grade, ok := finite(cell)
+	for _, row := range s.Rows {
+		query, document := row.Cells[0], row.Cells[1]
+		grade, ok := sheet.Number(row.Cells[2])
 		if !ok || grade != float64(int32(grade)) {
-			return nil, s.errorf(row, "the grade %q is not a whole number", cell)
+			return nil, s.Errorf(row, "the grade %.60q is not a whole number: correct it, or remove the row", row.Cells[2])
 		}
 		if _, ok := places[query]; !ok {
-			places[query], topics = len(topics), append(topics, Topic{query, make(map[string]int)})
+			places[query] = len(topics)
+			topics = append(topics, Topic{query, make(map[string]int)})
 		}
 		grades := topics[places[query]].Grades
 		if earlier, ok := grades[document]; ok && earlier != int(grade) {
-			return nil, s.errorf(row, "document %s already has the grade %d for query %s", document, earlier, query)
+			return nil, s.Errorf(row, "document %s already has the grade %d for query %s: keep one", document, earlier, query)
 		}
 		grades[document] = int(grade)
 	}
@@ -37,21 +48,22 @@ func ReadTopics(path string) (topics []Topic, err error) {
 // ReadRun reads a TREC run, whose rows are query, Q0, document, rank, score and
 // name, or rows of only query, document and score.
 func ReadRun(path string) (Run, error) {
-	s, err := readRecords(path, "query, Q0, document, rank, score and name", map[int]int{3: 2, 6: 4})
+	s, _, err := readRecords(path, "query, Q0, document, rank, score and name",
+		[]sheet.Field{queryField, documentField, {Names: "score sim similarity"}, iterationField},
+		map[int][]int{3: {0, 1, 2}, 6: {0, 2, 4}})
 	if err != nil {
 		return nil, err
 	}
-	run, seen := make(Run), make(map[[2]string]bool, len(s.rows))
-	for _, row := range s.rows {
-		query, document, cell := row.cells[0], row.cells[1], row.cells[2]
-		if len(row.cells) == 6 {
-			document, cell = row.cells[2], row.cells[4]
-		}
-		score, ok := finite(cell)
+	run := make(Run)
+	seen := make(map[[2]string]bool, len(s.Rows))
+	for _, row := range s.Rows {
+		query, document := row.Cells[0], row.Cells[1]
+		score, ok := sheet.Number(row.Cells[2])
 		if !ok {
-			return nil, s.errorf(row, "the score %q is not a number", cell)
-		} else if seen[[2]string{query, document}] {
-			return nil, s.errorf(row, "document %s is listed twice for query %s", document, query)
+			return nil, s.Errorf(row, "the score %.60q is not a number: correct it, or remove the row", row.Cells[2])
+		}
+		if seen[[2]string{query, document}] {
+			return nil, s.Errorf(row, "document %s is listed twice for query %s: keep one", document, query)
 		}
 		seen[[2]string{query, document}] = true
 		run[query] = append(run[query], Retrieved{document, score})
@@ -59,40 +71,34 @@ func ReadRun(path string) (Run, error) {
 	return run, nil
 }
 
-// readRecords reads a table whose rows all have one width. numberAt gives, for
-// each allowed width, the cell that holds a number; titles and a header have none there.
-func readRecords(path, columns string, numberAt map[int]int) (*table, error) {
-	s, err := readTable(path, 3)
-	if err != nil {
-		return nil, err
+// readRecords reads rows that begin with a query, a document and a number. If
+// no header names the fields, layouts gives their columns for each allowed width.
+func readRecords(path, expected string, fields []sheet.Field, layouts map[int][]int) (s *sheet.Sheet, header sheet.Row, err error) {
+	if s, err = sheet.Open(path); err != nil {
+		return nil, header, err
 	}
-	first := slices.IndexFunc(s.rows, func(row tableRow) bool {
-		at, ok := numberAt[len(row.cells)]
-		if ok {
-			_, ok = finite(row.cells[at])
+	if header, err = s.Select(fields...); err != nil {
+		return nil, header, err
+	}
+	if header.Line == 0 {
+		if err := s.Split(3); err != nil {
+			return nil, header, err
 		}
-		return ok
-	})
-	if first < 0 {
-		return nil, s.errorf(s.rows[0], "expected rows of %s", columns)
-	}
-	// A faulty first row is not a title.
-	for first > 0 && len(s.rows[first-1].cells) > 1 && s.rows[first-1].cells[0] == s.rows[first].cells[0] {
-		if first--; numberAt[len(s.rows[first].cells)] == 0 {
-			return nil, s.errorf(s.rows[first], "expected %s", columns)
+		isRow := func(cells []string) bool {
+			columns := layouts[len(cells)]
+			return columns != nil && sheet.IsNumber(cells[columns[2]])
 		}
-	}
-	s.rows = s.rows[first:]
-	for _, row := range s.rows {
-		if width := len(s.rows[0].cells); len(row.cells) != width || slices.Contains(row.cells, "") {
-			return nil, s.errorf(row, "expected %d filled cells, as on line %d; a title there must begin with #", width, s.rows[0].line)
+		if _, err := s.Start(sheet.Layout{Expected: expected + ", or a header that names them", IsRow: isRow}); err != nil {
+			return nil, header, err
 		}
+		width := len(s.Rows[0].Cells)
+		if i := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return len(row.Cells) != width }); i >= 0 {
+			return nil, header, s.Errorf(s.Rows[i], "expected %d filled cells, as on line %d; a title there must begin with #", width, s.Rows[0].Line)
+		}
+		s.Arrange(fields, layouts[width], width)
 	}
-	return s, nil
-}
-
-// finite parses a number, which may have a decimal comma.
-func finite(cell string) (float64, bool) {
-	value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
+	if i := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return row.Err == nil && slices.Contains(row.Cells[:2], "") }); i >= 0 {
+		return nil, header, s.Errorf(s.Rows[i], "the query or the document is missing: add it, or remove the row")
+	}
+	return s, header, s.Err()
 }

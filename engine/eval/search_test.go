@@ -76,6 +76,9 @@ func TestReadTopicsAsSaved(t *testing.T) {
 		"7 0 a 1\n3 0 a 2\n7 0 b -1\n",
 		"\ufeffJudgements\r\n\r\nquery;iteration;document;grade\r\n7;0;a;1\r\n;;;\r\n3;0;a;2,0\r\n7;0;b;-1",
 		"query-id\tcorpus-id\tscore\n7\ta\t1\n3\ta\t2\n7\tb\t-1\n7\ta\t1\n",
+		"relevance,doc_id,iteration,query_id\n1,a,0,7\n2,a,0,3\n-1,b,0,7\n",
+		`{"query-id": 7, "corpus-id": "a", "score": 1}` + "\n" + `{"query-id": "3", "corpus-id": "a", "score": 2.0}` + "\n" + `{"qid": 7, "docno": "b", "label": -1}`,
+		"Query document relevance judgements\n\n7 0 a 1\n3 0 a 2\n7 0 b -1\n",
 		"7\t0 a 1\n3\t0  a 2\n7\t0 b -1\n",
 	} {
 		if got, err := ReadTopics(searchFile(t, content)); err != nil || !reflect.DeepEqual(got, want) {
@@ -91,12 +94,14 @@ func TestSearchFilesAreRefusedAtTheFaultyLine(t *testing.T) {
 		read          func(string) error
 		content, want string
 	}{
-		{topics, "1 0 a yes\n1 0 b 1\n", ":1: the grade"},
+		{topics, "1 0 a yes\n1 0 b 1\n", ":1: expected query"},
+		{topics, "query-id\tcorpus-id\tscore\n1\ta\t\n2\tb\t1\n", ":2: the grade"},
+		{topics, "1\ta\n2\tb\t1\n", ":1: expected query"},
 		{topics, "1 0 a 1\n1 0 b 0.5\n", ":2: the grade"},
 		{topics, "1 0 a 1\n1 0 b\n", ":2: expected 4"},
 		{topics, "1 0 a 1\n1 0 a 2\n", ":2: document a already"},
-		{topics, "1 Q0 a 1 0.5 run\n", ":1: expected rows"},
-		{run, "1 0 a 1\n", ":1: expected rows"},
+		{topics, "1 Q0 a 1 0.5 run\n", ":1: expected query"},
+		{run, "1 0 a 1\n", ":1: expected query"},
 		{run, "1 a 1\n1 b NaN\n", ":2: the score"},
 		{run, "1 a 1\n1 a 2\n", ":2: document a is listed twice"},
 	} {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
@@ -27,56 +28,41 @@ func (a SenseAnswer) name() instanceName { return instanceName{a.Word, a.ID} }
 // ReadSenseAnswers reads a key, or a system's answers, in Senseval's format: a
 // word, an instance's id and its senses on each line. "!!" starts a comment.
 func ReadSenseAnswers(path string) ([]SenseAnswer, error) {
-	s, err := readKeyTable(path)
+	s, err := sheet.Open(path)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.Split(3); err != nil {
 		return nil, err
 	}
 	var answers []SenseAnswer
 	seen := map[instanceName]int{}
-	for _, row := range s.rows {
-		cells := row.cells
+	for _, row := range s.Rows {
+		cells := row.Cells
+		if s.Separator == '\t' || s.Separator == sheet.Spaces { // tagging prints tabs only in the rows whose fields hold spaces
+			if cells = sheet.Cells(row.Text, '\t'); len(cells) < 3 {
+				cells = sheet.Cells(row.Text, sheet.Spaces)
+			}
+		}
 		if comment := slices.IndexFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, "!!") }); comment == 0 {
 			continue
 		} else if comment > 0 {
 			cells = cells[:comment]
 		}
 		if len(cells) < 3 || slices.Contains(cells, "") {
-			return nil, s.errorf(row, "expected a word, an instance's id and a sense; if this is a title, begin it with #")
+			return nil, s.Unexpected(row, "a word, an instance's id and a sense")
 		}
 		if header := strings.ToLower(cells[1]); answers == nil && (header == "id" || header == "instance") {
 			continue
 		}
 		answer := SenseAnswer{cells[0], cells[1], cells[2:]}
 		if first := seen[answer.name()]; first > 0 {
-			return nil, s.errorf(row, "instance %s of %s is repeated: it was first on line %d", answer.ID, answer.Word, first)
+			return nil, s.Errorf(row, "instance %s of %s is repeated: it was first on line %d", answer.ID, answer.Word, first)
 		}
-		seen[answer.name()], answers = row.line, append(answers, answer)
+		seen[answer.name()] = row.Line
+		answers = append(answers, answer)
 	}
 	return answers, nil
-}
-
-// readKeyTable cuts each line at its tabs, if it has any, because tagging prints
-// tabs in the rows whose fields hold spaces. If most have neither, it is a spreadsheet's.
-func readKeyTable(path string) (*table, error) {
-	lines, err := sheet.Lines(path)
-	if err != nil {
-		return nil, err
-	}
-	s, fit := &table{path: path}, 0
-	for _, line := range lines {
-		cells := sheet.Cells(line.Text, '\t')
-		if len(cells) < 3 {
-			cells = sheet.Cells(line.Text, ' ')
-		}
-		if len(cells) >= 3 && !strings.ContainsAny(cells[0], ",;|") {
-			fit++
-		}
-		s.rows = append(s.rows, tableRow{line.Number, cells})
-	}
-	if 2*fit < len(lines) {
-		return readTable(path, 3)
-	}
-	return s, nil
 }
 
 // A SenseScore is the result of [Senses].
@@ -94,7 +80,8 @@ var errNoAnswers = errors.New("no instance of the key has an answer: the words a
 // Senses scores answers as Senseval's fine-grained scoring does. Answers for
 // instances that are not in the key do not count.
 func Senses(answers, key []SenseAnswer) (SenseScore, error) {
-	score, right := SenseScore{Instances: len(key)}, 0.0
+	score := SenseScore{Instances: len(key)}
+	right := 0.0
 	pairAnswers(answers, key, func(answer, truth SenseAnswer) {
 		score.Answered++
 		for _, sense := range answer.Senses {
@@ -106,7 +93,9 @@ func Senses(answers, key []SenseAnswer) (SenseScore, error) {
 	if score.Answered == 0 {
 		return score, errNoAnswers
 	}
-	score.Coverage, score.Precision, score.Recall = share(score.Answered, len(key)), right/float64(score.Answered), right/float64(len(key))
+	score.Coverage = share(score.Answered, len(key))
+	score.Precision = share(right, score.Answered)
+	score.Recall = share(right, len(key))
 	return score, nil
 }
 
@@ -147,11 +136,8 @@ func (t tally) most() (best string) {
 
 // entropy returns the entropy of the counts, times their sum.
 func (t tally) entropy() float64 {
-	var counts []float64
-	sum := 0.0
-	for _, name := range slices.Sorted(maps.Keys(t)) {
-		counts, sum = append(counts, t[name]), sum+t[name]
-	}
+	counts := slices.Sorted(maps.Values(t)) // for a fixed order of addition
+	sum := floats.Sum(counts)
 	for i := range counts {
 		counts[i] /= sum
 	}
@@ -209,7 +195,8 @@ func VMeasure(clusters, key []SenseAnswer) (float64, error) {
 		if apart := classes[word].entropy() + groups[word].entropy(); apart > 0 {
 			v = max(0, 2*(apart-cells[word].entropy())/apart) // twice the mutual information, over both entropies
 		}
-		sum, instances = sum+v*sizes[word], instances+sizes[word]
+		sum += v * sizes[word]
+		instances += sizes[word]
 	}
 	return sum / instances, nil
 }

@@ -64,13 +64,15 @@ func (t SenseTask) InduceInCorpus(ctx context.Context, e *sense.Engine, senses i
 func (t SenseTask) mapped(info sense.Info, tags []sense.Tag) SenseRun {
 	train := tags[:len(t.Train)]
 	run := t.run(info, tags[len(t.Train):])
-	run.Clusters, run.Answers = run.Answers, MapClusters(SenseAnswers(train), labels(t.Train, train), run.Answers)
+	run.Clusters = run.Answers
+	run.Answers = MapClusters(SenseAnswers(train), labels(t.Train, train), run.Clusters)
 	return run
 }
 
 func (t SenseTask) run(info sense.Info, tags []sense.Tag) SenseRun {
 	run := SenseRun{Answers: SenseAnswers(tags), Key: t.Key, Model: info}
-	if _, run.Problems = sense.Tagged(tags); run.Key == nil {
+	_, run.Problems = sense.Tagged(tags)
+	if run.Key == nil {
 		run.Key = labels(t.Test, tags)
 	}
 	return run

@@ -36,7 +36,8 @@ func Similarity(space Space, pairs []RatedPair) (SimilarityScore, error) {
 			return SimilarityScore{}, err
 		}
 		if known {
-			cosines, ratings = append(cosines, cosine), append(ratings, pair.Rating)
+			cosines = append(cosines, cosine)
+			ratings = append(ratings, pair.Rating)
 		}
 	}
 	switch {

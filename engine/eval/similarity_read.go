@@ -11,13 +11,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
 
 var (
-	wordHeadings  = regexp.MustCompile(`(?i)\bword[ _]?[12]\b.*\bword[ _]?[12]\b`)
+	wordHeadings  = regexp.MustCompile(`(?i)\b(w|word|wort|mot|term)[ _]?[12]\b.*\b(w|word|wort|mot|term)[ _]?[12]\b`)
+	brokenNumber  = regexp.MustCompile(`(?i)^([-+.?#].*|n/?a|nan|inf|null|none)$`)
+	ratingWord    = regexp.MustCompile(`(?i)sim|rat(ing|er)|score|human|mean|related|gold|average|avg|value|mark|judg|label`)
 	ratingHeading = regexp.MustCompile(`(?i)^(simlex-?999|(human|mean|average|gold|sim|similarity|relatedness|rating|score|[ _()])+)$`)
-	brokenNumber  = regexp.MustCompile(`(?i)^([-+.?#].*|.*\p{Nd}.*|n/?a|nan|inf|null|none)$`)
-	ratingWord    = regexp.MustCompile(`(?i)sim|rating|score|human|mean|related`)
 	// groupedNumber has a comma that may mark either decimals or thousands.
 	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 	// lemmaSuffix is the part of speech in the lemma form of MEN.
@@ -29,151 +31,132 @@ var (
 // number from 1; if it is empty they are found, unless that would be a guess.
 // If every word ends in -n, -v or -j, those parts of speech are dropped.
 func ReadRatings(path, column string) ([]RatedPair, error) {
-	s, err := readTable(path, 3)
+	s, header, err := openTable(path, 3, sheet.Layout{
+		Expected: "two words and a rating, or a header such as word1, word2, score",
+		IsRow:    func(cells []string) bool { return len(cells) >= 3 && slices.ContainsFunc(cells, sheet.IsNumber) },
+		IsHeader: func(cells []string) bool { return isRatingsHeader(cells, column) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	headings, err := s.takeRatingsHeader()
+	headings := header.Cells
+	if width := len(s.Rows[0].Cells); len(headings) < width || len(headings) > width && s.Separator == sheet.Spaces {
+		headings = make([]string, width)
+	}
+	words, numbers := classifyColumns(s.Rows, len(headings))
+	rating, err := ratingColumn(s, headings, numbers, column)
 	if err != nil {
 		return nil, err
 	}
-	words, numbers := s.classifyColumns(len(headings))
-	rating, err := s.ratingColumn(headings, numbers, column)
-	if err != nil {
-		return nil, err
-	}
+	// Raters' columns may be ragged. But an extra cell after a last column of ratings may be their decimals.
+	ragged := column != "" && rating > words[1] && (s.Separator != ',' || rating < len(headings)-1)
 	var pairs []RatedPair
-	for _, row := range s.rows {
-		if n := len(row.cells); n > len(headings) || n <= max(words[1], rating) || s.spaced && n < len(headings) {
-			return nil, s.errorf(row, "expected %d cells, with two words and a rating, found %q", len(headings), row.cells)
+	for _, row := range s.Rows {
+		n := len(row.Cells)
+		if n <= max(words[1], rating) || !ragged && (n > len(headings) || n < len(headings) && s.Separator == sheet.Spaces) {
+			return nil, s.Unexpected(row, fmt.Sprintf("%d cells, with two words and a rating", len(headings)))
 		}
-		pair, ok := RatedPair{A: row.cells[words[0]], B: row.cells[words[1]]}, false
-		if pair.Rating, ok = parseRating(row.cells[rating]); !ok {
-			return nil, s.errorf(row, "the rating %q is not a number", row.cells[rating])
+		value, ok := sheet.Number(row.Cells[rating])
+		if !ok {
+			return nil, s.Errorf(row, "the rating %.60q is not a number: correct it, or remove the row", row.Cells[rating])
 		}
+		pair := RatedPair{row.Cells[words[0]], row.Cells[words[1]], value}
 		if pair.A == "" || pair.B == "" {
-			return nil, s.errorf(row, "a word is missing")
+			return nil, s.Errorf(row, "a word is missing: add it, or remove the row")
 		}
 		pairs = append(pairs, pair)
 	}
-	if err := s.checkDecimalCommas(rating); err != nil {
+	if err := checkDecimalCommas(s, rating); err != nil {
 		return nil, err
 	}
 	dropLemmaSuffixes(pairs)
 	return pairs, nil
 }
 
-func parseRating(cell string) (float64, bool) {
-	x, err := strconv.ParseFloat(strings.Replace(strings.Replace(cell, ",", ".", 1), "−", "-", 1), 64)
-	return x, err == nil && isFinite(x)
-}
-
-func isRating(cell string) bool {
-	_, ok := parseRating(cell)
-	return ok
-}
-
-// takeRatingsHeader drops the rows above the data, and returns a heading for
-// each column: an empty one if the file has none.
-func (s *table) takeRatingsHeader() ([]string, error) {
-	first := slices.IndexFunc(s.rows, func(row tableRow) bool {
-		if len(row.cells) > 3 && wordHeadings.MatchString(strings.Join(row.cells, " ")) {
-			return false // WordSim-353 heads its raters' columns with numbers
-		}
-		return len(row.cells) >= 3 && slices.ContainsFunc(row.cells, isRating)
-	})
-	if first < 0 {
-		return nil, fmt.Errorf("%s: no line has two words and a rating", s.path)
+// openTable reads a table whose rows have at least minCells cells, and returns it with its header.
+func openTable(path string, minCells int, layout sheet.Layout) (s *sheet.Sheet, header sheet.Row, err error) {
+	if s, err = sheet.Open(path); err != nil {
+		return nil, header, err
 	}
-	above, width := s.rows[:first], len(s.rows[first].cells)
-	s.rows = s.rows[first:]
-	headings := make([]string, width)
-	for i, row := range above {
-		n := len(row.cells)
-		switch {
-		case n == 3 && width == 3 && hasBrokenRating(row):
-			return nil, s.errorf(row, "the rating %q is not a number", row.cells[2])
-		case i == first-1 && n == 2 && width == 3 && row.line+1 == s.rows[0].line:
-			return nil, s.errorf(row, "the rating is missing; if this is a title, begin it with #")
-		case n == width || n > width && !s.spaced:
-			headings = row.cells
-		}
+	if err := s.Split(minCells); err != nil {
+		return nil, header, err
 	}
-	return headings, nil
+	header, err = s.Start(layout)
+	return s, header, err
 }
 
-// hasBrokenRating reports whether a row of three cells was meant as data rather than a header.
-func hasBrokenRating(row tableRow) bool {
-	return brokenNumber.MatchString(row.cells[2]) && !ratingWord.MatchString(row.cells[2]) &&
-		!wordHeadings.MatchString(strings.Join(row.cells, " "))
+// isRatingsHeader needs a name that it knows in a narrow table, for any three words could be a row with a faulty rating.
+func isRatingsHeader(cells []string, column string) bool {
+	switch {
+	case len(cells) < 3:
+		return false
+	case wordHeadings.MatchString(strings.Join(cells, " ")):
+		return len(cells) > 3 || !sheet.IsNumber(cells[2]) // WordSim-353 heads its raters' columns with numbers
+	case slices.ContainsFunc(cells, sheet.IsNumber) || slices.ContainsFunc(cells[2:], brokenNumber.MatchString):
+		return false
+	}
+	return len(cells) > 3 || ratingWord.MatchString(cells[2]) || strings.EqualFold(cells[2], column)
 }
 
 // classifyColumns returns the columns of the two words, and those of numbers.
-func (s *table) classifyColumns(width int) (words, numbers []int) {
-	lead := make([]int, width) // numbers less words
-	filled := make([]bool, width)
-	for _, row := range s.rows {
-		for c, cell := range row.cells[:min(width, len(row.cells))] {
-			filled[c] = filled[c] || cell != ""
-			if isRating(cell) {
-				lead[c]++
-			} else if cell != "" {
-				lead[c]--
+func classifyColumns(rows []sheet.Row, width int) (words, numbers []int) {
+	for c := range width {
+		var filled, numeric int
+		for _, row := range rows {
+			if c < len(row.Cells) && row.Cells[c] != "" {
+				filled++
+				if sheet.IsNumber(row.Cells[c]) {
+					numeric++
+				}
 			}
 		}
-	}
-	for c := range width {
-		if filled[c] && lead[c] >= 0 {
-			numbers = append(numbers, c)
-		} else if filled[c] {
+		if 2*numeric < filled {
 			words = append(words, c)
-		}
-	}
-	if len(words) < 2 || len(numbers) == 0 { // the words are item ids, or the ratings are broken
-		words, numbers = []int{0, 1}, nil
-		for c := 2; c < width; c++ {
+		} else if filled > 0 {
 			numbers = append(numbers, c)
 		}
 	}
-	return words[:2], numbers
+	if len(words) >= 2 && len(numbers) > 0 {
+		return words[:2], numbers
+	}
+	numbers = nil // the words are item ids, or the ratings are broken
+	for c := 2; c < width; c++ {
+		numbers = append(numbers, c)
+	}
+	return []int{0, 1}, numbers
 }
 
-func (s *table) ratingColumn(headings []string, numbers []int, name string) (int, error) {
-	keep := func(match func(c int) bool) []int {
-		return slices.DeleteFunc(slices.Clone(numbers), func(c int) bool { return !match(c) })
-	}
+func ratingColumn(s *sheet.Sheet, headings []string, numbers []int, name string) (int, error) {
 	problem := "several columns could hold the ratings"
-	found := numbers
+	tests := []func(c int) bool{
+		func(c int) bool { return c > 0 || len(numbers) == 1 || !countsRows(s.Rows) },
+		func(c int) bool { return ratingHeading.MatchString(headings[c]) },
+	}
 	if name != "" {
 		problem = fmt.Sprintf("%q does not name one column of numbers", name)
-		found = keep(func(c int) bool { return strings.EqualFold(headings[c], name) })
-		if len(found) == 0 {
-			found = keep(func(c int) bool { return strconv.Itoa(c+1) == name })
-		}
-	} else if len(found) > 1 {
-		found = keep(func(c int) bool { return c > 0 || !s.countsRows(c) })
-		if len(found) > 1 {
-			found = keep(func(c int) bool { return ratingHeading.MatchString(headings[c]) })
-		}
+		tests[0] = func(c int) bool { return strings.EqualFold(headings[c], name) }
+		tests[1] = func(c int) bool { return strconv.Itoa(c+1) == name }
 	}
-	if len(found) == 1 {
-		return found[0], nil
+	for _, test := range tests {
+		if found := slices.DeleteFunc(slices.Clone(numbers), func(c int) bool { return !test(c) }); len(found) == 1 {
+			return found[0], nil
+		}
 	}
 	var names []string
 	for _, c := range numbers {
 		names = append(names, strings.TrimSuffix(fmt.Sprintf("%d %q", c+1, headings[c]), ` ""`))
 	}
-	return 0, fmt.Errorf("%s: %s: name the rating column, out of %s", s.path, problem, strings.Join(names, ", "))
+	return 0, s.Errorf(s.Rows[0], "%s: name the rating column, out of %s", problem, strings.Join(names, ", "))
 }
 
-// countsRows reports whether the column numbers the rows, from 0 or 1.
-func (s *table) countsRows(c int) bool {
+// countsRows reports whether the first column numbers the rows, from 0 or 1.
+func countsRows(rows []sheet.Row) bool {
 	start := 1
-	if s.rows[0].cells[c] == "0" {
+	if rows[0].Cells[0] == "0" {
 		start = 0
 	}
-	for i, row := range s.rows {
-		if row.cells[c] != strconv.Itoa(start+i) {
+	for i, row := range rows {
+		if row.Cells[0] != strconv.Itoa(start+i) {
 			return false
 		}
 	}
@@ -182,30 +165,25 @@ func (s *table) countsRows(c int) bool {
 
 // checkDecimalCommas refuses a column whose commas may separate thousands,
 // where that would change the order of the ratings.
-func (s *table) checkDecimalCommas(c int) error {
-	var doubtful *tableRow
-	var plain bool
-	for i, row := range s.rows {
-		switch cell := row.cells[c]; {
-		case groupedNumber.MatchString(cell):
-			doubtful = &s.rows[i]
-		case strings.Contains(cell, ","):
-			return nil
-		default:
-			plain = true
-		}
+func checkDecimalCommas(s *sheet.Sheet, c int) error {
+	grouped := func(row sheet.Row) bool { return groupedNumber.MatchString(row.Cells[c]) }
+	decimal := func(row sheet.Row) bool { return strings.Contains(row.Cells[c], ",") && !grouped(row) }
+	doubtful := slices.IndexFunc(s.Rows, grouped)
+	if doubtful < 0 || all(s.Rows, grouped) || slices.ContainsFunc(s.Rows, decimal) {
+		return nil
 	}
-	if doubtful != nil && plain {
-		return s.errorf(*doubtful, "the comma in %q may mark decimals or thousands: write a point for decimals, and nothing for thousands", doubtful.cells[c])
-	}
-	return nil
+	row := s.Rows[doubtful]
+	return s.Errorf(row, "the comma in %q may mark decimals or thousands: write a point for decimals, and nothing for thousands", row.Cells[c])
 }
 
 func dropLemmaSuffixes(pairs []RatedPair) {
-	if slices.ContainsFunc(pairs, func(p RatedPair) bool { return !allMatch(lemmaSuffix, []string{p.A, p.B}) }) {
-		return
+	if all(pairs, func(p RatedPair) bool { return lemmaSuffix.MatchString(p.A) && lemmaSuffix.MatchString(p.B) }) {
+		for i, p := range pairs {
+			pairs[i] = RatedPair{p.A[:len(p.A)-2], p.B[:len(p.B)-2], p.Rating}
+		}
 	}
-	for i, p := range pairs {
-		pairs[i].A, pairs[i].B = p.A[:len(p.A)-2], p.B[:len(p.B)-2]
-	}
+}
+
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

@@ -26,25 +26,23 @@ func Substitution(items []SubstitutionItem, score func(item, candidate int) floa
 	for i, item := range items {
 		scores := map[string]float64{}
 		for j, candidate := range item.Candidates {
-			if scores[candidate] = score(i, j); !isFinite(scores[candidate]) {
+			scores[candidate] = score(i, j)
+			if !isFinite(scores[candidate]) {
 				return 0, fmt.Errorf("the score of %q for %q is not a number", candidate, item.Lemma)
 			}
 		}
-		var found, ideal []int
-		for _, candidate := range slices.SortedFunc(slices.Values(item.Candidates), func(a, b string) int {
+		ranked := slices.SortedFunc(slices.Values(item.Candidates), func(a, b string) int {
 			return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b))
-		}) {
+		})
+		var found []int
+		for _, candidate := range ranked {
 			found = append(found, item.Gold[candidate])
 		}
-		for _, votes := range item.Gold {
-			ideal = append(ideal, votes)
-		}
-		slices.Sort(ideal)
-		slices.Reverse(ideal)
-		if weightedPrecision(ideal) <= 0 {
+		ideal := weightedPrecision(falling(item.Gold))
+		if ideal <= 0 {
 			return 0, fmt.Errorf("item %d, for %q, has no gold substitute", i+1, item.Lemma)
 		}
-		sum += weightedPrecision(found) / weightedPrecision(ideal)
+		sum += weightedPrecision(found) / ideal
 	}
 	return sum / float64(len(items)), nil
 }
@@ -53,7 +51,8 @@ func Substitution(items []SubstitutionItem, score func(item, candidate int) floa
 func weightedPrecision(votes []int) (sum float64) {
 	total := 0
 	for rank, n := range votes {
-		if total += n; n > 0 {
+		total += n
+		if n > 0 {
 			sum += float64(total) / float64(rank+1)
 		}
 	}

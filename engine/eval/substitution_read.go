@@ -7,16 +7,17 @@ package eval
 //	candidates  lemma.pos::substitute;substitute
 
 import (
-	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
-	"github.com/lexspace/lexspace/index/text"
 )
+
+var tabs = regexp.MustCompile(` *\t *`)
 
 // ReadSubstitution reads a lexical substitution test. As is usual, substitutes
 // with a space or a hyphen are dropped, and then so are the sentences that have
@@ -30,17 +31,29 @@ func ReadSubstitution(sentences, gold, candidates string) (items []SubstitutionI
 	if err != nil {
 		return nil, 0, err
 	}
-	s, err := readTabbed(sentences)
+	f, err := os.Open(sentences)
 	if err != nil {
 		return nil, 0, err
 	}
-	for _, row := range s.rows {
-		name, tokens := row.cells[0], strings.Fields(row.cells[3])
-		at, err := strconv.Atoi(row.cells[2])
-		if err != nil || at < 0 || at >= len(tokens) {
-			return nil, 0, s.errorf(row, "the word's index must be from 0 to %d, not %q", len(tokens)-1, row.cells[2])
+	defer f.Close()
+	// This is not a spreadsheet's file: quotes are tokens, and the published test set has a few bytes that are not UTF-8.
+	s, err := sheet.Read(f, sentences, "")
+	if err != nil {
+		return nil, 0, err
+	}
+	s.Cut(sheet.Whole)
+	for _, row := range s.Rows {
+		cells := tabs.Split(row.Cells[0], -1)
+		if len(cells) != 4 {
+			return nil, 0, s.Unexpected(row, "lemma.pos, an id, the word's index and the sentence, between tabs")
 		}
-		votes := answers[name+" "+row.cells[1]]
+		name := cells[0]
+		tokens := strings.Fields(cells[3])
+		at, err := strconv.Atoi(cells[2])
+		if err != nil || at < 0 || at >= len(tokens) {
+			return nil, 0, s.Errorf(row, "the word's index must be from 0 to %d, not %.60q", len(tokens)-1, cells[2])
+		}
+		votes := answers[name+" "+cells[1]]
 		if len(votes) == 0 {
 			skipped++
 			continue
@@ -49,7 +62,7 @@ func ReadSubstitution(sentences, gold, candidates string) (items []SubstitutionI
 		tag, _, _ := strings.Cut(tags, ".") // of bar.n.v, the first
 		pool, found := pools[strings.TrimSuffix(lemma+"."+tag, ".")]
 		if !found {
-			return nil, 0, s.errorf(row, "%s has no candidates for %s", candidates, name)
+			return nil, 0, s.Errorf(row, "%s has no candidates for %s", candidates, name)
 		}
 		items = append(items, SubstitutionItem{lemma, joinTokens(tokens[:at]), joinTokens(tokens[at+1:]), pool, votes})
 	}
@@ -71,54 +84,27 @@ func joinTokens(tokens []string) string {
 	return joined.String()
 }
 
-// readTabbed reads the sentences. They are not a spreadsheet's file: quotes are
-// tokens, and the published test set has a few bytes that are not UTF-8.
-func readTabbed(path string) (*table, error) {
-	f, err := os.Open(path)
+// readKeyed reads lines of a key, two colons, and a list with semicolons.
+func readKeyed[T any](path, layout string, parse func(list []string) (T, bool)) (map[string]T, error) {
+	s, err := sheet.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	s := &table{path: path}
-	return s, text.ReadLines(f, path, "", func(number int, line string) error {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			return nil
-		}
-		cells := strings.Split(line, "\t")
-		if len(cells) != 4 {
-			return errors.New("expected lemma.pos, an id, the word's index and the sentence, between tabs; begin a title with #")
-		}
-		for i, cell := range cells {
-			cells[i] = strings.TrimSpace(cell)
-		}
-		s.rows = append(s.rows, tableRow{number, cells})
-		return nil
-	})
-}
-
-// readKeyed reads lines of a key, two colons, and a list with semicolons.
-func readKeyed[T any](path, layout string, parse func(list []string) (T, bool)) (map[string]T, error) {
-	lines, err := sheet.Lines(path)
 	values := map[string]T{}
-	for _, line := range lines {
-		key, rest, found := strings.Cut(line.Text, "::")
-		var list []string
-		for element := range strings.SplitSeq(rest, ";") {
-			if element = strings.TrimSpace(element); element != "" {
-				list = append(list, element)
-			}
-		}
+	for _, row := range s.Rows {
+		key, rest, found := strings.Cut(row.Text, "::")
+		list := slices.DeleteFunc(sheet.Cells(rest, ';'), func(cell string) bool { return cell == "" })
 		value, ok := parse(list)
 		if !found || !ok {
-			return nil, fmt.Errorf("%s:%d: expected %q; begin a title with #", path, line.Number, layout)
+			return nil, s.Unexpected(row, strconv.Quote(layout))
 		}
 		key = strings.Join(strings.Fields(key), " ")
 		if _, again := values[key]; again {
-			return nil, fmt.Errorf("%s:%d: %s is listed twice", path, line.Number, key)
+			return nil, s.Errorf(row, "%s is listed twice: keep one", key)
 		}
 		values[key] = value
 	}
-	return values, err
+	return values, nil
 }
 
 func isPhrase(substitute string) bool { return strings.ContainsAny(substitute, " -") }

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Space compares words. It normalises them as it did its corpus.
@@ -71,7 +74,7 @@ func (item SynonymItem) grade(space Space) (credit float64, compared int, err er
 	if item.Answer < 0 || item.Answer >= len(item.Choices) {
 		return 0, 0, fmt.Errorf("item %q has %d choices, but its answer has index %d", item.Prompt, len(item.Choices), item.Answer)
 	}
-	best, ties, right := math.Inf(-1), 0, 0.0
+	cosines := slices.Repeat([]float64{math.Inf(-1)}, len(item.Choices))
 	for i, choice := range item.Choices {
 		cosine, known, err := finiteCosine(space, item.Prompt, choice)
 		if err != nil {
@@ -79,21 +82,11 @@ func (item SynonymItem) grade(space Space) (credit float64, compared int, err er
 		}
 		if known {
 			compared++
-		} else {
-			cosine = math.Inf(-1)
-		}
-		if cosine > best {
-			best, ties = cosine, 0
-		}
-		if cosine == best {
-			ties++
-		}
-		if i == item.Answer {
-			right = cosine
+			cosines[i] = cosine
 		}
 	}
-	if right == best {
-		credit = 1 / float64(ties)
+	if best := slices.Max(cosines); cosines[item.Answer] == best {
+		credit = share(1, floats.Count(func(cosine float64) bool { return cosine == best }, cosines))
 	}
 	return credit, compared, nil
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
@@ -28,111 +29,102 @@ var (
 // answers starts with an item's number and ends with the right letter. If
 // answersPath is empty, they are in the .ans file beside the questions.
 func ReadSynonyms(questionsPath, answersPath string) ([]SynonymItem, error) {
-	lines, err := sheet.Lines(questionsPath)
+	s, err := sheet.Open(questionsPath)
 	if err != nil {
 		return nil, err
 	}
-	for i := 1; i < len(lines); i++ {
-		prompt, choice := labelledWord.FindStringSubmatch(lines[i-1].Text), labelledWord.FindStringSubmatch(lines[i].Text)
+	first := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return labelledWord.MatchString(row.Text) })
+	for i := 1; i < len(s.Rows); i++ {
+		prompt := labelledWord.FindStringSubmatch(s.Rows[i-1].Text)
+		choice := labelledWord.FindStringSubmatch(s.Rows[i].Text)
 		if prompt != nil && prompt[1] != "" && choice != nil && choice[2] != "" {
-			if slices.ContainsFunc(lines[:i-1], func(l sheet.Line) bool { return labelledWord.MatchString(l.Text) }) {
-				return nil, fmt.Errorf("%s:%d: an item above this line lacks its prompt or its choices", questionsPath, lines[i-1].Number)
+			if first < i-1 {
+				return nil, s.Errorf(s.Rows[first], "this item lacks its prompt or its choices: add them, or remove it")
 			}
-			return readLetteredItems(questionsPath, answersPath, lines[i-1:])
+			s.Rows = s.Rows[first:]
+			return readLetteredItems(s, answersPath)
 		}
 	}
 	if answersPath != "" {
 		return nil, fmt.Errorf("%s has no numbered items with lettered choices, so the answers in %s do not apply", questionsPath, answersPath)
 	}
-	return readOneLineItems(questionsPath)
+	return readOneLineItems(s)
 }
 
-func readOneLineItems(path string) ([]SynonymItem, error) {
-	const minCells = 3
-	s, err := readTable(path, minCells)
+func readOneLineItems(s *sheet.Sheet) ([]SynonymItem, error) {
+	const minCells = 3 // a prompt and two choices
+	if err := s.Split(minCells); err != nil {
+		return nil, err
+	}
+	width := usualWidth(s.Rows, minCells)
+	layout := sheet.Layout{
+		Expected: fmt.Sprintf("a prompt and %d choices", width-1),
+		// Only real separators tell a further choice from the rest of a phrase.
+		IsRow: func(cells []string) bool {
+			return len(cells) == width || s.Separator != sheet.Spaces && len(cells) >= minCells
+		},
+		IsHeader: func(cells []string) bool {
+			return len(cells)-len(slices.DeleteFunc(slices.Clone(cells), synonymHeading.MatchString)) >= minCells
+		},
+	}
+	header, err := s.Start(layout)
 	if err != nil {
 		return nil, err
 	}
-	width := usualWidth(s.rows, minCells)
-	// Only real separators tell a further choice from the rest of a phrase.
-	fits := func(row tableRow) bool { return len(row.cells) == width || !s.spaced && len(row.cells) >= minCells }
-	if err := s.skipTitles(width, fits); err != nil {
-		return nil, err
-	}
-	if err := s.skipSynonymHeader(); err != nil {
-		return nil, err
+	if names := header.Cells; names != nil && (!all(names, synonymHeading.MatchString) || !promptHeading.MatchString(names[0]) || slices.ContainsFunc(names[2:], answerHeading.MatchString)) {
+		return nil, s.Errorf(header, "the columns must be the prompt, the right choice and the wrong choices, not %.30q", names)
 	}
 	var items []SynonymItem
-	for _, row := range s.rows {
-		if !fits(row) || slices.Contains(row.cells, "") {
-			return nil, s.errorf(row, "expected a prompt and %d choices, found %q", width-1, row.cells)
+	for _, row := range s.Rows {
+		if !layout.IsRow(row.Cells) || slices.Contains(row.Cells, "") {
+			return nil, s.Unexpected(row, layout.Expected)
 		}
-		items = append(items, SynonymItem{Prompt: row.cells[0], Choices: row.cells[1:]})
+		items = append(items, SynonymItem{Prompt: row.Cells[0], Choices: row.Cells[1:]})
 	}
 	return items, nil
 }
 
-// skipSynonymHeader drops a header, unless it shows that the columns mean something else.
-func (s *table) skipSynonymHeader() error {
-	header := s.rows[0]
-	others := slices.DeleteFunc(slices.Clone(header.cells), synonymHeading.MatchString)
-	switch {
-	case len(header.cells)-len(others) < 3:
-		return nil
-	case len(others) > 0 || !promptHeading.MatchString(header.cells[0]) || slices.ContainsFunc(header.cells[2:], answerHeading.MatchString):
-		return s.errorf(header, "the columns must be the prompt, the right choice and the wrong choices, not %q", header.cells)
-	case len(s.rows) == 1:
-		return s.errorf(header, "no item follows the header")
-	}
-	s.rows = s.rows[1:]
-	return nil
-}
-
 // usualWidth is the commonest number of cells in the rows that have enough.
-func usualWidth(rows []tableRow, minCells int) (width int) {
+func usualWidth(rows []sheet.Row, minCells int) int {
+	width := minCells
 	counts := map[int]int{}
 	for _, row := range rows {
-		if n := len(row.cells); n >= minCells {
-			if counts[n]++; counts[n] >= counts[width] {
-				width = n
-			}
+		n := len(row.Cells)
+		counts[n]++
+		if n >= minCells && counts[n] >= counts[width] {
+			width = n
 		}
 	}
 	return width
 }
 
-func allMatch(pattern *regexp.Regexp, cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return !pattern.MatchString(cell) })
-}
-
-// readLetteredItems parses lines that begin with a numbered prompt.
-func readLetteredItems(path, answersPath string, lines []sheet.Line) ([]SynonymItem, error) {
-	var items []SynonymItem
-	var starts []int
+// readLetteredItems parses rows that begin with a numbered prompt.
+func readLetteredItems(s *sheet.Sheet, answersPath string) (items []SynonymItem, err error) {
+	var starts []sheet.Row
 	byNumber := map[string]int{}
-	for _, line := range lines {
-		m := labelledWord.FindStringSubmatch(line.Text)
+	for _, row := range s.Rows {
+		m := labelledWord.FindStringSubmatch(row.Text)
 		switch {
-		case m == nil && strings.Trim(line.Text, " \t,;|\"") == "":
+		case m == nil && strings.Trim(row.Text, " \t,;|\"") == "":
 		case m == nil:
-			return nil, fmt.Errorf(`%s:%d: expected "1. prompt" or "a. choice", found %.60q`, path, line.Number, line.Text)
+			return nil, s.Unexpected(row, `"1. prompt" or "a. choice"`)
 		case m[1] != "":
 			if i, seen := byNumber[m[1]]; seen {
-				return nil, fmt.Errorf("%s:%d: item %s was already on line %d", path, line.Number, m[1], starts[i])
+				return nil, s.Errorf(row, "item %s was already on line %d: renumber one", m[1], starts[i].Line)
 			}
 			byNumber[m[1]] = len(items)
-			items, starts = append(items, SynonymItem{Prompt: m[3], Answer: -1}), append(starts, line.Number)
+			items = append(items, SynonymItem{Prompt: m[3], Answer: -1})
+			starts = append(starts, row)
 		default:
 			item := &items[len(items)-1]
 			if letterIndex(m[2]) != len(item.Choices) {
-				return nil, fmt.Errorf("%s:%d: expected choice %c, found %s", path, line.Number, 'a'+len(item.Choices), m[2])
+				return nil, s.Errorf(row, "expected choice %c, found %s", 'a'+len(item.Choices), m[2])
 			}
 			item.Choices = append(item.Choices, m[3])
 		}
 	}
 	if answersPath == "" {
-		var err error
-		if answersPath, err = answersBeside(path); err != nil {
+		if answersPath, err = answersBeside(s.Name); err != nil {
 			return nil, err
 		}
 	}
@@ -141,10 +133,10 @@ func readLetteredItems(path, answersPath string, lines []sheet.Line) ([]SynonymI
 	}
 	for i, item := range items {
 		if len(item.Choices) < 2 {
-			return nil, fmt.Errorf("%s:%d: item %q needs two choices or more", path, starts[i], item.Prompt)
+			return nil, s.Errorf(starts[i], "item %q needs two choices or more", item.Prompt)
 		}
 		if item.Answer < 0 {
-			return nil, fmt.Errorf("%s:%d: item %q has no answer in %s", path, starts[i], item.Prompt, answersPath)
+			return nil, s.Errorf(starts[i], "item %q has no answer: add it to %s", item.Prompt, answersPath)
 		}
 	}
 	return items, nil
@@ -163,35 +155,33 @@ func answersBeside(path string) (string, error) {
 // answerLine runs from an item's number to the letter of its right choice.
 var answerLine = regexp.MustCompile(`^\s*"?0*(\d+)\b(?:.*[\s,;|])?"?([A-Za-z])[.)]?"?[\s,;|]*$`)
 
-// readAnswers sets the answers of the items. Lines with no leading number are titles.
+// readAnswers sets the answers of the items. Lines with no leading number are
+// titles: if one was a faulty answer, its item is reported as having none.
 func readAnswers(path string, items []SynonymItem, byNumber map[string]int) error {
-	lines, err := sheet.Lines(path)
+	s, err := sheet.Open(path)
 	if err != nil {
 		return err
 	}
-	for _, line := range lines {
-		m := answerLine.FindStringSubmatch(line.Text)
-		if m == nil {
-			if startsWithDigit(line.Text) {
-				return fmt.Errorf("%s:%d: expected an item's number and a letter, found %.60q", path, line.Number, line.Text)
-			}
+	for _, row := range s.Rows {
+		m := answerLine.FindStringSubmatch(row.Text)
+		if m == nil && unicode.IsDigit(rune(row.Text[0])) {
+			return s.Unexpected(row, "an item's number and a letter")
+		} else if m == nil {
 			continue
 		}
 		i, ok := byNumber[m[1]]
-		switch answer := letterIndex(m[2]); {
+		answer := letterIndex(m[2])
+		switch {
 		case !ok:
-			return fmt.Errorf("%s:%d: the questions have no item %s", path, line.Number, m[1])
+			return s.Errorf(row, "the questions have no item %s: are these their answers?", m[1])
 		case items[i].Answer >= 0:
-			return fmt.Errorf("%s:%d: item %s is answered twice", path, line.Number, m[1])
+			return s.Errorf(row, "item %s is answered twice: keep one", m[1])
 		case answer >= len(items[i].Choices):
-			return fmt.Errorf("%s:%d: item %s has no choice %s", path, line.Number, m[1], m[2])
-		default:
-			items[i].Answer = answer
+			return s.Errorf(row, "item %s has no choice %s: its last is %c", m[1], m[2], 'a'+len(items[i].Choices)-1)
 		}
+		items[i].Answer = answer
 	}
 	return nil
 }
 
 func letterIndex(letter string) int { return int(strings.ToLower(letter)[0] - 'a') }
-
-func startsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }

@@ -83,9 +83,10 @@ func (m *Map) shorten(word string) string {
 func truncate(word string, n int) string {
 	for at, c := range word {
 		if at == 0 || !unicode.IsMark(c) {
-			if n--; n < 0 {
-				return word[:at]
-			}
+			n--
+		}
+		if n < 0 {
+			return word[:at]
 		}
 	}
 	return word

@@ -1,16 +1,14 @@
 package search
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
 
 // A Line is a query of a file.
@@ -23,31 +21,32 @@ type Line struct {
 // ReadQueries reads one query from each line that is not blank. With ids, each
 // begins with its id and then white space. Errors give name and the line.
 func ReadQueries(r io.Reader, name string, ids bool) (lines []Line, err error) {
-	seen := make(map[string]int)
-	err = text.ReadLines(r, name, "", func(number int, line string) error {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return errors.New("this is not UTF-8 text: save the file as UTF-8")
-		} else if strings.TrimSpace(line) == "" {
-			return nil
-		}
-		id := strconv.Itoa(number)
-		if ids {
-			line = strings.TrimSpace(line)
-			end := strings.IndexFunc(line, unicode.IsSpace)
-			if end < 0 {
-				return errors.New("expected an id, a tab or a space, and then the query")
-			} else if id, line = line[:end], line[end:]; seen[id] > 0 {
-				return fmt.Errorf("the id %q is also on line %d", id, seen[id])
-			}
-			seen[id] = number
-		}
-		lines = append(lines, Line{number, id, line})
-		return nil
-	})
-	if err == nil && len(lines) == 0 {
-		err = fmt.Errorf("%s: the file has no queries", name)
+	s, err := sheet.Read(r, name, "")
+	if err != nil {
+		return nil, err
 	}
-	return lines, err
+	s.IsData = func(string) bool { return true } // a query may begin with #
+	s.Cut(sheet.Whole)
+	if len(s.Rows) == 0 {
+		return nil, fmt.Errorf("%s: the file has no queries", name)
+	}
+	seen := make(map[string]int)
+	for _, row := range s.Rows {
+		line := Line{row.Line, strconv.Itoa(row.Line), row.Text}
+		if ids {
+			end := strings.IndexFunc(row.Cells[0], unicode.IsSpace)
+			if end < 0 {
+				return nil, s.Errorf(row, "expected an id, a tab or a space, and then the query")
+			}
+			line.ID, line.Text = row.Cells[0][:end], row.Cells[0][end:]
+		}
+		if first := seen[line.ID]; first > 0 {
+			return nil, s.Errorf(row, "the id %q is also on line %d", line.ID, first)
+		}
+		seen[line.ID] = row.Line
+		lines = append(lines, line)
+	}
+	return lines, s.CheckUTF8()
 }
 
 // Name returns what relevance files call a hit's document: its own id if it

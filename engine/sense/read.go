@@ -1,25 +1,22 @@
 package sense
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/engine/internal/sheet"
 	"golang.org/x/text/unicode/norm"
 )
 
 // ReadOptions say how to read a file of instances.
 type ReadOptions struct {
-	Encoding string // as for [text.Decode]
+	Encoding string // such as "latin1"; by default UTF-8, or what a byte-order mark says
 	Labelled bool   // every instance needs a sense
 	Word     string // the word of the instances that name none
 }
@@ -34,45 +31,20 @@ type Sample struct {
 // Read reads a Senseval or SemEval lexical sample, JSON Lines, or a table such
 // as TSV or CSV. Its content tells which. An instance with no id gets its line number.
 func Read(r io.Reader, name string, opts ReadOptions) (*Sample, error) {
-	c := &collector{name: name, opts: opts, seen: map[[2]string]int{}, spellings: map[spelling]string{}}
-	var lines []string
-	err := text.ReadLines(r, name, opts.Encoding, func(number int, line string) error {
-		if strings.Contains(line, "\x00") {
-			return errors.New("this is not a text file; if it is UTF-16, give ReadOptions.Encoding=utf-16le")
-		}
-		lines = append(lines, line)
-		return nil
-	})
+	s, err := sheet.Read(r, name, opts.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(lines, func(line string) bool { return !isBlankOrComment(line) })
-	switch {
-	case first < 0:
-	case slices.ContainsFunc(lines, opensInstance):
-		c.readXML(strings.Join(lines, "\n"))
-	case slices.ContainsFunc(lines[first:min(first+5, len(lines))], opensObject):
-		c.readJSON(lines)
-	default:
-		err = c.readTable(lines)
-	}
-	if err == nil && len(c.Instances)+len(c.Rejected) == 0 {
-		err = fmt.Errorf("%s: the file holds no instance", name)
-	}
-	if err != nil {
+	c := &collector{name: name, opts: opts, seen: map[[2]string]int{}, spellings: map[spelling]string{}, respelled: map[spelling]bool{}}
+	if slices.ContainsFunc(s.Lines, opensInstance) {
+		c.readXML(strings.Join(s.Lines, "\n"))
+	} else if err := c.readTable(s); err != nil {
 		return nil, err
+	}
+	if len(c.Instances)+len(c.Rejected) == 0 {
+		return nil, fmt.Errorf("%s: the file holds no instance", name)
 	}
 	return &c.Sample, nil
-}
-
-func isBlankOrComment(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "" || line[0] == '#' && !isMarked(line)
-}
-
-func opensObject(line string) bool {
-	rest, ok := strings.CutPrefix(strings.TrimSpace(line), "{")
-	return ok && strings.HasPrefix(strings.TrimSpace(rest), `"`)
 }
 
 // A collector checks instances as the readers find them.
@@ -82,13 +54,14 @@ type collector struct {
 	opts ReadOptions
 	seen map[[2]string]int // the line of each word and id
 
-	spellings map[spelling]string // the first of each word or sense, and "" for the others that were met
+	spellings map[spelling]string // the first spelling of each word and sense, by its folded form
+	respelled map[spelling]bool   // the other spellings that were reported
 }
 
+// A spelling is a name in the field of words or of senses.
 type spelling struct {
-	field  field
-	name   string
-	folded bool
+	field int
+	name  string
 }
 
 func (c *collector) warnf(line int, format string, args ...any) {
@@ -97,7 +70,9 @@ func (c *collector) warnf(line int, format string, args ...any) {
 
 // add keeps an instance, unless it is unusable or its reader found a fault.
 func (c *collector) add(in Instance, fault error) {
-	in.Source, in.Word, in.ID = c.name, cmp.Or(in.Word, c.opts.Word), cmp.Or(in.ID, strconv.Itoa(in.Line))
+	in.Source = c.name
+	in.Word = cmp.Or(in.Word, c.opts.Word)
+	in.ID = cmp.Or(in.ID, strconv.Itoa(in.Line))
 	in.Senses = slices.DeleteFunc(in.Senses, func(sense string) bool { return sense == "" })
 	key := [2]string{in.Word, in.ID}
 	switch {
@@ -117,102 +92,18 @@ func (c *collector) add(in Instance, fault error) {
 	c.Instances = append(c.Instances, in)
 }
 
-// A field is a part of an instance that a column or a JSON key can hold.
-type field int
-
-const (
-	ignored field = iota
-	textField
-	senseField
-	wordField
-	idField
-	fieldCount
-)
-
-func fieldNamed(name string) field {
-	switch strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(strings.TrimSpace(name))) {
-	case "text", "context", "sentence", "example":
-		return textField
-	case "sense", "senses", "senseid", "label", "labels", "answer", "meaning":
-		return senseField
-	case "word", "lexelt", "lemma", "item", "target":
-		return wordField
-	case "id", "instance", "instanceid":
-		return idField
-	}
-	return ignored
-}
-
-// addRecord adds an instance from a row or an object. Bars part its senses.
-func (c *collector) addRecord(line int, fields [fieldCount]string) {
-	in, fault := Parse(strings.TrimSpace(fields[textField]))
-	in.Line, in.Word, in.ID = line, c.respell(line, wordField, fields[wordField]), strings.TrimSpace(fields[idField])
-	for sense := range strings.SplitSeq(fields[senseField], "|") {
-		in.Senses = append(in.Senses, c.respell(line, senseField, sense))
-	}
-	c.add(in, fault)
-}
-
 // respell returns a typed name as it was first spelled, so that "River." is not a new sense beside "river".
-func (c *collector) respell(line int, f field, name string) string {
+func (c *collector) respell(line, field int, name string) string {
 	name = strings.Join(strings.Fields(name), " ")
 	if name == "" || !utf8.ValidString(name) {
 		return name
 	}
-	key := spelling{f, strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), "."), true}
-	first := cmp.Or(c.spellings[key], name)
-	c.spellings[key] = first
-	if _, warned := c.spellings[spelling{f, name, false}]; name != first && !warned {
+	folded := spelling{field, strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")}
+	first := cmp.Or(c.spellings[folded], name)
+	c.spellings[folded] = first
+	if name != first && !c.respelled[spelling{field, name}] {
 		c.warnf(line, "%q is read as %q", name, first)
-		c.spellings[spelling{f, name, false}] = ""
+		c.respelled[spelling{field, name}] = true
 	}
 	return first
-}
-
-func (c *collector) readJSON(lines []string) {
-	for i, line := range lines {
-		if isBlankOrComment(line) {
-			continue
-		}
-		if fields, err := jsonFields(strings.ToValidUTF8(line, " ")); err != nil {
-			c.add(Instance{Line: i + 1}, err)
-		} else {
-			c.addRecord(i+1, fields)
-		}
-	}
-}
-
-func jsonFields(line string) (fields [fieldCount]string, err error) {
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(line), &object); err != nil {
-		return fields, fmt.Errorf("the line is not one JSON object: %w", err)
-	}
-	var keys [fieldCount]string
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		f := fieldNamed(key)
-		if f == ignored {
-			continue
-		} else if keys[f] != "" {
-			return fields, fmt.Errorf("the keys %q and %q mean the same: keep one", keys[f], key)
-		}
-		values := []json.RawMessage{object[key]}
-		if f == senseField && bytes.HasPrefix(object[key], []byte("[")) {
-			values = nil
-			_ = json.Unmarshal(object[key], &values) // it is a valid array
-		}
-		parts := make([]string, len(values))
-		for i, value := range values {
-			if json.Unmarshal(value, &parts[i]) == nil {
-				continue
-			} else if value[0] == '[' || value[0] == '{' {
-				return fields, fmt.Errorf("%q must be a string or a number", key)
-			}
-			parts[i] = string(value)
-		}
-		keys[f], fields[f] = key, strings.Join(parts, "|")
-	}
-	if keys[textField] == "" {
-		return fields, fmt.Errorf(`%w: the object has no "text"`, ErrNoTarget)
-	}
-	return fields, nil
 }

@@ -93,7 +93,7 @@ func TestWhatACSVWriterWritesReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var file strings.Builder
 		w := csv.NewWriter(&file)
-		w.Comma = rapid.RuneFrom([]rune(separators)).Draw(t, "separator")
+		w.Comma = rapid.RuneFrom([]rune("\t;,|")).Draw(t, "separator")
 		rows := [][]string{{"id", "text", "sense"}}
 		for i := range rapid.IntRange(1, 5).Draw(t, "rows") {
 			rows = append(rows, []string{fmt.Sprint("i", i), "<" + side.Draw(t, "left") + "[x]" + side.Draw(t, "right") + ">", "s"})

@@ -49,12 +49,14 @@ func TestReadRatings(t *testing.T) {
 		"word1\tword2\tPOS\tSimLex999\tconc(w1)\tSD(SimLex)\noak\telm\tN\t7.5\t4\t1\noak\tfog\tN\t1\t4\t2\n",
 	}, map[string]string{
 		"":                           "empty",
-		"a,b,about 7\nc,d,1\n":       `f:1: the rating "about 7"`,
+		"a,b,about 7\nc,d,1\n":       "f:1: expected two words and a rating",
 		"\"a\nb\",c,1\nd,e,2\n":      "f:1: a quote is not closed",
-		"a b c\n":                    "no line has two words and a rating",
+		"a b c\n":                    "f:1: expected two words and a rating",
 		"a b 1\nc d NaN\n":           `f:2: the rating "NaN"`,
-		"a b NA\nc d 1\n":            `f:1: the rating "NA"`,
-		"a,b,\nc,d,1\n":              "f:1: the rating is missing",
+		"a b NA\nc d 1\n":            "f:1: expected two words and a rating",
+		"oak,elm,high\nc,d,1\n":      "f:1: expected two words and a rating",
+		"Oak elm 7\nc\td\t1\n":       "f:1: expected two words and a rating",
+		"a,b,\nc,d,1\n":              "f:1: expected two words and a rating",
 		"a b 1\nc d\n":               "f:2: expected 3 cells",
 		"a,b,1\nc,d,1,5\n":           "f:2: expected 3 cells",
 		"a,b,1\nc,,2\n":              "f:2: a word is missing",
@@ -64,8 +66,13 @@ func TestReadRatings(t *testing.T) {
 	})
 	for _, column := range []string{"BOB", "4"} {
 		checkReader(t, func(path string) ([]RatedPair, error) { return ReadRatings(path, column) }, want,
-			[]string{"l,r,score,bob\noak,elm,3,7.5\noak,fog,3,1\n"}, map[string]string{"a b 1\n": "does not name"})
+			[]string{"l,r,score,bob\noak,elm,3,7.5\noak,fog,3,1\n", "#id;l;r;bob;\n0;oak;elm;7.5;\n1;oak;fog;1;\n"}, map[string]string{"a b 1\n": "does not name"})
 	}
+}
+
+func TestANamedColumnAllowsRaggedRows(t *testing.T) {
+	checkReader(t, func(path string) ([]RatedPair, error) { return ReadRatings(path, "3") }, []RatedPair{{"oak", "elm", 7.5}, {"oak", "fog", 1}},
+		[]string{"oak\telm\t7.5\t7\noak\tfog\t1\t2\t0\n", "oak elm 7.5 7 8\noak fog 1\n"}, map[string]string{"a,b,1\nc,d,1,5\n": "f:2: expected 3 cells"})
 }
 
 func TestReadOneLineSynonyms(t *testing.T) {
@@ -77,7 +84,8 @@ func TestReadOneLineSynonyms(t *testing.T) {
 		}, map[string]string{
 			"question,A,B,answer\nbig,wet,large,B\n":        "f:1: the columns must be",
 			"word,answer,wrong,notes\nbig,large,wet,easy\n": "f:1: the columns must be",
-			"word,answer,wrong\n":                           "f:1: no item follows",
+			"word,answer,wrong\n":                           "f:1: the table has a header but no rows",
+			"x y z\nd e f g h\ni j k l m":                   "f:1: expected a prompt and 4 choices",
 			"x|y|z\nd|e\n":                                  "f:2: expected a prompt",
 			"x|y|z\nd||f\n":                                 "f:2: expected a prompt",
 			"1. big\na. x\nb. y\n":                          "needs answers",
@@ -113,7 +121,7 @@ func TestReadAnalogies(t *testing.T) {
 		"Plurals\n\nword1;word2;word3;word4\n: more than one;;;\nOx;oxen;cat;cats\n",
 	}, map[string]string{
 		": s\nw x y z\nw x y\n":             "f:3: expected four words",
-		"w x y\nw x y z\n":                  "f:1: expected 4 words",
+		"w x y\nw x y z\n":                  "f:1: expected four words",
 		"Our test of nouns\n: s\nw x y z\n": "f:1: this may be a title",
 		": only a section\n":                "no line has a question",
 	})
