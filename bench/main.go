@@ -14,9 +14,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"log"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,36 +26,36 @@ import (
 const paperBuild = "{lexspace} build {corpus} -o {out} --preset ri2001 --threads 2"
 
 func main() {
-	log.SetFlags(0)
+	var program string
 	var commands []string
 	corpus := flag.String("corpus", "", "the text to read (default: a Zipf corpus, made for the run)")
 	words := flag.Int("words", 10_000_000, "the size of that Zipf corpus")
 	keep := flag.String("write-corpus", "", "only write the Zipf corpus, to this file")
 	runs := flag.Int("runs", 5, "how often to run each command")
-	program := timing.ProgramFlag()
+	timing.ProgramFlag(&program)
 	baseline := flag.String("baseline", "", "the command that the others are compared with")
 	flag.Func("run", "a command to time; may be repeated (default: "+paperBuild+")", func(c string) error {
 		commands = append(commands, c)
 		return nil
 	})
-	flag.Parse()
-	if commands == nil {
-		commands = []string{paperBuild}
-	}
-	if *baseline != "" {
-		commands = slices.Insert(commands, 0, *baseline)
-	}
-	var err error
-	if *keep != "" {
-		err = writeCorpus(*keep, *words)
-	} else {
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-		defer stop()
-		err = race(ctx, os.Stdout, commands, *program, *corpus, *words, *runs)
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
+	timing.Main(func(ctx context.Context, dir string) error {
+		if *keep != "" {
+			return writeCorpus(*keep, *words)
+		}
+		if *corpus == "" {
+			*corpus = filepath.Join(dir, "zipf.txt")
+			if err := writeCorpus(*corpus, *words); err != nil {
+				return err
+			}
+		}
+		if commands == nil {
+			commands = []string{paperBuild}
+		}
+		if *baseline != "" {
+			commands = slices.Insert(commands, 0, *baseline)
+		}
+		return compare(ctx, os.Stdout, dir, commands, program, *corpus, *runs)
+	})
 }
 
 func writeCorpus(path string, words int) error {
@@ -68,30 +66,20 @@ func writeCorpus(path string, words int) error {
 	return errors.Join(zipf.Write(f, words, 1), f.Sync(), f.Close())
 }
 
-// race prints each command's times and peak memory, and its speed beside the first.
-func race(ctx context.Context, w io.Writer, commands []string, program, corpus string, words, runs int) error {
+// compare prints each command's times and peak memory, and its speed beside the first.
+func compare(ctx context.Context, w io.Writer, dir string, commands []string, program, corpus string, runs int) (err error) {
 	if runs < 1 {
 		return errors.New("-runs must be 1 or more")
 	}
-	dir, err := os.MkdirTemp("", "lexspace-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
 	if slices.ContainsFunc(commands, func(c string) bool { return strings.Contains(c, "{lexspace}") }) {
 		if program, err = timing.Lexspace(ctx, program, dir); err != nil {
 			return err
 		}
 	}
-	if corpus == "" {
-		corpus = filepath.Join(dir, "zipf.txt")
-		if err := writeCorpus(corpus, words); err != nil {
-			return err
-		}
-	}
 	out := filepath.Join(dir, "out")
 	fill := strings.NewReplacer("{lexspace}", program, "{corpus}", corpus, "{out}", out)
-	seconds, peaks := make([][]float64, len(commands)), make([]int64, len(commands))
+	seconds := make([][]float64, len(commands))
+	peaks := make([]int64, len(commands))
 	for range runs {
 		for i, command := range commands {
 			if err := os.RemoveAll(out); err != nil {
@@ -101,7 +89,8 @@ func race(ctx context.Context, w io.Writer, commands []string, program, corpus s
 			if err != nil {
 				return err
 			}
-			seconds[i], peaks[i] = append(seconds[i], took.Seconds()), max(peaks[i], peak)
+			seconds[i] = append(seconds[i], took.Seconds())
+			peaks[i] = max(peaks[i], peak)
 		}
 	}
 	fmt.Fprintln(w, "median s\tfastest\tslowest\tpeak MiB\tspeed\tcommand")

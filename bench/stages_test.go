@@ -13,15 +13,15 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 )
 
-func TestRace(t *testing.T) {
+func TestCompare(t *testing.T) {
 	var table strings.Builder
-	if err := race(t.Context(), &table, []string{"go version", "GOOS=plan9 go env GOOS"}, "", "", 100, 2); err != nil {
+	if err := compare(t.Context(), &table, t.TempDir(), []string{"go version", "GOOS=plan9 go env GOOS"}, "", "zipf.txt", 2); err != nil {
 		t.Fatal(err)
 	}
 	if lines := strings.Split(table.String(), "\n"); len(lines) != 4 || !strings.HasSuffix(lines[1], "1.00×\tgo version") {
 		t.Errorf("got\n%s", &table)
 	}
-	if err := race(t.Context(), &table, []string{"go no-such-command {corpus}"}, "", "", 100, 1); err == nil || !strings.Contains(err.Error(), "zipf.txt") {
+	if err := compare(t.Context(), &table, t.TempDir(), []string{"go no-such-command {corpus}"}, "", "zipf.txt", 1); err == nil || !strings.Contains(err.Error(), "zipf.txt") {
 		t.Errorf("a failing command gave %v", err)
 	}
 }

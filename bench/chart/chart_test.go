@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/lexspace/lexspace/bench/internal/sample"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 func TestRowsAreMeasuredOneAtATime(t *testing.T) {
@@ -22,7 +25,7 @@ func TestRowsAreMeasuredOneAtATime(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := measurer{corpus: "../../testdata/village.txt", ratings: []string{ratings}, threads: 2, runs: 1}
-	if err := run(t.Context(), table, []string{"ri2001"}, m); err != nil {
+	if err := run(t.Context(), t.TempDir(), table, []string{"ri2001"}, m); err != nil {
 		t.Fatal(err)
 	}
 	points, err := readTable(table)
@@ -36,7 +39,7 @@ func TestRowsAreMeasuredOneAtATime(t *testing.T) {
 
 func TestPeersGetTheSameWords(t *testing.T) {
 	from, to := filepath.Join(t.TempDir(), "from"), filepath.Join(t.TempDir(), "to")
-	err := errors.Join(os.WriteFile(from, []byte("The violin, tuned.\r\nDon’t!"), 0o666), splitWords(to, from))
+	err := errors.Join(os.WriteFile(from, []byte("The violin, tuned.\r\nDon’t!"), 0o666), sample.Split(to, from, text.Rules{}.Words))
 	if got, _ := os.ReadFile(to); err != nil || string(got) != "the violin tuned\ndon't\n" {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -67,9 +67,10 @@ func draw(points []point) (string, error) {
 		c.fastest, c.slowest = min(c.fastest, math.Floor(decade-0.05)), max(c.slowest, math.Ceil(decade+0.05))
 		c.worst, c.best = min(c.worst, 10*math.Floor((p.spearman-1)/10)), max(c.best, 10*math.Ceil((p.spearman+1)/10))
 		title := fmt.Sprintf("%s, on %d threads", p.corpus, p.threads)
-		if panels[title] = append(panels[title], p); len(panels[title]) == 1 {
+		if panels[title] == nil {
 			titles = append(titles, title)
 		}
+		panels[title] = append(panels[title], p)
 	}
 	fmt.Fprintf(&c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n", width, panelHeight*len(titles))
 	c.WriteString("<title>Quality against build time</title>\n" + style + `<rect class="page" width="100%" height="100%" rx="6"/>` + "\n")
@@ -107,9 +108,9 @@ func (c *canvas) points(points []point) {
 		taken = append(taken, image.Rect(-6, -6, 6, 6).Add(at))
 	}
 	for _, p := range slices.Backward(points) { // the slowest come last, and have the least room
-		at, s := c.at(p), systems[p.system]
+		s := systems[p.system]
 		figures := fmt.Sprintf("%.1f in %s s", p.spearman, threeFigures(p.seconds))
-		box, anchor, x := place(at, letterWidth*max(len(s.label), len(figures)), taken)
+		box, anchor, x := place(c.at(p), letterWidth*max(len(s.label), len(figures)), taken)
 		taken = append(taken, box)
 		c.text(x, box.Min.Y+12, classOf[s.peer], anchor, s.label)
 		c.text(x, box.Min.Y+27, "faint", anchor, figures)
@@ -125,7 +126,8 @@ func place(at image.Point, w int, taken []image.Rectangle) (box image.Rectangle,
 	const h, gap = 30, 9
 	for _, try := range []image.Point{{gap, -h / 2}, {-gap - w, -h / 2}, {-w / 2, -gap - h}, {-w / 2, gap},
 		{gap, -h}, {-gap - w, -h}, {gap, 0}, {-gap - w, 0}, {-w / 2, -h - h/2}, {-w / 2, h / 2}} {
-		if box = image.Rect(0, 0, w, h).Add(at.Add(try)); box.In(plot.Inset(-12)) && !slices.ContainsFunc(taken, box.Overlaps) {
+		box = image.Rect(0, 0, w, h).Add(at.Add(try))
+		if box.In(plot.Inset(-12)) && !slices.ContainsFunc(taken, box.Overlaps) {
 			break
 		}
 	}

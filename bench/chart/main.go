@@ -16,35 +16,30 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
-	"log"
 	"os"
-	"os/signal"
 	"strings"
 
 	"github.com/lexspace/lexspace/bench/internal/timing"
 )
 
 func main() {
-	log.SetFlags(0)
 	var m measurer
 	table := flag.String("table", "docs/quality-time.tsv", "the `file` of figures; the chart goes beside it, as .svg")
 	rows := flag.String("rows", "", "measure these `systems`: "+systemNames())
-	program := timing.ProgramFlag()
+	timing.ProgramFlag(&m.program)
 	flag.StringVar(&m.corpus, "corpus", "", "the `text` to learn from")
 	flag.StringVar(&m.script, "peers", "bench/peers/gensim_build.py", "the `script` that runs the peers")
 	flag.IntVar(&m.threads, "threads", 2, "the threads of each system")
 	flag.IntVar(&m.runs, "runs", 1, "how often to build, for the median time")
-	flag.Parse()
-	m.program, m.ratings = *program, flag.Args()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := run(ctx, *table, strings.FieldsFunc(*rows, func(r rune) bool { return r == ',' }), m); err != nil {
-		log.Fatal(err)
-	}
+	timing.Main(func(ctx context.Context, dir string) error {
+		m.ratings = flag.Args()
+		return run(ctx, dir, *table, strings.FieldsFunc(*rows, func(r rune) bool { return r == ',' }), m)
+	})
 }
 
-func run(ctx context.Context, table string, rows []string, m measurer) error {
-	if measuring := len(rows) > 0; measuring != (m.corpus != "") || measuring != (len(m.ratings) > 0) || m.runs < 1 || m.threads < 1 {
+func run(ctx context.Context, dir, table string, rows []string, m measurer) error {
+	measuring := len(rows) > 0
+	if measuring != (m.corpus != "") || measuring != (len(m.ratings) > 0) || m.runs < 1 || m.threads < 1 {
 		return errors.New("to measure, give -rows, -corpus and files of ratings, with 1 or more -runs and -threads")
 	}
 	for _, name := range rows {
@@ -53,11 +48,11 @@ func run(ctx context.Context, table string, rows []string, m measurer) error {
 		}
 	}
 	points, err := readTable(table)
-	if err != nil && !(errors.Is(err, fs.ErrNotExist) && len(rows) > 0) {
+	if err != nil && !(errors.Is(err, fs.ErrNotExist) && measuring) {
 		return err
 	}
 	for _, name := range rows { // saved one by one, since a peer takes minutes
-		p, err := m.measure(ctx, name)
+		p, err := m.measure(ctx, dir, name)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

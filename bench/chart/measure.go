@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -16,6 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lexspace/lexspace/bench/internal/sample"
 	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -42,38 +41,29 @@ type measurer struct {
 	threads, runs           int
 }
 
-func (m measurer) measure(ctx context.Context, name string) (p point, err error) {
-	dir, err := os.MkdirTemp("", "lexspace-chart")
-	if err != nil {
-		return p, err
-	}
-	defer os.RemoveAll(dir)
+// measure times a system and scores its vectors, with its files in dir.
+func (m measurer) measure(ctx context.Context, dir, name string) (p point, err error) {
 	ratings, err := lowerCase(dir, m.ratings)
 	if err != nil {
 		return p, err
-	} else if m.program, err = timing.Lexspace(ctx, m.program, dir); err != nil {
+	}
+	if m.program, err = timing.Lexspace(ctx, m.program, dir); err != nil {
 		return p, err
 	}
-	out, s := filepath.Join(dir, "out"), systems[name]
+	s := systems[name]
+	out := filepath.Join(dir, name)
 	corpus := m.corpus
 	if s.peer {
 		corpus = filepath.Join(dir, "words.txt")
-		if err := splitWords(corpus, m.corpus); err != nil {
+		if err := sample.Split(corpus, m.corpus, text.Rules{}.Words); err != nil {
 			return p, err
 		}
 	}
 	fill := strings.NewReplacer("{lexspace}", m.program, "{python}", cmp.Or(os.Getenv("LEXSPACE_PYTHON"), "python3"),
 		"{script}", m.script, "{corpus}", corpus, "{out}", out, "{threads}", strconv.Itoa(m.threads))
-	var seconds []float64
-	for range m.runs {
-		if err := os.RemoveAll(out); err != nil {
-			return p, err
-		}
-		took, _, err := timing.Command(ctx, nil, timing.Split(s.command, fill)...)
-		if err != nil {
-			return p, err
-		}
-		seconds = append(seconds, took.Seconds())
+	p = point{system: name, corpus: filepath.Base(m.corpus), threads: m.threads}
+	if p.seconds, err = timing.Repeat(ctx, m.runs, out, timing.Split(s.command, fill)...); err != nil {
+		return p, err
 	}
 	if s.peer {
 		if _, _, err := timing.Command(ctx, nil, m.program, "import", out, "--format", "word2vec-bin", "-o", out+".space"); err != nil {
@@ -81,7 +71,6 @@ func (m measurer) measure(ctx context.Context, name string) (p point, err error)
 		}
 		out += ".space"
 	}
-	p = point{system: name, corpus: filepath.Base(m.corpus), threads: m.threads, seconds: timing.Median(seconds)}
 	p.spearman, p.detail, err = m.score(ctx, out, ratings)
 	return p, err
 }
@@ -92,7 +81,8 @@ func lowerCase(dir string, paths []string) (copies []string, err error) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
-		} else if !utf8.Valid(data) {
+		}
+		if !utf8.Valid(data) {
 			return nil, fmt.Errorf("%s: this is not UTF-8 text", path)
 		}
 		copies = append(copies, filepath.Join(dir, fmt.Sprint(i+1, "-", filepath.Base(path))))
@@ -101,25 +91,6 @@ func lowerCase(dir string, paths []string) (copies []string, err error) {
 		}
 	}
 	return copies, nil
-}
-
-// splitWords copies a text as the words that lexspace finds in it, with a space between them.
-func splitWords(to, from string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	w := bufio.NewWriter(out)
-	err = text.ReadLines(in, from, "", func(_ int, line string) error {
-		_, err := w.WriteString(strings.Join(text.Rules{}.Words(line), " ") + "\n")
-		return err
-	})
-	return errors.Join(err, w.Flush(), out.Close())
 }
 
 // score returns the mean of a space's correlations with the files of ratings.

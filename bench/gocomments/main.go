@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -19,7 +20,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	out, seen := bufio.NewWriter(os.Stdout), map[string]bool{}
+	out := bufio.NewWriter(os.Stdout)
+	seen := map[string]bool{}
 	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
 	err = fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !strings.HasSuffix(path, ".go") || strings.Contains(path, "testdata/") {
@@ -33,19 +35,17 @@ func main() {
 		for line := range strings.Lines(string(code)) {
 			if words, ok := strings.CutPrefix(strings.TrimSpace(line), "// "); ok {
 				comment = append(comment, words)
-			} else if text := strings.Join(comment, " "); comment != nil {
-				if comment = nil; !seen[text] {
-					seen[text] = true
-					fmt.Fprintln(out, text)
-				}
+				continue
 			}
+			if text := strings.Join(comment, " "); comment != nil && !seen[text] {
+				seen[text] = true
+				fmt.Fprintln(out, text)
+			}
+			comment = nil
 		}
 		return err
 	})
-	if err == nil {
-		err = out.Flush()
-	}
-	if err != nil {
+	if err := errors.Join(err, out.Flush()); err != nil {
 		log.Fatal(err)
 	}
 }

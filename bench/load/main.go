@@ -7,20 +7,20 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"log"
 	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"text/tabwriter"
@@ -30,17 +30,20 @@ import (
 )
 
 func main() {
-	binary := flag.String("lexspace", "lexspace", "the `program` to start")
+	var program string
+	timing.ProgramFlag(&program)
 	clients := flag.Int("clients", 64, "how many clients, up to 1000")
 	length := flag.Duration("time", time.Minute, "how long to run, up to an hour")
-	flag.Parse()
-	log.SetFlags(0)
-	if flag.NArg() != 2 || *clients < 1 || *clients > 1000 || *length < time.Second || *length > time.Hour {
-		log.Fatal("usage: load [-lexspace PROGRAM] [-clients 1..1000] [-time 1s..1h] X.space X.index")
-	}
-	if err := run(*binary, flag.Arg(0), flag.Arg(1), *clients, *length); err != nil {
-		log.Fatal(err)
-	}
+	timing.Main(func(ctx context.Context, dir string) error {
+		if flag.NArg() != 2 || *clients < 1 || *clients > 1000 || *length < time.Second || *length > time.Hour {
+			return errors.New("usage: load [-lexspace PROGRAM] [-clients 1..1000] [-time 1s..1h] X.space X.index")
+		}
+		program, err := timing.Lexspace(ctx, program, dir)
+		if err != nil {
+			return err
+		}
+		return run(ctx, program, flag.Arg(0), flag.Arg(1), *clients, *length)
+	})
 }
 
 // A tally is what happened to the queries of one kind.
@@ -51,27 +54,39 @@ type tally struct {
 	first  error
 }
 
-func run(binary, spacePath, indexPath string, clients int, length time.Duration) error {
+func run(ctx context.Context, program, spacePath, indexPath string, clients int, length time.Duration) error {
 	words, err := sampleWords(spacePath)
 	if err != nil {
 		return err
 	}
-	server, err := timing.Serve(context.Background(), binary, "--", spacePath, indexPath)
+	server := exec.CommandContext(ctx, program, "serve", "--quiet", "--host=127.0.0.1", "--port=0", "--", spacePath, indexPath)
+	server.Stderr = os.Stderr
+	out, err := server.StdoutPipe()
 	if err != nil {
 		return err
 	}
-	defer server.Stop()
-	c := client{server.Address + "v1/", &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}, Timeout: time.Minute}}
+	if err := server.Start(); err != nil {
+		return err
+	}
+	defer server.Wait()
+	defer server.Process.Kill()
+	address, _ := bufio.NewReader(out).ReadString('\n')
+	if !strings.HasPrefix(address, "http://127.0.0.1:") {
+		return fmt.Errorf("the server printed %q, not a loopback address", address)
+	}
+	c := client{strings.TrimSpace(address) + "v1/", &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}, Timeout: time.Minute}}
 	phrases, err := samplePhrases(c, words)
 	if err != nil {
 		return err
 	}
 
-	tallies, began := make([]tally, len(kinds)), time.Now()
+	tallies := make([]tally, len(kinds))
+	began := time.Now()
 	var all sync.WaitGroup
 	for seed := range clients {
 		all.Go(func() {
-			for random := rand.New(rand.NewPCG(uint64(seed), 0)); time.Since(began) < length; {
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			for time.Since(began) < length && ctx.Err() == nil {
 				k := pickKind(random)
 				request := kinds[k].request(phrases[random.IntN(len(phrases))], phrases[random.IntN(len(phrases))])
 				sent := time.Now()
@@ -80,8 +95,9 @@ func run(binary, spacePath, indexPath string, clients int, length time.Duration)
 			}
 		})
 	}
-	for step := range time.Duration(10) {
-		fmt.Printf("to %6.1f s  %s\n", (length * (step + 1) / 10).Seconds(), watchMemory(server.Process.Pid, began.Add(length*(step+1)/10)))
+	for step := time.Duration(1); step <= 10 && ctx.Err() == nil; step++ {
+		until := length * step / 10
+		fmt.Printf("to %6.1f s  %s\n", until.Seconds(), watchMemory(server.Process.Pid, began.Add(until)))
 	}
 	all.Wait()
 	return report(tallies, time.Since(began))
@@ -90,22 +106,24 @@ func run(binary, spacePath, indexPath string, clients int, length time.Duration)
 func (t *tally) add(took time.Duration, err error) {
 	t.Lock()
 	defer t.Unlock()
-	if t.times = append(t.times, took); err != nil {
-		if t.errors++; t.first == nil {
-			t.first = err
-		}
+	t.times = append(t.times, took)
+	if err != nil {
+		t.errors++
+		t.first = cmp.Or(t.first, err)
 	}
 }
 
 func report(tallies []tally, took time.Duration) (failed error) {
-	out, total := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight), 0
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	total := 0
 	fmt.Fprintln(out, "kind\tqueries\terrors\tmedian ms\t99th ms\t")
 	for k := range tallies {
 		if t := &tallies[k]; len(t.times) > 0 {
 			slices.Sort(t.times)
 			at := func(percent int) float64 { return t.times[(len(t.times)*percent+99)/100-1].Seconds() * 1000 }
 			fmt.Fprintf(out, "%s\t%d\t%d\t%.2f\t%.2f\t\n", kinds[k].name, len(t.times), t.errors, at(50), at(99))
-			total, failed = total+len(t.times), errors.Join(failed, t.first)
+			total += len(t.times)
+			failed = errors.Join(failed, t.first)
 		}
 	}
 	out.Flush()
@@ -113,42 +131,27 @@ func report(tallies []tally, took time.Duration) (failed error) {
 	return failed
 }
 
-// watchMemory describes what a process has resident from now until a time. It
+// watchMemory describes what a process has resident from now until a time, on Linux. It
 // gives the range, since one look may fall anywhere between two collections.
 func watchMemory(pid int, until time.Time) string {
-	var owned []int
+	var own []int
 	for {
 		time.Sleep(min(250*time.Millisecond, time.Until(until)))
-		own, mapped := memory(pid)
-		if owned = append(owned, own); time.Now().Before(until) {
-			continue
-		}
-		span := fmt.Sprintf("%d to %d MiB", slices.Min(owned), slices.Max(owned))
-		if own < 0 {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		if err != nil {
 			return "memory unknown"
-		} else if mapped < 0 {
-			return span + " resident"
 		}
-		return fmt.Sprintf("%s of its own, %d MiB of mapped files", span, mapped)
-	}
-}
-
-// memory returns a process's resident MiB, or -1 for what is unknown. Only Linux
-// tells its own pages from those of mapped files.
-func memory(pid int) (own, mapped int) {
-	if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)); err == nil {
-		mib := func(name string) (kib int) {
+		mib := func(name string) int {
+			var kib int
 			_, rest, _ := strings.Cut(string(status), name)
 			fmt.Sscan(rest, &kib)
 			return kib >> 10
 		}
-		return mib("RssAnon:"), mib("RssFile:")
+		own = append(own, mib("RssAnon:"))
+		if !time.Now().Before(until) {
+			return fmt.Sprintf("%d to %d MiB of its own, %d MiB of mapped files", slices.Min(own), slices.Max(own), mib("RssFile:"))
+		}
 	}
-	rss, _ := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()
-	if kib, err := strconv.Atoi(string(bytes.TrimSpace(rss))); err == nil {
-		return kib >> 10, -1
-	}
-	return -1, -1
 }
 
 type client struct {

@@ -55,7 +55,8 @@ func sampleWords(path string) (words []string, err error) {
 		word, _, err := s.Word(row)
 		if err != nil {
 			return nil, err
-		} else if _, known, _ := s.Row(word); known {
+		}
+		if _, known, _ := s.Row(word); known {
 			words = append(words, word)
 		}
 	}

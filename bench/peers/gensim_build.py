@@ -3,7 +3,7 @@
 usage: gensim_build.py CORPUS OUT THREADS [cbow|skipgram|fasttext]
 
 cbow, the default, is Word2Vec with no setting changed. The others are skip-gram at 300 dimensions, without and
-with runs of letters. The corpus is already split at white space, so gensim is spared the tokenising.
+with character n-grams. The corpus is already split at white space, so gensim is spared the tokenising.
 """
 
 import sys

@@ -14,9 +14,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -26,6 +24,7 @@ import (
 	"strings"
 
 	"github.com/google/pprof/profile"
+	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -41,26 +40,23 @@ var (
 )
 
 func main() {
-	corpus, preset := flag.String("corpus", "", "the text to build from"), flag.String("preset", "default", "the build's preset")
-	threads, memory := flag.Int("threads", 64, "threads"), flag.Int64("memory", 0, "the budget in MiB, or 0 for the default")
-	flag.Parse()
-	if err := run(*corpus, *preset, job.Options{Threads: *threads, Memory: *memory << 20}); err != nil {
-		log.Fatal(err)
-	}
+	corpus := flag.String("corpus", "", "the text to build from")
+	preset := flag.String("preset", "default", "the build's preset")
+	threads := flag.Int("threads", 64, "threads")
+	memory := flag.Int64("memory", 0, "the budget in MiB, or 0 for the default")
+	timing.Main(func(ctx context.Context, dir string) error {
+		return run(ctx, *corpus, *preset, job.Options{Threads: *threads, Memory: *memory << 20, TempDir: dir})
+	})
 }
 
-func run(corpus, preset string, opts job.Options) (err error) {
-	if opts.TempDir, err = os.MkdirTemp("", "serial"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(opts.TempDir)
+func run(ctx context.Context, corpus, preset string, opts job.Options) error {
 	debug.SetGCPercent(400) // as the command does
 	runtime.SetMutexProfileFraction(1)
 	var cpu, locks bytes.Buffer
 	if err := pprof.StartCPUProfile(&cpu); err != nil {
 		return err
 	}
-	err = build(corpus, preset, opts)
+	err := build(ctx, corpus, preset, opts)
 	pprof.StopCPUProfile()
 	return cmp.Or(err, pprof.Lookup("mutex").WriteTo(&locks, 0),
 		report("serial", cpu.Bytes(), serialPlace),
@@ -68,32 +64,34 @@ func run(corpus, preset string, opts job.Options) (err error) {
 		report("waiting for a lock", locks.Bytes(), firstOfOurs))
 }
 
-func build(path, preset string, opts job.Options) error {
+func build(ctx context.Context, path, preset string, opts job.Options) error {
 	settings, err := space.Preset(preset)
 	if err != nil {
 		return err
 	}
-	sources, _, err := text.Find(context.Background(), []string{path}, text.Format{}, opts)
+	sources, _, err := text.Find(ctx, []string{path}, text.Format{}, opts)
 	if err != nil {
 		return err
 	}
-	corpus, err := index.Read(context.Background(), index.Input{Sources: sources}, opts)
+	corpus, err := index.Read(ctx, index.Input{Sources: sources}, opts)
 	if err != nil {
 		return err
 	}
 	defer corpus.Close()
 	corpus.Disposable = true
-	_, err = space.Build(context.Background(), filepath.Join(opts.TempDir, "out.space"), corpus, settings, opts)
+	_, err = space.Build(ctx, filepath.Join(opts.TempDir, "out.space"), corpus, settings, opts)
 	return err
 }
 
 // serialPlace names the function that makes a stack serial, or returns "". The stack starts at its leaf.
 func serialPlace(stack []string) string {
-	if i := slices.IndexFunc(stack, alone.MatchString); diskPlace(stack) != "" {
+	if diskPlace(stack) != "" {
 		return ""
-	} else if i >= 0 {
+	}
+	if i := slices.IndexFunc(stack, alone.MatchString); i >= 0 {
 		return short(stack[i])
-	} else if slices.ContainsFunc(stack, inLoop.MatchString) {
+	}
+	if slices.ContainsFunc(stack, inLoop.MatchString) {
 		return ""
 	}
 	return firstOfOurs(stack)
@@ -137,8 +135,10 @@ func report(title string, encoded []byte, place func(stack []string) string) err
 			}
 		}
 		took := float64(sample.Value[1]) / 1e9
-		if all += took; place(stack) != "" {
-			placed, seconds[place(stack)] = placed+took, seconds[place(stack)]+took
+		all += took
+		if name := place(stack); name != "" {
+			placed += took
+			seconds[name] += took
 		}
 	}
 	fmt.Printf("%s: %.2f s of %.2f s, %.1f%%\n", title, placed, all, 100*placed/max(all, 1e-9))

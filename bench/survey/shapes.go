@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/lexspace/lexspace/index/indextest/zipf"
 )
 
 // A shape is a kind of input, made from the given text.
 type shape struct {
-	name, stemmer string
-	make          func(text []byte) []byte
+	name, language string
+	make           func(text []byte) []byte
 }
 
 var shapes = []shape{
@@ -23,11 +24,12 @@ var shapes = []shape{
 	{"vocabulary", "english", manyWords},
 }
 
-func shapeNames() (names []string) {
+func shapeNames() string {
+	var names []string
 	for _, s := range shapes {
 		names = append(names, s.name)
 	}
-	return names
+	return strings.Join(names, ",")
 }
 
 // cut returns the end of the word at an offset.
@@ -42,9 +44,12 @@ func cut(text []byte, at int) int {
 
 // recut puts so many words on each line.
 func recut(text []byte, words int) []byte {
-	out, n := make([]byte, 0, len(text)+1), 0
+	out := make([]byte, 0, len(text)+1)
+	n := 0
 	for word := range bytes.FieldsSeq(text) {
-		if out, n = append(append(out, word...), ' '), n+1; n%words == 0 {
+		out = append(append(out, word...), ' ')
+		n++
+		if n%words == 0 {
 			out[len(out)-1] = '\n'
 		}
 	}

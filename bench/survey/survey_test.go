@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,38 +11,19 @@ import (
 	"github.com/lexspace/lexspace/index/indextest/zipf"
 )
 
-func TestEveryFeatureRunsThroughEveryInterface(t *testing.T) {
-	s := survey{text: []byte(zipf.Text(5000, 1)), shapes: []string{"tiny"}, through: interfaces, rows: regexp.MustCompile(""), timeout: time.Minute, progress: io.Discard}
+func TestEveryFeatureRuns(t *testing.T) {
+	s := survey{text: []byte(zipf.Text(5000, 1)), shapes: []string{"tiny"}, rows: regexp.MustCompile(""), timeout: time.Minute}
+	dir := t.TempDir()
 	var out strings.Builder
-	if err := s.run(t.Context(), &out); err != nil {
+	if err := s.run(t.Context(), dir, &out); err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range features() {
-		for _, through := range interfaces {
-			if got := strings.Contains(out.String(), "| "+f.name+" | "+through+" | tiny |"); got != (through != "HTTP" || f.request != "") {
-				t.Errorf("%s through %s: listed is %v", f.name, through, got)
-			}
-		}
+	if timed := regexp.MustCompile(`\| [\d.]+ \|\n`).FindAllString(out.String(), -1); len(timed) != len(features) {
+		t.Errorf("%d of %d features have a time:\n%s", len(timed), len(features), &out)
 	}
-	var gaps []float64
-	for _, match := range regexp.MustCompile(`([\d.]+)× \|`).FindAllStringSubmatch(out.String(), -1) {
-		gap, _ := strconv.ParseFloat(match[1], 64)
-		gaps = append(gaps, -gap)
-	}
-	if len(gaps) < len(features()) || !slices.IsSorted(gaps) {
-		t.Errorf("not sorted by the gap:\n%s", &out)
-	}
-}
-
-func TestASlowRunIsStopped(t *testing.T) {
-	slow := feature{name: "slow", work: reads(), call: func(ctx context.Context, _ *lab, _ query) error {
-		<-ctx.Done()
-		return errors.New("cancelled")
-	}}
-	s := survey{timeout: time.Millisecond}
-	c, err := s.time(t.Context(), &lab{shape: shapes[0], dir: t.TempDir(), queries: []query{{}}}, slow, "Go")
-	if want := "| slow | Go | tiny | stopped at 1 ms | | | |"; err != nil || c.String() != want {
-		t.Errorf("got %s, %v", c, err)
+	s.program, s.rows, s.timeout = filepath.Join(dir, "lexspace.exe"), regexp.MustCompile("^index$"), time.Nanosecond
+	if err := s.run(t.Context(), t.TempDir(), &out); err != nil || !strings.HasSuffix(out.String(), "| index | over 0 |\n") {
+		t.Errorf("a slow run gave %v:\n%s", err, &out)
 	}
 }
 
@@ -59,24 +37,5 @@ func TestShapes(t *testing.T) {
 	words := strings.Fields(string(manyWords([]byte(strings.Repeat("a ", 100_000)))))
 	if distinct := len(slices.Compact(slices.Sorted(slices.Values(words)))); len(words) != 100_000 || distinct < 20_000 {
 		t.Errorf("%d words, %d distinct", len(words), distinct)
-	}
-}
-
-func TestLimit(t *testing.T) {
-	m := machine{memory: 100, disk: 10, flops: 1000, byteOps: 4000, fetch: 0.25, sync: 1, process: 5, roundTrip: 0.5}
-	for _, c := range []struct {
-		work
-		through string
-		seconds float64
-		bound   string
-	}{
-		{work{read: 200, flops: 1000}, "Go", 2.25, "memory"},
-		{work{read: 200, written: 50}, "command", 11, "disk"},
-		{work{flops: 1000, byteOps: 4000}, "HTTP", 2.5, "arithmetic"},
-		{work{}, "command", 5.25, "start-up"},
-	} {
-		if seconds, bound := m.limit(c.work, c.through); seconds != c.seconds || bound != c.bound {
-			t.Errorf("%+v: got %v by %s", c, seconds, bound)
-		}
 	}
 }

@@ -68,7 +68,9 @@ func (e *experiment) runAnalysis(ctx context.Context, corpus *index.Corpus, a an
 		defer corpus.Close()
 	}
 	s := space.RI2001()
-	s.VaryLabels, s.NonZeros, s.Forms = true, nonZeros, a.forms
+	s.VaryLabels = true
+	s.NonZeros = nonZeros
+	s.Forms = a.forms
 	if s.Only, err = e.testForms(a.forms); err != nil {
 		return r, err
 	}
@@ -140,9 +142,11 @@ func shortDocuments(ctx context.Context, corpus *index.Corpus, size int, opts jo
 			words := 0
 			for _, id := range passage {
 				if corpus.Rules.IsWord(stream.Words[id]) {
-					if words++; words > size {
-						dst, words = append(dst, index.Boundary), 1
+					if words == size {
+						dst = append(dst, index.Boundary)
+						words = 0
 					}
+					words++
 				}
 				dst = append(dst, id)
 			}
@@ -173,7 +177,8 @@ func (e *experiment) score(ctx context.Context, corpus *index.Corpus, s space.Se
 		} else if err != nil {
 			return r, err
 		}
-		r.percents, r.covered = append(r.percents, 100*score.Accuracy), r.covered+score.Covered
+		r.percents = append(r.percents, 100*score.Accuracy)
+		r.covered += score.Covered
 	}
 	return r, nil
 }

@@ -11,13 +11,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"log"
 	"os"
-	"os/signal"
 
+	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/engine/eval"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -25,33 +25,22 @@ import (
 )
 
 func main() {
-	log.SetFlags(0)
 	e := experiment{progress: os.Stderr}
 	flag.IntVar(&e.seeds, "seeds", 5, "runs in a cell, 2 or more")
 	flag.IntVar(&e.opts.Threads, "threads", 0, "threads to use (default: one for each core)")
-	flag.Usage = func() {
-		log.Print("usage: table26 [options] CORPUS TOEFL")
-		flag.PrintDefaults()
-	}
-	if flag.Parse(); flag.NArg() != 2 || e.seeds < 2 || e.opts.Threads < 0 {
-		flag.Usage()
-		os.Exit(2)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := e.run(ctx, flag.Arg(0), flag.Arg(1), os.Stdout); err != nil {
-		log.Fatal("table26: ", err)
-	}
+	timing.Main(func(ctx context.Context, dir string) error {
+		if flag.NArg() != 2 || e.seeds < 2 || e.opts.Threads < 0 {
+			return errors.New("usage: table26 [-seeds N] [-threads N] CORPUS TOEFL, with 2 or more seeds")
+		}
+		e.opts.TempDir = dir
+		return e.run(ctx, flag.Arg(0), flag.Arg(1), os.Stdout)
+	})
 }
 
 func (e *experiment) run(ctx context.Context, corpusPath, testPath string, out io.Writer) (err error) {
 	if e.items, err = eval.ReadSynonyms(testPath, ""); err != nil {
 		return err
 	}
-	if e.opts.TempDir, err = os.MkdirTemp("", "table26"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(e.opts.TempDir)
 	corpus, err := readCorpus(ctx, corpusPath, e.opts)
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func TestRunPrintsEveryRow(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	e := experiment{seeds: 2, progress: io.Discard}
+	e := experiment{seeds: 2, progress: io.Discard, opts: job.Options{TempDir: t.TempDir()}}
 	if err := e.run(context.Background(), village, test, &out); err != nil {
 		t.Fatal(err)
 	}

@@ -3,20 +3,39 @@ package timing
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
+// Main parses the flags, and calls run with a temporary folder and a context that
+// an interrupt cancels. If run fails, it prints the error and exits.
+func Main(run func(ctx context.Context, dir string) error) {
+	log.SetFlags(0)
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	dir, err := os.MkdirTemp("", "lexspace-bench")
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := errors.Join(run(ctx, dir), os.RemoveAll(dir)); err != nil {
+		log.Fatal(err)
+	}
+}
+
 // ProgramFlag declares the -lexspace flag, whose value [Lexspace] takes.
-func ProgramFlag() *string {
-	return flag.String("lexspace", "", "the `program` to time (default: one built from this checkout)")
+func ProgramFlag(program *string) {
+	flag.StringVar(program, "lexspace", "", "the `program` to time (default: one built from this checkout)")
 }
 
 // Lexspace returns the given program or, if there is none, builds one in dir.
@@ -48,12 +67,29 @@ func Command(ctx context.Context, stdout io.Writer, args ...string) (took time.D
 	}
 	cmd := exec.CommandContext(ctx, args[program], args[program+1:]...)
 	var messages strings.Builder
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), args[:program]...), stdout, &messages
+	cmd.Env = append(os.Environ(), args[:program]...)
+	cmd.Stdout, cmd.Stderr = stdout, &messages
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return 0, 0, fmt.Errorf("%s: %w\n%s", cmd, err, &messages)
 	}
 	return time.Since(start), peakMemory(cmd.ProcessState), nil
+}
+
+// Repeat returns the median seconds of a command. Before each run it deletes output, unless that is "".
+func Repeat(ctx context.Context, runs int, output string, args ...string) (float64, error) {
+	var seconds []float64
+	for range runs {
+		if err := os.RemoveAll(output); err != nil {
+			return 0, err
+		}
+		took, _, err := Command(ctx, nil, args...)
+		if err != nil {
+			return 0, err
+		}
+		seconds = append(seconds, took.Seconds())
+	}
+	return Median(seconds), nil
 }
 
 // Median returns the median of one or more values.
