@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/drift"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -12,7 +13,7 @@ import (
 func init() { register("lexspace", driftCommand) }
 
 func driftCommand() *cobra.Command {
-	var in inputFlags
+	var b request.Build
 	q := drift.Default()
 	cmd := &cobra.Command{
 		Use:   "drift A B",
@@ -31,26 +32,28 @@ Columns: word, score, documents that have it in A and in B, neighbours in A and 
 			} else if paths[0] == "-" && paths[1] == "-" {
 				return usagef("standard input can be only one of the corpora")
 			}
-			w, err := startWork(cmd, "")
-			if err != nil {
-				return err
-			}
-			defer w.stop()
-			var result drift.Result
-			noOutput := func([]string) error { return nil }
-			err = in.useCorpus(w, paths[:1], noOutput, func(a *index.Corpus) error {
-				return in.useCorpus(w, paths[1:], noOutput, func(b *index.Corpus) (err error) {
-					result, err = drift.Compare(cmd.Context(), a, b, q, w.Options)
+			return runRequest(cmd, &b, func(w *work) error {
+				var corpora [2]*index.Corpus
+				for i := range corpora {
+					source, err := b.Open(cmd.Context(), paths[i:i+1], false)
+					if err != nil {
+						return err
+					}
+					defer source.Close()
+					if corpora[i], err = b.Read(cmd.Context(), source); err != nil {
+						return err
+					}
+					defer corpora[i].Close()
+				}
+				result, err := drift.Compare(cmd.Context(), corpora[0], corpora[1], q, w.Options)
+				if err != nil {
 					return err
-				})
+				}
+				return showDrift(w, paths, q, result)
 			})
-			if err != nil {
-				return err
-			}
-			return showDrift(w, paths, q, result)
 		},
 	}
-	in.addFlags(cmd)
+	cmd.Flags().AddFlagSet(formatFlags(&b.Format))
 	addBudgetFlags(cmd)
 	cmd.Flags().Lookup("temp-dir").Usage = "keep temporary files in this `FOLDER` (default: the system's)"
 	cmd.Flags().IntVar(&q.Top, "top", q.Top, "list at most `K` words; 0 for all")

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/eval"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/spf13/cobra"
@@ -12,8 +13,7 @@ func init() { register("eval", evalSensesCommand) }
 
 func evalSensesCommand() *cobra.Command {
 	var (
-		from     senseFlags
-		in       sampleFlags
+		b        request.Build
 		settings sense.Settings
 		induce   bool
 		inCorpus bool
@@ -43,7 +43,7 @@ column gives the clusters' V-measure on TEST.`,
 			} else if induce && settings != (sense.Settings{}) || !induce && (clusters != 0 || inCorpus) {
 				return usagef("--induce goes with --senses and --in-corpus, and not with --classifier or --vectors")
 			}
-			if len(args) == 2 && from == (senseFlags{}) && settings == (sense.Settings{}) && !induce {
+			if len(args) == 2 && b.Index == "" && b.Space == "" && settings == (sense.Settings{}) && !induce {
 				answers, err := eval.ReadSenseAnswers(args[0])
 				key, keyErr := eval.ReadSenseAnswers(args[1])
 				if err = errors.Join(err, keyErr); err != nil {
@@ -51,12 +51,12 @@ column gives the clusters' V-measure on TEST.`,
 				}
 				return printSenseScores(cmd, answers, nil, key)
 			}
-			return from.use(cmd, func(e *sense.Engine, w *work) error {
+			return useSenseEngine(cmd, &b, func(e *sense.Engine, w *work) error {
 				var task eval.SenseTask
-				if task.Train, err = in.readWhole(args[0], true); err != nil {
+				if task.Train, err = b.ReadInstances(args[0], true); err != nil {
 					return err
 				}
-				if task.Test, err = in.readWhole(args[1], len(args) == 2); err != nil {
+				if task.Test, err = b.ReadInstances(args[1], len(args) == 2); err != nil {
 					return err
 				}
 				if len(args) == 3 {
@@ -76,12 +76,12 @@ column gives the clusters' V-measure on TEST.`,
 					return err
 				}
 				w.summarise("%s of %s from %s, and %s", counted(run.Model.Senses, "sense"), counted(run.Model.Words, "word"), counted(run.Model.Instances, "instance"), counted(len(run.Answers), "tag"))
-				return errors.Join(printSenseScores(cmd, run.Answers, run.Clusters, run.Key), in.report(run.Problems))
+				return errors.Join(printSenseScores(cmd, run.Answers, run.Clusters, run.Key), b.Reject(run.Problems))
 			})
 		},
 	}
-	from.addFlags(cmd)
-	in.addFlags(cmd)
+	addSenseModelFlags(cmd, &b)
+	addSampleFlags(cmd, &b)
 	addClassifierFlags(cmd, &settings)
 	cmd.Flags().BoolVar(&induce, "induce", false, "score induced senses")
 	cmd.Flags().BoolVar(&inCorpus, "in-corpus", false, "induce them from the corpus, as senses induce does, and not from the files")

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/index"
@@ -24,7 +25,7 @@ type expectation struct {
 	query      expect.Query
 	all, why   bool
 	lines      int
-	out, words target
+	out, words request.Target
 	bad        int // lines
 }
 
@@ -51,7 +52,7 @@ so give --punctuation to see the whole of that sum.`,
 				return err
 			}
 			return e.model.use(e.cmd, args[0], func(m expect.Model) error {
-				if e.out.path != "" {
+				if e.out.Output != "" {
 					return e.save(m)
 				}
 				err := e.print(m)
@@ -70,8 +71,8 @@ so give --punctuation to see the whole of that sum.`,
 	flags.BoolVar(&e.query.Punctuation, "punctuation", false, "also list punctuation, which changes no score")
 	flags.BoolVar(&e.why, "why", false, "show the corpus lines behind each score")
 	flags.IntVar(&e.lines, "lines", 3, "with --why, show up to `N` lines for each word")
-	e.out.addOptionalFlags(e.cmd, "write the whole vectors to this NumPy `FILE`, a row for each gap")
-	flags.StringVar(&e.words.path, "words", "", "write the word of each column to this `FILE` (default: X.words.txt for X.npy)")
+	addOptionalOutputFlags(e.cmd, &e.out, "write the whole vectors to this NumPy `FILE`, a row for each gap")
+	flags.StringVar(&e.words.Output, "words", "", "write the word of each column to this `FILE` (default: X.words.txt for X.npy)")
 	e.cmd.MarkFlagsMutuallyExclusive("top", "all")
 	e.cmd.MarkFlagsMutuallyExclusive("top", "output")
 	e.cmd.MarkFlagsMutuallyExclusive("why", "output")
@@ -85,16 +86,16 @@ func (e *expectation) checkFlags(text []string) (err error) {
 		return usagef("--top must be 0 or more")
 	case e.lines < 1, changed("lines") && !e.why:
 		return usagef("--lines goes with --why, and must be 1 or more")
-	case changed("output") && e.out.path == "", changed("words") && e.out.path == "":
+	case changed("output") && e.out.Output == "", changed("words") && e.out.Output == "":
 		return usagef("give -o the name of a NumPy file")
 	case e.all, e.query.Top == 0:
 		e.query.Top = math.MaxInt
 	}
-	if e.out.path != "" {
-		if e.words.path, err = wordsFile(interop.Npy, e.out.path, e.words.path, e.out.isStream()); err != nil {
+	if e.out.Output != "" {
+		if e.words.Output, err = request.WordsFile(interop.Npy, e.out.Output, e.words.Output, e.out.IsStream()); err != nil {
 			return err
 		}
-		e.words.force = e.out.force
+		e.words.Force = e.out.Force
 	}
 	return e.source.choose(text)
 }
@@ -172,20 +173,20 @@ func (e *expectation) save(m expect.Model) error {
 	case err != nil:
 		return err
 	case e.bad > 0:
-		return fmt.Errorf("%s was not written, since it needs a row for each line: mend the %s", e.out.path, counted(e.bad, "bad line"))
+		return fmt.Errorf("%s was not written, since it needs a row for each line: mend the %s", e.out.Output, counted(e.bad, "bad line"))
 	case blank > 0:
-		return fmt.Errorf("%s was not written, since it needs a row for each line: remove the blank line %d", e.out.path, blank)
+		return fmt.Errorf("%s was not written, since it needs a row for each line: remove the blank line %d", e.out.Output, blank)
 	}
 	inputs := []string{e.source.path}
 	isMatrix := func(path string) bool { return holdsVectors(path, interop.Npy) }
-	isItsWords := func(path string) bool { return !e.out.isStream() && isMatrix(e.out.path) && isWordList(path) }
-	err = e.out.write(inputs, isMatrix, func(matrix io.Writer) error {
-		return e.words.write(inputs, isItsWords, func(words io.Writer) error {
+	isItsWords := func(path string) bool { return !e.out.IsStream() && isMatrix(e.out.Output) && isWordList(path) }
+	err = e.out.Write(inputs, isMatrix, func(matrix io.Writer) error {
+		return e.words.Write(inputs, isItsWords, func(words io.Writer) error {
 			return expect.WriteNpy(e.cmd.Context(), matrix, words, m, gaps, e.query.Punctuation, job.Options{Threads: threads(e.cmd)})
 		})
 	})
 	if err == nil {
-		say(e.cmd, "%s and %s: %s", e.out.path, e.words.path, counted(len(gaps), "vector"))
+		say(e.cmd, "%s and %s: %s", e.out.Output, e.words.Output, counted(len(gaps), "vector"))
 	}
 	return err
 }

@@ -6,21 +6,15 @@ import (
 	"os"
 	"strings"
 
-	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 func init() { register("lexspace", indexCommand) }
 
 func indexCommand() *cobra.Command {
-	var (
-		in                  inputFlags
-		out                 target
-		appending, distinct bool
-		segmentTokens       int
-		list                string
-	)
+	var b request.Build
+	var list string
 	cmd := &cobra.Command{
 		Use:   "index INPUT... -o X.index",
 		Short: "Read text into an index",
@@ -30,60 +24,27 @@ If a run over files is interrupted, the same command goes on from its last finis
 		Example: `  lexspace index corpus.txt -o corpus.index
   lexspace index novels/ --docs paragraph -o novels.index
   lexspace index today.txt -o corpus.index --append`,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			paths, err := withListed(paths, list)
-			if err != nil {
-				return err
-			} else if err := arguments(1, -1)(cmd, paths); err != nil {
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			if b.Inputs, err = withListed(paths, list); err != nil {
 				return err
 			}
-			mode := index.Rebuild
-			switch {
-			case appending && out.force:
-				return usagef("--append adds to an index and --force replaces it: give one of them")
-			case segmentTokens < 0:
-				return usagef("--segment-tokens cannot be negative")
-			case appending && distinct:
-				mode = index.AppendDistinct
-			case appending:
-				mode = index.Append
-			case distinct:
-				return usagef("--distinct goes with --append")
-			case out.force:
-				mode = index.Force
-			}
-			if err := out.checkNamed(); err != nil {
+			if err := arguments(1, -1)(cmd, b.Inputs); err != nil {
 				return err
 			}
-			grows := appending && index.Exists(out.path)
-			if grows {
-				if err := useIndex(out.path, in.adopt); err != nil {
-					return err
+			return runRequest(cmd, &b, func(w *work) error {
+				report, err := b.WriteIndex(cmd.Context())
+				if err == nil {
+					summariseIndex(w, b.Output, report)
 				}
-			}
-			w, err := startWork(cmd, out.path)
-			if err != nil {
 				return err
-			}
-			defer w.stop()
-			input, err := in.find(w, paths)
-			if err != nil {
-				return err
-			}
-			input.SegmentTokens = segmentTokens
-			report, err := index.Write(cmd.Context(), out.path, input, mode, w.Options)
-			if w.showNotes(report.Notes); err != nil {
-				return err
-			}
-			summariseIndex(w, out.path, report, len(input.Sources)-len(report.Repeats), grows)
-			return nil
+			})
 		},
 	}
-	in.addFlags(cmd)
-	out.addFlags(cmd, "write the index to this `FOLDER`")
-	cmd.Flags().BoolVar(&appending, "append", false, "add to the index, under its rules, leaving out the sources that it holds")
-	cmd.Flags().BoolVar(&distinct, "distinct", false, "with --append, also read copies of held sources that have other paths")
-	cmd.Flags().IntVar(&segmentTokens, "segment-tokens", 0, "finish a segment about every `N` tokens (default: 2^28, or what the memory allows)")
+	cmd.Flags().AddFlagSet(formatFlags(&b.Format))
+	addOutputFlags(cmd, &b.Target, "write the index to this `FOLDER`")
+	cmd.Flags().BoolVar(&b.Append, "append", false, "add to the index, under its rules, leaving out the sources that it holds")
+	cmd.Flags().BoolVar(&b.Distinct, "distinct", false, "with --append, also read copies of held sources that have other paths")
+	cmd.Flags().IntVar(&b.SegmentTokens, "segment-tokens", 0, "finish a segment about every `N` tokens (default: 2^28, or what the memory allows)")
 	cmd.Flags().StringVar(&list, "files0-from", "", "also read the inputs named in `FILE`, each ended by a NUL as from find -print0")
 	addBudgetFlags(cmd)
 	return cmd
@@ -103,24 +64,9 @@ func withListed(paths []string, list string) ([]string, error) {
 	return append(paths, strings.Split(string(names[:len(names)-1]), "\x00")...), nil
 }
 
-// adopt takes the rules of the index that text will be appended to.
-func (in *inputFlags) adopt(ix *index.Index) (err error) {
-	if _, err := in.format.Canonical(); err != nil {
-		return usageError{err}
-	}
-	asked := map[string]string{} // a format cannot tell --keep-case=false from no option
-	in.flags.VisitAll(func(f *pflag.Flag) { asked[f.Name] = f.Value.String() })
-	in.format, err = ix.Adopt(in.format)
-	in.flags.VisitAll(func(f *pflag.Flag) {
-		if err == nil && f.Changed && f.Value.String() != asked[f.Name] {
-			err = fmt.Errorf("cannot append to %s: it was read with --%s=%s; leave that option out", ix.Path(), f.Name, f.Value)
-		}
-	})
-	return err
-}
-
-func summariseIndex(w *work, path string, report index.Report, sources int, grew bool) {
-	const most = 10
+func summariseIndex(w *work, path string, report request.IndexReport) {
+	const most = 10 // a folder that is appended again repeats every file
+	w.stop()
 	for _, repeat := range report.Repeats[:min(most, len(report.Repeats))] {
 		if repeat.HeldAs == repeat.Name {
 			say(w.cmd, "%s already holds %s", path, repeat.Name)
@@ -134,11 +80,11 @@ func summariseIndex(w *work, path string, report index.Report, sources int, grew
 	if report.Resumed > 0 {
 		say(w.cmd, "resumed after the %s that an earlier run had finished", counted(report.Resumed, "token"))
 	}
-	read := describeText(report.Tokens, report.Documents, sources)
+	read := describeText(report.Tokens, report.Documents, report.Sources)
 	switch {
-	case sources == 0:
+	case report.Sources == 0:
 		say(w.cmd, "%s: nothing to add", path)
-	case grew:
+	case report.Grew:
 		w.summarise("%s: added %s", path, read)
 	default:
 		w.summarise("%s: %s", path, read)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/cmd/internal/option"
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/spf13/cobra"
 )
 
@@ -141,7 +142,7 @@ func report(w io.Writer, err error) int {
 	for line := range strings.Lines(option.AsFlags(err.Error())) {
 		fmt.Fprintln(w, "lexspace:", printable(strings.TrimSuffix(line, "\n")))
 	}
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || request.IsUsage(err) {
 		return 2
 	}
 	return 1

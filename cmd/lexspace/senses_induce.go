@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/spf13/cobra"
 )
@@ -11,9 +12,8 @@ func init() { register("senses", sensesInduceCommand) }
 
 func sensesInduceCommand() *cobra.Command {
 	var (
-		from senseFlags
-		out  target
-		q    sense.Inquiry
+		b request.Build
+		q sense.Inquiry
 	)
 	cmd := &cobra.Command{
 		Use:   "induce WORD [FORM...] --index X.index --space X.space",
@@ -32,15 +32,15 @@ as its plural, are clustered with it. With -o, the senses can tag new text.`,
 			if err := q.Check(); err != nil {
 				return usageError{err}
 			}
-			return from.use(cmd, func(e *sense.Engine, w *work) error {
+			return useSenseEngine(cmd, &b, func(e *sense.Engine, w *work) error {
 				if q.Train {
-					if err := out.check([]string{from.space}, ofKind(sense.Kind)); err != nil {
+					if err := b.Check(sense.Kind, b.Space); err != nil {
 						return err
 					}
 				}
 				found, err := e.Induce(cmd.Context(), q, w.Options)
 				if err == nil && q.Train {
-					err = found.Model.Save(out.path)
+					err = found.Model.Save(b.Output)
 				}
 				if err != nil {
 					return err
@@ -50,8 +50,8 @@ as its plural, are clustered with it. With -o, the senses can tag new text.`,
 			})
 		},
 	}
-	from.addFlags(cmd)
-	out.addOptionalFlags(cmd, "write a model that tags with these senses to `X.senses`")
+	addSenseModelFlags(cmd, &b)
+	addOptionalOutputFlags(cmd, &b.Target, "write a model that tags with these senses to `X.senses`")
 	cmd.Flags().IntVar(&q.Senses, "senses", 0, "find `K` senses (default: as many as the occurrences support)")
 	cmd.Flags().IntVar(&q.Substitutes, "substitutes", 6, "show `K` substitutes for each sense")
 	cmd.Flags().IntVar(&q.Lines, "lines", 3, "show `K` lines for each sense")

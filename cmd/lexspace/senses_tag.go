@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/spf13/cobra"
 )
@@ -14,8 +15,7 @@ func init() { register("senses", sensesTagCommand) }
 
 func sensesTagCommand() *cobra.Command {
 	var (
-		from       senseFlags
-		in         sampleFlags
+		b          request.Build
 		confidence bool
 		nearest    int
 	)
@@ -34,12 +34,12 @@ instance's id (or its line number) and the sense.`,
 			if nearest < 0 {
 				return usagef("--nearest must be 0 or more")
 			}
-			return from.use(cmd, func(e *sense.Engine, w *work) error {
+			return useSenseEngine(cmd, &b, func(e *sense.Engine, w *work) error {
 				m, err := sense.Load(args[0])
 				if err != nil {
 					return err
 				}
-				sample, err := in.read(args[1], false)
+				sample, err := b.ReadSample(args[1], false)
 				if err != nil {
 					return err
 				}
@@ -49,12 +49,12 @@ instance's id (or its line number) and the sense.`,
 				}
 				tags, untagged := sense.Tagged(tags)
 				w.summarise("tagged %s", counted(len(tags), "instance"))
-				return errors.Join(printTags(cmd, tags, confidence, nearest > 0), in.report(append(sample.Rejected, untagged...)))
+				return errors.Join(printTags(cmd, tags, confidence, nearest > 0), b.Reject(append(sample.Rejected, untagged...)))
 			})
 		},
 	}
-	from.addFlags(cmd)
-	in.addFlags(cmd)
+	addSenseModelFlags(cmd, &b)
+	addSampleFlags(cmd, &b)
 	cmd.Flags().BoolVar(&confidence, "confidence", false, "add each tag's confidence, from 0 to 1")
 	cmd.Flags().IntVar(&nearest, "nearest", 0, "add the confidence, and a row for each of the `K` nearest training examples")
 	return cmd

@@ -2,13 +2,13 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/cmd/internal/slurm"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -22,12 +22,11 @@ func init() { register("lexspace", slurmCommand, slurmTaskCommand) }
 const maxTasks = 4000
 
 type slurmFlags struct {
-	in           inputFlags
-	out          target
-	chosen       settingsFlags
-	tasks        int
-	sbatch       []string
-	dryRun, wait bool
+	request          request.Build
+	format, settings *pflag.FlagSet
+	tasks            int
+	sbatch           []string
+	dryRun, wait     bool
 }
 
 func slurmCommand() *cobra.Command {
@@ -46,9 +45,11 @@ The same command again reports any failure, and submits only what is unfinished.
 		Args: arguments(1, -1),
 		RunE: o.run,
 	}
-	o.in.addFlags(cmd)
-	o.out.addFlags(cmd, "write the space to this `FILE`")
-	o.chosen.addFlags(cmd)
+	o.format = formatFlags(&o.request.Format)
+	o.settings = settingsFlags(&o.request)
+	cmd.Flags().AddFlagSet(o.format)
+	cmd.Flags().AddFlagSet(o.settings)
+	addOutputFlags(cmd, &o.request.Target, "write the space to this `FILE`")
 	addBudgetFlags(cmd)
 	cmd.Flags().IntVar(&o.tasks, "tasks", 0, "split the indexing and the build into `N` tasks each")
 	cmd.Flags().StringArrayVar(&o.sbatch, "sbatch", nil, "pass an `OPTION` to sbatch, such as --partition=big, or basis:--mem=64G for one stage; may be repeated")
@@ -74,7 +75,11 @@ func (o *slurmFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		options = append(options, option)
 	}
-	build, err := o.build(cmd, paths)
+	var build slurm.Build
+	err := runRequest(cmd, &o.request, func(*work) (err error) {
+		build, err = o.build(cmd, paths)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -89,7 +94,10 @@ func (o *slurmFlags) run(cmd *cobra.Command, paths []string) error {
 
 // build checks all that can be checked before a job waits in a queue.
 func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, err error) {
-	settings, err := o.chosen.settings(cmd)
+	if err := checkFormFlags(cmd); err != nil {
+		return b, err
+	}
+	settings, err := o.request.SpaceSettings()
 	if err != nil {
 		return b, err
 	}
@@ -97,7 +105,7 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 	if err != nil {
 		return b, err
 	}
-	b = slurm.Build{Output: o.out.path, Force: o.out.force, Parts: o.tasks, Settings: string(encoded)}
+	b = slurm.Build{Output: o.request.Output, Force: o.request.Force, Parts: o.tasks, Settings: string(encoded)}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		option := "--" + f.Name + "=" + f.Value.String()
 		switch f.Name {
@@ -106,11 +114,11 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 		case "stop-words", "lemmas":
 			b.SettingsFiles = append(b.SettingsFiles, f.Value.String())
 		case "window-weights":
-			option = "--window-weights=" + strings.ReplaceAll(strings.Trim(fmt.Sprint(o.chosen.windowWeights), "[]"), " ", ",")
+			option = "--window-weights=" + strings.ReplaceAll(strings.Trim(fmt.Sprint(o.request.WindowWeights), "[]"), " ", ",")
 		}
-		if o.in.flags.Lookup(f.Name) != nil {
+		if o.format.Lookup(f.Name) != nil {
 			b.InputOptions = append(b.InputOptions, option)
-		} else if o.chosen.all.Lookup(f.Name) != nil {
+		} else if o.settings.Lookup(f.Name) != nil {
 			b.SettingsOptions = append(b.SettingsOptions, option)
 		}
 	})
@@ -119,18 +127,19 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 			return b, streamError(path)
 		}
 	}
-	w, err := startWork(cmd, o.out.path)
+	source, err := o.request.Open(cmd.Context(), paths, settings.Forms.POS)
 	if err != nil {
 		return b, err
 	}
-	defer w.stop()
-	if len(paths) > 1 || !index.Exists(paths[0]) {
-		return b, o.shard(w, &b, paths)
+	defer source.Close()
+	if err := o.request.Check(space.Kind, append(source.Files(), b.SettingsFiles...)...); err != nil {
+		return b, err
 	}
-	err = useIndex(paths[0], func(ix *index.Index) error {
-		b.Index, b.IndexID = paths[0], ix.ID()
-		return errors.Join(o.in.agreeWith(ix), o.out.check(b.SettingsFiles, ofKind(space.Kind)))
-	})
+	if source.Index != nil {
+		b.Index, b.IndexID = paths[0], source.Index.ID()
+		return b, nil
+	}
+	err = o.shard(cmd, &b, paths, source.Input)
 	return b, err
 }
 
@@ -139,26 +148,16 @@ func streamError(name string) error {
 }
 
 // shard shares the text under paths among the tasks.
-func (o *slurmFlags) shard(w *work, b *slurm.Build, paths []string) error {
-	o.in.wantTags, _ = w.cmd.Flags().GetBool("pos")
-	input, err := o.in.find(w, paths)
-	if err != nil {
-		return err
-	}
-	if input.Format.Tagged && !o.in.flags.Changed("tagged") {
+func (o *slurmFlags) shard(cmd *cobra.Command, b *slurm.Build, paths []string, input index.Input) error {
+	if input.Format.Tagged && !cmd.Flags().Changed("tagged") {
 		b.InputOptions = append(b.InputOptions, "--tagged")
 	}
-	var files []string
 	for _, source := range input.Sources {
 		if source.Path == "" {
 			return streamError(source.Name)
 		}
-		files = append(files, source.Path)
 	}
-	if err := o.out.check(append(files, b.SettingsFiles...), ofKind(space.Kind)); err != nil {
-		return err
-	}
-	work, err := slurm.WorkFolder(o.out.path)
+	work, err := slurm.WorkFolder(o.request.Output)
 	if err != nil {
 		return err
 	}
@@ -170,11 +169,11 @@ func (o *slurmFlags) shard(w *work, b *slurm.Build, paths []string) error {
 			}
 		}
 	}
-	if o.in.format.Dedup {
+	if input.Format.Dedup {
 		b.Shards = slurm.Shards(input.Sources, 1)
-		say(w.cmd, "--dedup must see every document, so one task does the indexing")
+		say(cmd, "--dedup must see every document, so one task does the indexing")
 	} else if b.Shards = slurm.Shards(input.Sources, o.tasks); len(b.Shards) <= o.tasks/2 {
-		say(w.cmd, "a file is never shared, so the indexing has only %s; to spread it, split the largest files between documents", counted(len(b.Shards), "task"))
+		say(cmd, "a file is never shared, so the indexing has only %s; to spread it, split the largest files between documents", counted(len(b.Shards), "task"))
 	}
 	return nil
 }
@@ -208,7 +207,7 @@ func (o *slurmFlags) submit(cmd *cobra.Command, plan *slurm.Plan, options []slur
 			return err
 		}
 	}
-	say(cmd, "%s is finished, and %s may be deleted", o.out.path, plan.Work)
+	say(cmd, "%s is finished, and %s may be deleted", o.request.Output, plan.Work)
 	return nil
 }
 

@@ -9,15 +9,19 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/cmd/internal/option"
+	"github.com/lexspace/lexspace/cmd/internal/output"
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/spf13/cobra"
 )
 
 const (
-	maxThreads = 4096
-	minMemory  = 64 << 20
+	maxThreads = 4096     // above any machine's cores, so a larger number is a slip
+	minMemory  = 64 << 20 // a build's fixed buffers need about this much
+	maxMemory  = 1 << 60  // leaves room to multiply a budget in an int64
+	maxWarned  = 100      // warnings that are printed; a bad corpus may have one for each file
 )
 
 // applyThreads holds the whole process to --threads, the collector included.
@@ -46,18 +50,19 @@ func addBudgetFlags(cmd *cobra.Command) {
 // A work is a long job under way.
 type work struct {
 	job.Options
-	cmd     *cobra.Command
-	started time.Time
-	bar     *progressBar
+	cmd      *cobra.Command
+	started  time.Time
+	bar      *progressBar
+	warnings []string // held until the progress bar is gone
 }
 
-// startWork reads a command's limits, for a job that writes to output, which
+// startWork reads a command's limits, for a job that writes to path, which
 // may be empty. On a terminal it shows progress until stop or summarise is called.
-func startWork(cmd *cobra.Command, output string) (*work, error) {
+func startWork(cmd *cobra.Command, path string) (*work, error) {
 	w := &work{Options: job.Options{Threads: threads(cmd)}, cmd: cmd, started: time.Now()}
 	if budget, _ := cmd.Flags().GetString("memory"); budget != "" {
 		bytes, err := humanize.ParseBytes(budget)
-		if err != nil || bytes < minMemory || bytes > 1<<60 {
+		if err != nil || bytes < minMemory || bytes > maxMemory {
 			return nil, usagef("--memory must be a size of 64MiB or more, such as 2GiB, not %q", budget)
 		}
 		w.Memory = int64(bytes)
@@ -70,12 +75,14 @@ func startWork(cmd *cobra.Command, output string) (*work, error) {
 			runtime.GOMAXPROCS(2 * w.Threads)
 		}
 	}
-	if w.TempDir, _ = cmd.Flags().GetString("temp-dir"); w.TempDir != "" {
-		if err := checkWritable(filepath.Join(w.TempDir, "a temporary file")); err != nil {
+	w.TempDir, _ = cmd.Flags().GetString("temp-dir")
+	if w.TempDir != "" {
+		probe := output.File{Path: filepath.Join(w.TempDir, "a temporary file"), Force: true}
+		if err := probe.Check(); err != nil {
 			return nil, err
 		}
-	} else if output != "" {
-		w.TempDir = filepath.Dir(filepath.Clean(output))
+	} else if path != "" {
+		w.TempDir = filepath.Dir(filepath.Clean(path))
 	}
 	if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet && isTerminal(os.Stderr) {
 		w.bar = newProgressBar()
@@ -84,11 +91,34 @@ func startWork(cmd *cobra.Command, output string) (*work, error) {
 	return w, nil
 }
 
-// stop takes the progress bar off the screen. It may be called again.
+// runRequest gives a request the command's limits, options and messages, and calls run as a long job.
+func runRequest(cmd *cobra.Command, b *request.Build, run func(*work) error) error {
+	w, err := startWork(cmd, b.Output)
+	if err != nil {
+		return err
+	}
+	defer w.stop()
+	b.Caller = request.Caller{
+		Job:    w.Options,
+		Given:  func(name option.Name) bool { return cmd.Flags().Changed(name.Flag) },
+		Warn:   func(message string) { w.warnings = append(w.warnings, message) },
+		Inform: func(message string) { say(cmd, "%s", option.AsFlags(message)) },
+	}
+	return run(w)
+}
+
+// stop takes the progress bar off the screen, and prints the warnings so far. It may be called again.
 func (w *work) stop() {
 	if w.bar != nil {
 		w.bar.clear()
 	}
+	for _, warning := range w.warnings[:min(maxWarned, len(w.warnings))] {
+		warn("%s", warning)
+	}
+	if more := len(w.warnings) - maxWarned; more > 0 {
+		warn("and %d more", more)
+	}
+	w.warnings = nil
 }
 
 // summarise closes the job with what it made, and how long that took.
@@ -97,9 +127,6 @@ func (w *work) summarise(format string, args ...any) {
 	say(w.cmd, "%s in %.2f s (%s, %s kernels)", fmt.Sprintf(format, args...), time.Since(w.started).Seconds(), counted(w.Threads, "thread"), asm.Active())
 }
 
-// counted returns n with its noun, as in "1,024 words".
-func counted[T int | int64 | uint64](n T, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(int(min(n, 2)), noun, "")
-}
+func counted[T int | int64 | uint64](n T, noun string) string { return request.Counted(n, noun) }
 
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

@@ -2,56 +2,50 @@
 
 package main
 
-// The caller's memory. These functions run under guard, and abandon the call
-// with fault.Raise if a pointer is null or a buffer short.
+// The caller's memory, checked before it is used.
 
 // #include "lexspace.h"
 import "C"
 
 import (
+	"cmp"
 	"math"
 	"unsafe"
-
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 )
 
-func need[T any](p *T, name string) *T {
+// need refuses a null pointer.
+func need[T any](p *T, name string) error {
 	if p == nil {
-		fault.Raise(refuse(C.LEXSPACE_NULL, "%s is a null pointer", name))
+		return refuse(C.LEXSPACE_NULL, "%s is a null pointer", name)
 	}
-	return p
+	return nil
 }
 
-// goText copies a string, since caches may keep parts of it.
-func goText(p *C.char, name string) string { return C.GoString(need(p, name)) }
-
-// number converts a count, which must be so small that no product with it overflows.
-func number(n C.size_t, least int, name string) int {
-	if n < C.size_t(least) || n > math.MaxInt32 {
-		fault.Raise(refuse(C.LEXSPACE_BAD_REQUEST, "%s must be from %d to %d, not %d", name, least, math.MaxInt32, n))
+// checkCount refuses a count below least, or so large that a product with it could overflow.
+func checkCount(n, least C.size_t, name string) error {
+	if n < least || n > math.MaxInt32 {
+		return refuse(C.LEXSPACE_BAD_REQUEST, "%s must be from %d to %d, not %d", name, least, math.MaxInt32, n)
 	}
-	return int(n)
+	return nil
 }
 
-// room returns the first n elements of a buffer.
-func room[T, Element any](data *Element, capacity C.size_t, size *C.size_t, n int) []T {
-	if capacity > 0 {
-		need(data, "the buffer's data")
+// room returns the first n elements of a buffer, and sets its size even if it is too short.
+func room[T, Element any](data *Element, capacity C.size_t, size *C.size_t, n int) ([]T, error) {
+	if capacity > 0 && data == nil {
+		return nil, need(data, "the buffer's data")
 	}
-	if *size = C.size_t(n); *size > capacity {
-		fault.Raise(refuse(C.LEXSPACE_SHORT, "the buffer has room for %d elements, and %d are needed", capacity, n))
+	*size = C.size_t(n)
+	if *size > capacity {
+		return nil, refuse(C.LEXSPACE_SHORT, "the buffer has room for %d elements, and %d are needed", capacity, n)
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(data)), n)
+	return unsafe.Slice((*T)(unsafe.Pointer(data)), n), nil
 }
 
-func floats(out *C.lexspace_floats, n int) []float32 {
-	need(out, "the buffer")
+func floats(out *C.lexspace_floats, n int) ([]float32, error) {
+	if out == nil {
+		return nil, need(out, "the buffer")
+	}
 	return room[float32](out.data, out.capacity, &out.size, n)
-}
-
-func putText(out *C.lexspace_text, text []byte) {
-	dst := room[byte](out.data, out.capacity, &out.size, len(text)+1)
-	dst[copy(dst, text)] = 0
 }
 
 // An answer is text, with a score for each line if it is a ranking.
@@ -69,29 +63,42 @@ func (a *answer) rank(word string, score float32) {
 
 // putRanking fills in a ranking with what find gives for its top.
 func (m *models) putRanking(out *C.lexspace_ranking, q question, find func(a *answer, top int) error) error {
-	q.top = number(need(out, "the ranking").top, 1, "top")
-	scores := unsafe.Slice((*float32)(need(out.scores, "scores")), q.top)
+	if out == nil {
+		return need(out, "the ranking")
+	}
+	if err := cmp.Or(checkCount(out.top, 1, "top"), need(out.scores, "scores")); err != nil {
+		return err
+	}
+	q.top = int(out.top)
 	out.count = 0
-	return m.deliver(&out.words, q, func(a *answer) error { return find(a, q.top) },
-		func(a *answer) { out.count = C.size_t(copy(scores, a.scores)) })
+	a, err := m.deliver(&out.words, q, func(a *answer) error { return find(a, q.top) })
+	if err == nil {
+		out.count = C.size_t(copy(unsafe.Slice((*float32)(out.scores), q.top), a.scores))
+	}
+	return err
 }
 
-// deliver puts the answer to a question in out, and then shows it to done. One
-// that does not fit is kept, for when the question is asked again.
-func (m *models) deliver(out *C.lexspace_text, q question, find func(*answer) error, done func(*answer)) error {
-	need(out, "the buffer")
+// usualAnswer is the bytes, and the most scores, that an answer has room for at first: ten words fit.
+const usualAnswer = 256
+
+// deliver puts the text of the answer to a question in out. An answer that does
+// not fit is kept, for when the question is asked again.
+func (m *models) deliver(out *C.lexspace_text, q question, find func(*answer) error) (*answer, error) {
+	if out == nil {
+		return nil, need(out, "the buffer")
+	}
 	a := m.unclaimed.take(q)
 	if a == nil {
-		a = &answer{make([]byte, 0, 256), make([]float32, 0, min(q.top, 256))}
+		a = &answer{make([]byte, 0, usualAnswer), make([]float32, 0, min(q.top, usualAnswer))}
 		if err := find(a); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if C.size_t(len(a.text)) >= out.capacity {
+	dst, err := room[byte](out.data, out.capacity, &out.size, len(a.text)+1)
+	if err != nil {
 		m.unclaimed.keep(q, a)
+		return nil, err
 	}
-	if putText(out, a.text); done != nil {
-		done(a)
-	}
-	return nil
+	dst[copy(dst, a.text)] = 0
+	return a, nil
 }

@@ -6,6 +6,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync"
@@ -45,7 +46,8 @@ func use(handle C.lexspace_handle, e *C.lexspace_error, call func(*models) error
 		err := call(m)
 		if _, refused := err.(refusal); err == nil || refused {
 			return err
-		} else if m.ctx.Err() != nil {
+		}
+		if m.ctx.Err() != nil {
 			return errClosed(handle)
 		}
 		return m.Classify(err)
@@ -55,9 +57,14 @@ func use(handle C.lexspace_handle, e *C.lexspace_error, call func(*models) error
 //export lexspace_go_open
 func lexspace_go_open(index, space, senses *C.char, threads C.int, handle *C.lexspace_handle, e *C.lexspace_error) C.lexspace_status {
 	return guard(e, func() error {
-		if *need(handle, "handle") = 0; threads < 0 {
+		if handle == nil {
+			return need(handle, "handle")
+		}
+		*handle = 0
+		if threads < 0 {
 			return refuse(C.LEXSPACE_BAD_REQUEST, "threads cannot be negative")
-		} else if err := asm.EnvError(); err != nil {
+		}
+		if err := asm.EnvError(); err != nil {
 			return err
 		}
 		opts := job.Options{Threads: int(threads)}
@@ -89,13 +96,17 @@ func lexspace_go_close(handle C.lexspace_handle, e *C.lexspace_error) C.lexspace
 //export lexspace_go_call
 func lexspace_go_call(handle C.lexspace_handle, operation, request *C.char, out *C.lexspace_text, e *C.lexspace_error) C.lexspace_status {
 	return use(handle, e, func(m *models) error {
-		q := question{function: "call", name: goText(operation, "operation"), text: goText(request, "request")}
-		return m.deliver(out, q, func(a *answer) error {
+		if err := cmp.Or(need(operation, "operation"), need(request, "request")); err != nil {
+			return err
+		}
+		q := question{function: "call", name: C.GoString(operation), text: C.GoString(request)}
+		_, err := m.deliver(out, q, func(a *answer) error {
 			response, err := m.Call(m.ctx, q.name, []byte(q.text))
 			if err == nil {
 				a.text, err = json.Marshal(response)
 			}
 			return err
-		}, nil)
+		})
+		return err
 	})
 }

@@ -8,6 +8,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/lexspace/lexspace/engine/expect"
@@ -37,7 +38,10 @@ func (m *models) readGap(name, text string) (expect.Model, expect.Gap, error) {
 //export lexspace_go_expect
 func lexspace_go_expect(handle C.lexspace_handle, name, text *C.char, out *C.lexspace_ranking, e *C.lexspace_error) C.lexspace_status {
 	return useIndex(handle, e, func(m *models) error {
-		q := question{function: "expect", name: goText(name, "model"), text: goText(text, "text")}
+		if err := cmp.Or(need(name, "model"), need(text, "text")); err != nil {
+			return err
+		}
+		q := question{function: "expect", name: C.GoString(name), text: C.GoString(text)}
 		return m.putRanking(out, q, func(a *answer, top int) error {
 			model, gap, err := m.readGap(q.name, q.text)
 			if err != nil {
@@ -55,11 +59,17 @@ func lexspace_go_expect(handle C.lexspace_handle, name, text *C.char, out *C.lex
 //export lexspace_go_expect_vector
 func lexspace_go_expect_vector(handle C.lexspace_handle, name, text *C.char, out *C.lexspace_floats, e *C.lexspace_error) C.lexspace_status {
 	return useIndex(handle, e, func(m *models) error {
-		model, gap, err := m.readGap(goText(name, "model"), goText(text, "text"))
+		if err := cmp.Or(need(name, "model"), need(text, "text")); err != nil {
+			return err
+		}
+		model, gap, err := m.readGap(C.GoString(name), C.GoString(text))
 		if err != nil {
 			return err
 		}
-		dst := floats(out, m.Index.Lexicon().Len())
+		dst, err := floats(out, m.Index.Lexicon().Len())
+		if err != nil {
+			return err
+		}
 		v, err := model.Expect(m.ctx, gap)
 		if err == nil {
 			v.Fill(dst)
@@ -72,26 +82,32 @@ func lexspace_go_expect_vector(handle C.lexspace_handle, name, text *C.char, out
 //export lexspace_go_tokens
 func lexspace_go_tokens(handle C.lexspace_handle, out *C.lexspace_text, e *C.lexspace_error) C.lexspace_status {
 	return useIndex(handle, e, func(m *models) error {
-		return m.deliver(out, question{function: "tokens"}, func(a *answer) error {
+		_, err := m.deliver(out, question{function: "tokens"}, func(a *answer) error {
 			for _, token := range m.Index.Lexicon().Words() {
 				a.addLine(token)
 			}
 			return nil
-		}, nil)
+		})
+		return err
 	})
 }
 
 //export lexspace_go_search
 func lexspace_go_search(handle C.lexspace_handle, text *C.char, out *C.lexspace_hits, e *C.lexspace_error) C.lexspace_status {
 	return useIndex(handle, e, func(m *models) error {
-		top := number(need(out, "hits").top, 1, "top")
-		documents, scores := unsafe.Slice(need(out.documents, "documents"), top), unsafe.Slice(need(out.scores, "scores"), top)
+		if out == nil {
+			return need(out, "hits")
+		}
+		if err := cmp.Or(checkCount(out.top, 1, "top"), need(out.documents, "documents"), need(out.scores, "scores"), need(text, "text")); err != nil {
+			return err
+		}
+		documents, scores := unsafe.Slice(out.documents, out.top), unsafe.Slice(out.scores, out.top)
 		out.count = 0
 		searcher, err := m.Searcher()
 		if err != nil {
 			return err
 		}
-		result, err := searcher.Search(m.ctx, search.Query{Text: goText(text, "text"), Top: top, Threads: m.threads})
+		result, err := searcher.Search(m.ctx, search.Query{Text: C.GoString(text), Top: int(out.top), Threads: m.threads})
 		for i, hit := range result.Hits {
 			documents[i], scores[i] = C.uint64_t(hit.Document), C.float(hit.Score)
 		}

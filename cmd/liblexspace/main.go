@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/lexspace/lexspace/cmd/internal/service"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
 )
@@ -32,26 +33,32 @@ func refuse(status C.lexspace_status, format string, args ...any) error {
 	return refusal{status, fmt.Sprintf(format, args...)}
 }
 
-// guard runs a call, and turns its error or its panic into a status and a message.
-func guard(out *C.lexspace_error, call func() error) (status C.lexspace_status) {
+// recovered runs a call, and turns a panic into an error, which must not reach the host.
+func recovered(call func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			status = report(out, refuse(C.LEXSPACE_INTERNAL, "lexspace failed unexpectedly: %v", p))
+			err = refuse(C.LEXSPACE_INTERNAL, "lexspace failed unexpectedly: %v", p)
 		}
 	}()
-	if err := fault.Guard(call); err != nil {
-		return report(out, err)
-	}
-	return C.LEXSPACE_OK
+	return fault.Guard(call)
 }
 
-func report(out *C.lexspace_error, err error) C.lexspace_status {
+// guard runs a call, and turns its failure into a status and a message.
+func guard(out *C.lexspace_error, call func() error) C.lexspace_status {
+	err := recovered(call)
+	if err == nil {
+		return C.LEXSPACE_OK
+	}
 	if out != nil {
 		room := unsafe.Slice((*byte)(unsafe.Pointer(&out.message)), len(out.message))
-		message := strings.ReplaceAll(err.Error(), "\x00", `\0`)
+		message := strings.ReplaceAll(option.AsJSON(err.Error()), "\x00", `\0`)
 		message = strings.ToValidUTF8(message[:min(len(message), len(room)-1)], "?")
 		room[copy(room, message)] = 0
 	}
+	return statusOf(err)
+}
+
+func statusOf(err error) C.lexspace_status {
 	if r, ok := err.(refusal); ok {
 		return r.status
 	}

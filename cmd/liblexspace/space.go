@@ -8,6 +8,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"strings"
 	"unsafe"
 
@@ -29,8 +30,11 @@ func useSpace(handle C.lexspace_handle, e *C.lexspace_error, call func(*models, 
 //export lexspace_go_vector
 func lexspace_go_vector(handle C.lexspace_handle, word *C.char, out *C.lexspace_floats, e *C.lexspace_error) C.lexspace_status {
 	return useSpace(handle, e, func(_ *models, s *space.Space) error {
-		text := goText(word, "word")
-		_, err := s.Locate(floats(out, s.Dims()), text, space.Guess{})
+		dst, err := floats(out, s.Dims())
+		if err := cmp.Or(need(word, "word"), err); err != nil {
+			return err
+		}
+		_, err = s.Locate(dst, C.GoString(word), space.Guess{})
 		return err
 	})
 }
@@ -38,17 +42,22 @@ func lexspace_go_vector(handle C.lexspace_handle, word *C.char, out *C.lexspace_
 //export lexspace_go_vectors
 func lexspace_go_vectors(handle C.lexspace_handle, words *C.char, count C.size_t, out *C.lexspace_floats, known *C.uint8_t, e *C.lexspace_error) C.lexspace_status {
 	return useSpace(handle, e, func(_ *models, s *space.Space) error {
-		list, n := goText(words, "words"), number(count, 0, "count")
+		if err := cmp.Or(need(words, "words"), checkCount(count, 0, "count")); err != nil {
+			return err
+		}
+		list, n := C.GoString(words), int(count)
 		if lines := strings.Count(list, "\n"); lines != n || list != "" && !strings.HasSuffix(list, "\n") {
 			return refuse(C.LEXSPACE_BAD_REQUEST, "%d words must each be followed by one newline, but the list has %d or goes on after the last", n, lines)
 		}
 		dims := s.Dims()
-		dst := floats(out, n*dims)
+		dst, err := floats(out, n*dims)
+		if err != nil {
+			return err
+		}
 		for first := 0; first < n; first += wordBatch {
 			batch := make([]string, wordBatch)[:min(wordBatch, n-first)]
 			for i := range batch {
-				end := strings.IndexByte(list, '\n')
-				batch[i], list = list[:end], list[end+1:]
+				batch[i], list, _ = strings.Cut(list, "\n")
 			}
 			var flags []bool
 			if known != nil {
@@ -65,11 +74,18 @@ func lexspace_go_vectors(handle C.lexspace_handle, words *C.char, count C.size_t
 //export lexspace_go_rows
 func lexspace_go_rows(handle C.lexspace_handle, first, count C.size_t, out *C.lexspace_floats, e *C.lexspace_error) C.lexspace_status {
 	return useSpace(handle, e, func(_ *models, s *space.Space) error {
-		lo, n, dims := number(first, 0, "first"), number(count, 0, "count"), s.Dims()
+		if err := cmp.Or(checkCount(first, 0, "first"), checkCount(count, 0, "count")); err != nil {
+			return err
+		}
+		lo, n := int(first), int(count)
+		dims := s.Dims()
 		if lo+n > s.Len() {
 			return refuse(C.LEXSPACE_BAD_REQUEST, "a space of %d rows has no %d from row %d on", s.Len(), n, lo)
 		}
-		dst := floats(out, n*dims)
+		dst, err := floats(out, n*dims)
+		if err != nil {
+			return err
+		}
 		for i := range n {
 			if err := s.RowVector(dst[i*dims:][:dims], lo+i); err != nil {
 				return err
@@ -82,7 +98,7 @@ func lexspace_go_rows(handle C.lexspace_handle, first, count C.size_t, out *C.le
 //export lexspace_go_words
 func lexspace_go_words(handle C.lexspace_handle, out *C.lexspace_text, e *C.lexspace_error) C.lexspace_status {
 	return useSpace(handle, e, func(m *models, s *space.Space) error {
-		return m.deliver(out, question{function: "words"}, func(a *answer) error {
+		_, err := m.deliver(out, question{function: "words"}, func(a *answer) error {
 			for row := range s.Len() {
 				word, _, err := s.Word(row)
 				if err != nil {
@@ -91,15 +107,18 @@ func lexspace_go_words(handle C.lexspace_handle, out *C.lexspace_text, e *C.lexs
 				a.addLine(word)
 			}
 			return nil
-		}, nil)
+		})
+		return err
 	})
 }
 
 //export lexspace_go_cosine
 func lexspace_go_cosine(handle C.lexspace_handle, a, b *C.char, out *C.float, e *C.lexspace_error) C.lexspace_status {
 	return useSpace(handle, e, func(_ *models, s *space.Space) error {
-		need(out, "cosine")
-		cosine, _, err := s.Compare(goText(a, "a"), goText(b, "b"), space.Guess{})
+		if err := cmp.Or(need(out, "cosine"), need(a, "a"), need(b, "b")); err != nil {
+			return err
+		}
+		cosine, _, err := s.Compare(C.GoString(a), C.GoString(b), space.Guess{})
 		*out = C.float(cosine)
 		return err
 	})
@@ -115,7 +134,10 @@ func (a *answer) rankNeighbours(nearest []space.Neighbour, err error) error {
 //export lexspace_go_similar
 func lexspace_go_similar(handle C.lexspace_handle, word *C.char, out *C.lexspace_ranking, e *C.lexspace_error) C.lexspace_status {
 	return useSpace(handle, e, func(m *models, s *space.Space) error {
-		q := question{function: "similar", text: goText(word, "word")}
+		if word == nil {
+			return need(word, "word")
+		}
+		q := question{function: "similar", text: C.GoString(word)}
 		return m.putRanking(out, q, func(a *answer, top int) error {
 			return a.rankNeighbours(s.Similar(m.ctx, q.text, space.Query{Top: top, Threads: m.threads}))
 		})
@@ -128,7 +150,10 @@ func lexspace_go_nearest(handle C.lexspace_handle, values *C.float, dims C.size_
 		if dims != C.size_t(s.Dims()) {
 			return refuse(C.LEXSPACE_BAD_REQUEST, "a vector needs %d values, not %d", s.Dims(), dims)
 		}
-		vector := unsafe.Slice((*float32)(need(values, "vector")), dims)
+		if values == nil {
+			return need(values, "vector")
+		}
+		vector := unsafe.Slice((*float32)(values), dims)
 		return m.putRanking(out, question{function: "nearest", text: string(offheap.Bytes(vector))}, func(a *answer, top int) error {
 			return a.rankNeighbours(s.Nearest(m.ctx, vector, space.Query{Top: top, Threads: m.threads}))
 		})

@@ -7,6 +7,7 @@ import (
 	"sync"
 )
 
+// maxUnclaimed is what lexspace.h promises: enough for that many threads to ask again.
 const maxUnclaimed = 16
 
 // A question is all that an answer depends on.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"syscall"
 
+	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/lexspace/lexspace/engine/search"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
@@ -59,7 +60,7 @@ func Classify(err error) *Error {
 		}
 		return false
 	}
-	e := &Error{Class: BadRequest, Message: err.Error(), cause: err}
+	e := &Error{Class: BadRequest, Message: option.AsJSON(err.Error()), cause: err}
 	var unknown *vocab.UnknownError
 	switch {
 	case errors.As(err, &unknown):

@@ -1,0 +1,112 @@
+package request
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index"
+)
+
+// BuildSpace builds a word space, or one step of a split build.
+func (b *Build) BuildSpace(ctx context.Context) (space.Info, error) {
+	switch {
+	case b.given("Build.Like"):
+		return b.buildLike(ctx)
+	case b.BasisOnly:
+		return b.learnBasis(ctx)
+	case b.given("Build.Basis"):
+		return b.buildPart(ctx)
+	}
+	settings, err := b.SpaceSettings()
+	if err != nil {
+		return space.Info{}, err
+	}
+	return b.fromCorpus(ctx, settings.Forms.POS, func(corpus *index.Corpus) (space.Info, error) {
+		corpus.Disposable = true
+		return space.Build(ctx, b.Output, corpus, settings, b.Job)
+	})
+}
+
+// fromCorpus checks the output, and only then reads the corpus for build.
+func (b *Build) fromCorpus(ctx context.Context, wantTags bool, build func(*index.Corpus) (space.Info, error)) (space.Info, error) {
+	source, err := b.Open(ctx, b.Inputs, wantTags)
+	if err != nil {
+		return space.Info{}, err
+	}
+	defer source.Close()
+	if err := b.Check(space.Kind, append(source.Files(), b.Like, b.StopWords, b.Lemmas)...); err != nil {
+		return space.Info{}, err
+	}
+	corpus, err := b.Read(ctx, source)
+	if err != nil {
+		return space.Info{}, err
+	}
+	defer corpus.Close()
+	return build(corpus)
+}
+
+func (b *Build) buildLike(ctx context.Context) (space.Info, error) {
+	if err := b.refuseSettings("Build.Like", "Settings.MinCount", "Settings.MaxWords"); err != nil {
+		return space.Info{}, err
+	}
+	old, err := space.Open(b.Like)
+	if err != nil {
+		return space.Info{}, err
+	}
+	defer old.Close()
+	if b.Format.Tokenizer == "" && !b.Format.KeepCase {
+		rules := old.Rules()
+		rules.Tagged = b.Format.Tagged
+		b.Format.Rules = rules
+	}
+	if err := old.CanBuildLike(b.Format.Rules); err != nil {
+		return space.Info{}, err
+	}
+	like := space.Like{MinCount: b.Settings.MinCount, MaxWords: b.Settings.MaxWords, Tagger: b.Tagger}
+	return b.fromCorpus(ctx, old.Info().Settings.Forms.POS, func(corpus *index.Corpus) (space.Info, error) {
+		return space.BuildLike(ctx, b.Output, corpus, old, like, b.Job)
+	})
+}
+
+func (b *Build) learnBasis(ctx context.Context) (space.Info, error) {
+	settings, err := b.SpaceSettings()
+	if err != nil {
+		return space.Info{}, err
+	}
+	source, err := b.openSplitIndex()
+	if err != nil {
+		return space.Info{}, err
+	}
+	defer source.Close()
+	if err := b.Check(space.BasisKind); err != nil {
+		return space.Info{}, err
+	}
+	return space.LearnBasis(ctx, b.Output, source.Index, settings, b.Job)
+}
+
+func (b *Build) buildPart(ctx context.Context) (space.Info, error) {
+	var part, parts int
+	if _, err := fmt.Sscanf(b.Part+"\n", "%d/%d\n", &part, &parts); err != nil || part < 1 || part > parts {
+		return space.Info{}, usagef("Build.Part must be K/N with K from 1 to N, such as 2/8, not %q", b.Part)
+	}
+	if err := b.refuseSettings("Build.Basis"); err != nil {
+		return space.Info{}, err
+	}
+	source, err := b.openSplitIndex()
+	if err != nil {
+		return space.Info{}, err
+	}
+	defer source.Close()
+	if err := b.Check(space.PartKind); err != nil {
+		return space.Info{}, err
+	}
+	return space.BuildPart(ctx, b.Output, source.Index, b.Basis, part, parts, b.Tagger, b.Job)
+}
+
+func (b *Build) openSplitIndex() (Source, error) {
+	if len(b.Inputs) != 1 {
+		return Source{}, usagef("a split build reads one index")
+	}
+	return b.openIndex(b.Inputs[0])
+}
