@@ -6,9 +6,9 @@
 // is only asked the easy questions. A test that a model cannot take at all is
 // an error, and no score is NaN. Scores are fractions, not percentages.
 //
-// The word tests' files are read as they were published, and as a spreadsheet
-// saves them. Cells are separated by tabs, bars, semicolons, commas or spaces,
-// and may be quoted. Blank rows, title rows, a header and lines that begin
-// with # are skipped; quote a first word that begins with #. Words are passed
-// to the model as they are written.
+// Tests' files are read as they were published, and as a spreadsheet saves
+// them. Cells are separated by tabs, bars, semicolons, commas or spaces, and
+// may be quoted. Blank rows, titles, a header and lines that begin with # are
+// skipped; quote a first word that begins with #. A row that may be either a
+// title or faulty data is an error. Words are passed to the model as written.
 package eval

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -125,13 +126,8 @@ func ErrorReduction(recall, baseline float64) float64 {
 type tally map[string]float64
 
 // most returns the name with the highest count, the first by its bytes.
-func (t tally) most() (best string) {
-	for i, name := range slices.Sorted(maps.Keys(t)) {
-		if i == 0 || t[name] > t[best] {
-			best = name
-		}
-	}
-	return best
+func (t tally) most() string {
+	return slices.MaxFunc(slices.Sorted(maps.Keys(t)), func(a, b string) int { return cmp.Compare(t[a], t[b]) })
 }
 
 // entropy returns the entropy of the counts, times their sum.
@@ -156,7 +152,8 @@ func count[K comparable](tallies map[K]tally, key K, name string, weight float64
 // or for the word's most frequent sense if it has none. The result answers for
 // the instances of test whose word is in the training key.
 func MapClusters(train, trainKey, test []SenseAnswer) (mapped []SenseAnswer) {
-	ofCluster, ofWord := map[instanceName]tally{}, map[string]tally{}
+	ofCluster := map[instanceName]tally{}
+	ofWord := map[string]tally{}
 	pairAnswers(train, trainKey, func(answer, truth SenseAnswer) {
 		for _, sense := range truth.Senses {
 			count(ofCluster, instanceName{answer.Word, answer.Senses[0]}, sense, 1/float64(len(truth.Senses)))
@@ -179,7 +176,8 @@ func MapClusters(train, trainKey, test []SenseAnswer) (mapped []SenseAnswer) {
 // and Hirschberg, 2007) of each word's clusters, averaged with the words'
 // numbers of instances as weights. An instance's first sense is its class.
 func VMeasure(clusters, key []SenseAnswer) (float64, error) {
-	classes, groups, cells, sizes := map[string]tally{}, map[string]tally{}, map[string]tally{}, tally{}
+	classes, groups, cells := map[string]tally{}, map[string]tally{}, map[string]tally{} // for each word
+	sizes := tally{}
 	pairAnswers(clusters, key, func(answer, truth SenseAnswer) {
 		count(classes, truth.Word, truth.Senses[0], 1)
 		count(groups, truth.Word, answer.Senses[0], 1)

@@ -36,7 +36,8 @@ func (t SenseTask) Tag(ctx context.Context, e *sense.Engine, settings sense.Sett
 }
 
 // Induce follows SemEval-2007 task 2. It clusters the instances of both parts
-// without their labels, and answers through [MapClusters]. senses is as in [sense.Inquiry].
+// without their labels, and answers with each cluster's commonest training sense.
+// senses is as in [sense.Inquiry].
 func (t SenseTask) Induce(ctx context.Context, e *sense.Engine, senses int, opts job.Options) (SenseRun, error) {
 	all := slices.Concat(t.Train, t.Test)
 	m, err := e.Cluster(ctx, all, senses, opts)

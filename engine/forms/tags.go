@@ -45,7 +45,7 @@ func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Opti
 	if tagger == nil {
 		return nil, errors.New("the corpus has no parts of speech, and no tagger was given")
 	}
-	const n = uint32(len(classes))
+	const n = uint32(len(classes)) // a tagged word's id is the word's times n, plus its class
 	sentences := make([][]string, opts.Workers())
 	rules.Tagged = true
 	return stream.Rewrite(ctx, index.Rewriter{
@@ -54,7 +54,8 @@ func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Opti
 			sentence := sentences[worker][:0]
 			for i, id := range passage {
 				token := stream.Words[id]
-				if sentence = append(sentence, token); token != "." && token != "?" && token != "!" && i+1 < len(passage) {
+				sentence = append(sentence, token)
+				if token != "." && token != "?" && token != "!" && i+1 < len(passage) {
 					continue
 				}
 				tags, err := tagger.Tag(sentence)
@@ -73,10 +74,11 @@ func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Opti
 			return dst, nil
 		},
 		Spell: func(id uint32) string {
-			if token := stream.Words[id/n]; !corpus.Rules.IsWord(token) {
+			token := stream.Words[id/n]
+			if !corpus.Rules.IsWord(token) {
 				return token
 			}
-			return JoinClass(stream.Words[id/n], classes[id%n])
+			return JoinClass(token, classes[id%n])
 		},
 	}, opts)
 }
@@ -96,7 +98,7 @@ func checkTags(stream *index.Stream, rules text.Rules) error {
 			unknown[tag] += stream.Counts[id]
 		}
 	}
-	if lost <= words*2/3 {
+	if lost <= words*2/3 { // of some tag sets only the content words are known, and they are over a third of a text
 		return nil
 	}
 	commonest := slices.MinFunc(slices.Collect(maps.Keys(unknown)), func(a, b string) int {

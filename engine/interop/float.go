@@ -23,7 +23,8 @@ func cutFloat(s string) (x float32, rest string, ok bool) {
 		sign = 1
 	}
 	var mantissa int64
-	i, decimals := int(sign), 0
+	var decimals int
+	i := int(sign)
 	for ; i < len(s) && s[i]-'0' <= 9; i++ {
 		mantissa = mantissa*10 + int64(s[i]-'0')
 	}

@@ -10,10 +10,10 @@ package interop
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lexspace/lexspace/index/text"
@@ -40,73 +40,63 @@ type npyHeader struct {
 	byColumn bool
 }
 
-func readNpy(ctx context.Context, r *binaryReader, words io.Reader) (*Table, error) {
+func (t *reading) readNpy(ctx context.Context, r *binaryReader, words io.Reader) error {
 	h, err := readNpyHeader(r)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	wordsName := "the words of " + r.name
+	t.name = "the words of " + r.name
 	if file, ok := words.(interface{ Name() string }); ok {
-		wordsName = file.Name()
+		t.name = file.Name()
 	}
-	var list wordList
-	err = text.ReadLines(cancellable{ctx, words}, wordsName, "", func(number int, line string) error {
-		if line = trimBlanks(line); line == "" {
-			return nil
+	err = text.ReadLines(cancellable{ctx, words}, t.name, "", func(number int, line string) error {
+		if line = trimBlanks(line); line != "" {
+			t.add(line, int64(number))
 		}
-		return list.add(line, "on line", int64(number))
+		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if len(list.words) != h.shape.rows {
-		return nil, fmt.Errorf("%s: found %d words, but %s has %d rows: give one word a line, and no header", wordsName, len(list.words), r.name, h.shape.rows)
+	if len(t.Words) != h.shape.rows {
+		return fmt.Errorf("%s: found %d words, but %s has %d rows: give one word a line, and no header", t.name, len(t.Words), r.name, h.shape.rows)
 	}
-	expected := fmt.Sprintf("the header's %d × %d values", h.shape.rows, h.shape.dims)
-	values, err := r.appendValues(nil, h.shape.rows*h.shape.dims, h.shape, h.element, expected)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.end(expected); err != nil {
-		return nil, err
+	r.shape = h.shape
+	t.Dims = h.shape.dims
+	if t.Values, err = r.appendValues(nil, h.shape.rows*h.shape.dims, h.element); err != nil {
+		return err
 	}
 	if h.byColumn {
-		values = columnsToRows(values, h.shape)
+		t.Values = columnsToRows(t.Values, h.shape)
 	}
-	return &Table{list.words, h.shape.dims, values}, nil
+	return r.end("")
 }
 
-func readNpyHeader(r *binaryReader) (npyHeader, error) {
-	if magic, _ := r.in.Peek(len(npyMagic)); string(magic) != npyMagic {
-		return npyHeader{}, r.errorAt(0, errors.New("this is not a NumPy .npy file"))
+func readNpyHeader(r *binaryReader) (h npyHeader, err error) {
+	if magic, _ := r.next(len(npyMagic)); string(magic) != npyMagic {
+		return h, r.errorf(0, "this is not a NumPy .npy file")
 	}
-	r.skip(len(npyMagic))
-	version, err := r.next(2, "the header")
+	version, err := r.next(2)
 	if err != nil {
-		return npyHeader{}, err
+		return h, err
 	}
 	if version[0] < 1 || version[0] > 3 || version[1] != 0 {
-		return npyHeader{}, r.errorAt(r.offset-2, fmt.Errorf("the .npy version is %d.%d, not 1.0, 2.0 or 3.0", version[0], version[1]))
+		return h, r.errorf(r.offset-2, "the .npy version is %d.%d, not 1.0, 2.0 or 3.0", version[0], version[1])
 	}
-	start := r.offset
-	field, err := r.next(min(4, 2*int(version[0])), "the header")
+	field, err := r.next(min(4, 2*int(version[0])))
 	if err != nil {
-		return npyHeader{}, err
+		return h, err
 	}
-	var padded [4]byte
-	copy(padded[:], field)
-	length := binary.LittleEndian.Uint32(padded[:])
+	length := binary.LittleEndian.Uint32(slices.Concat(field, []byte{0, 0}))
 	if length > headSize {
-		return npyHeader{}, r.errorAt(start, fmt.Errorf("a header of %d bytes is too long for a matrix", length))
+		return h, r.errorf(r.offset-int64(len(field)), "a header of %d bytes is too long for a matrix", length)
 	}
-	start = r.offset
-	dict, err := r.next(int(length), "the header")
+	dict, err := r.next(int(length))
 	if err != nil {
-		return npyHeader{}, err
+		return h, err
 	}
-	h, err := parseNpyDict(string(dict))
-	if err != nil {
-		return npyHeader{}, r.errorAt(start, err)
+	if h, err = parseNpyDict(string(dict)); err != nil {
+		return h, r.errorf(r.offset-int64(length), "%w", err)
 	}
 	return h, nil
 }
@@ -118,7 +108,9 @@ var (
 )
 
 func parseNpyDict(dict string) (npyHeader, error) {
-	descr, order, size := npyDescr.FindStringSubmatch(dict), npyOrder.FindStringSubmatch(dict), npyShape.FindStringSubmatch(dict)
+	descr := npyDescr.FindStringSubmatch(dict)
+	order := npyOrder.FindStringSubmatch(dict)
+	size := npyShape.FindStringSubmatch(dict)
 	if descr == nil || order == nil || size == nil {
 		return npyHeader{}, fmt.Errorf("expected a matrix (two axes) of float16, float32 or float64, but the header is %.200q", strings.TrimSpace(dict))
 	}
@@ -126,13 +118,13 @@ func parseNpyDict(dict string) (npyHeader, error) {
 	return npyHeader{shape, floatType{size: int(descr[2][0] - '0'), bigEndian: descr[1] == ">"}, order[1] == "True"}, err
 }
 
-// columnsToRows transposes a band of rows at a time, so that the band stays in cache.
+// columnsToRows transposes a block of rows at a time, so that the block stays in cache.
 func columnsToRows(columns []float32, s shape) []float32 {
-	const band = 64
+	const block = 64 // reads four whole cache lines of each column
 	rows := make([]float32, len(columns))
-	for first := 0; first < s.rows; first += band {
+	for first := 0; first < s.rows; first += block {
 		for c := range s.dims {
-			for i, x := range columns[c*s.rows:][first:min(first+band, s.rows)] {
+			for i, x := range columns[c*s.rows:][first:min(first+block, s.rows)] {
 				rows[(first+i)*s.dims+c] = x
 			}
 		}

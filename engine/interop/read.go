@@ -31,21 +31,51 @@ func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Form
 		return nil, err
 	}
 	in, head, err := peekHead(cancellable{ctx, r})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
-	case len(head) == 0:
-		return nil, fmt.Errorf("%s: the file is empty", name)
-	case f == Npy && words == nil:
-		return nil, fmt.Errorf("%s: %w", name, errNoWordsFile)
-	case f == Npy:
-		return readNpy(ctx, &binaryReader{in: in, name: name}, words)
-	case bytes.HasPrefix(head, []byte(npyMagic)):
-		return nil, fmt.Errorf("%s: the format is npy, not %s", name, f)
-	case f == Word2VecBin:
-		return readWord2VecBin(&binaryReader{in: in, name: name}, firstLines(head))
 	}
-	return readText(ctx, in, name, f, opts)
+	t := &reading{name: name}
+	switch {
+	case len(head) == 0:
+		err = fmt.Errorf("%s: the file is empty", name)
+	case f == Npy && words == nil:
+		err = fmt.Errorf("%s: %w", name, errNoWordsFile)
+	case f == Npy:
+		err = t.readNpy(ctx, &binaryReader{in: in, name: name}, words)
+	case bytes.HasPrefix(head, []byte(npyMagic)):
+		err = fmt.Errorf("%s: the format is npy, not %s", name, f)
+	case f == Word2VecBin:
+		err = t.readWord2VecBin(&binaryReader{in: in, name: name}, firstLines(head))
+	default:
+		err = t.readText(ctx, in, f, opts.Workers())
+	}
+	if err != nil {
+		return nil, err
+	}
+	if i, earlier := firstRepeat(t.Words); i >= 0 {
+		return nil, fmt.Errorf("%s: the word %.200q is repeated: it was already at %s", t.place(i), t.Words[i], t.place(earlier))
+	}
+	return &t.Table, nil
+}
+
+// A reading is a table on its way in, with the place of each word.
+type reading struct {
+	Table
+	name   string // of the file that holds the words
+	binary bool   // the places are offsets, not lines
+	places []int64
+}
+
+func (t *reading) add(word string, place int64) {
+	t.Words = append(t.Words, word)
+	t.places = append(t.places, place)
+}
+
+func (t *reading) place(row int) string {
+	if t.binary {
+		return fmt.Sprintf("%s: byte %d", t.name, t.places[row])
+	}
+	return fmt.Sprintf("%s:%d", t.name, t.places[row])
 }
 
 // cancellable is a reader that fails once its context is done.
@@ -63,6 +93,10 @@ func (c cancellable) Read(p []byte) (int, error) {
 
 // A shape is the size of a matrix.
 type shape struct{ rows, dims int }
+
+func (s shape) String() string {
+	return fmt.Sprintf("the header's %d words of %d dimensions", s.rows, s.dims)
+}
 
 func parseShape(rows, dims string) (shape, error) {
 	r, rowsErr := strconv.Atoi(rows)
@@ -115,20 +149,14 @@ func firstNonFinite(values []float32) int {
 	return -1
 }
 
-// A wordList refuses a word that it already has.
-type wordList struct {
-	words  []string
-	places map[string]int64
-}
-
-// add appends a word found at a place, such as "on line" 7.
-func (l *wordList) add(word, unit string, place int64) error {
-	if earlier, seen := l.places[word]; seen {
-		return fmt.Errorf("the word %.200q is repeated: it was already %s %d", word, unit, earlier)
+// firstRepeat returns the index of the first word that repeats another, and that of the other, or -1.
+func firstRepeat(words []string) (repeat, earlier int) {
+	seen := make(map[string]int, len(words))
+	for i, word := range words {
+		if earlier, ok := seen[word]; ok {
+			return i, earlier
+		}
+		seen[word] = i
 	}
-	if l.places == nil {
-		l.places = map[string]int64{}
-	}
-	l.words, l.places[word] = append(l.words, word), place
-	return nil
+	return -1, -1
 }

@@ -1,10 +1,11 @@
 package interop
 
 // Text is read a batch of lines at a time. Threads parse a batch straight into
-// the table; then its words and errors are taken in order, so that the fault
+// the table; then its errors are taken in order, so that the fault
 // reported is the file's first at any number of threads.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,123 +14,99 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// batchBytes is the amount of text that is parsed between reads.
+// batchBytes is the amount of text that is parsed between reads: thousands of rows, to share among threads.
 const batchBytes = 8 << 20
 
 type textReader struct {
-	name    string
+	*reading
 	format  Format
 	threads int
-	shape   shape // dims is 0 until the first line; GloVe promises no rows
-	words   wordList
-	values  []float32
-	batch   []textRow
-	pending int // bytes in the batch
+	rows    int      // that the header promises; GloVe has none
+	batch   []string // the lines of the last words, which are not yet parsed
+	pending int      // bytes in the batch
 }
 
-type textRow struct {
-	number     int
-	line, word string
-	err        error
-}
-
-func readText(ctx context.Context, r io.Reader, name string, f Format, opts job.Options) (*Table, error) {
-	t := &textReader{name: name, format: f, threads: opts.Workers()}
+func (r *reading) readText(ctx context.Context, in io.Reader, f Format, threads int) error {
+	t := &textReader{reading: r, format: f, threads: threads}
 	var batchErr error // names its own line
 	last := 0
-	readErr := text.ReadLines(r, name, "", func(number int, line string) error {
+	readErr := text.ReadLines(in, t.name, "", func(number int, line string) error {
 		last = number
-		if err := t.add(number, trimBlanks(line)); err != nil {
+		if err := t.addLine(number, trimBlanks(line)); err != nil || t.pending < batchBytes {
 			return err
 		}
-		if t.pending >= batchBytes {
-			batchErr = t.parseBatch(ctx)
-		}
+		batchErr = t.parseBatch(ctx)
 		return batchErr
 	})
-	if batchErr == nil {
+	if batchErr == nil && t.Dims > 0 {
 		batchErr = t.parseBatch(ctx)
 	}
-	switch found := len(t.words.words); {
-	case batchErr != nil:
-		return nil, batchErr
-	case readErr != nil:
-		return nil, readErr
-	case t.shape.dims == 0:
-		return nil, fmt.Errorf("%s: the file is empty", name)
-	case f == Word2Vec && found < t.shape.rows:
-		return nil, fmt.Errorf("%s:%d: the file ends after %d of the header's %d words: it is truncated, or the header is wrong", name, last, found, t.shape.rows)
+	switch err := cmp.Or(batchErr, readErr); {
+	case err != nil:
+		return err
+	case t.Dims == 0:
+		return fmt.Errorf("%s: the file is empty", t.name)
+	case f == Word2Vec && len(t.Words) < t.rows:
+		return fmt.Errorf("%s:%d: the file ends after %d of the header's %d words: it is truncated, or the header is wrong", t.name, last, len(t.Words), t.rows)
 	}
-	return &Table{t.words.words, t.shape.dims, t.values}, nil
+	return nil
 }
 
-// add takes a line as the header, or into the batch.
-func (t *textReader) add(number int, line string) (err error) {
+// addLine takes a line as the header, or into the batch.
+func (t *textReader) addLine(number int, line string) error {
 	switch {
 	case line == "":
 		return nil
-	case t.shape.dims == 0 && t.format == Word2Vec:
-		t.shape, err = parseHeader(line)
+	case t.Dims == 0 && t.format == Word2Vec:
+		header, err := parseHeader(line)
+		t.rows, t.Dims = header.rows, header.dims
 		return err
-	case t.shape.dims == 0:
+	case t.Dims == 0:
 		dims := len(splitFields(line)) - 1
-		if dims == 0 {
+		if dims == 0 || dims > maxDims {
 			return fmt.Errorf("expected a word and its values, separated by spaces, found %.40q", line)
 		}
-		if err := (shape{1, dims}).check(); err != nil {
-			return err
-		}
-		t.shape = shape{math.MaxInt / dims, dims}
-	case len(t.words.words)+len(t.batch) == t.shape.rows:
-		return fmt.Errorf("there are more words than the header's %d", t.shape.rows)
-	case tooShort(line, t.shape.dims): // refused before its row is allocated
-		return t.explain(line, rowLengthError(line, t.shape.dims))
+		t.rows, t.Dims = math.MaxInt/dims, dims
+	case len(t.Words) == t.rows:
+		return fmt.Errorf("there are more words than the header's %d", t.rows)
+	case tooShort(line, t.Dims): // refused before its row is allocated
+		return t.explain(len(t.Words), line, rowLengthError(line, t.Dims))
 	}
-	t.batch = append(t.batch, textRow{number: number, line: line})
+	t.add("", int64(number))
+	t.batch = append(t.batch, line)
 	t.pending += len(line)
 	return nil
 }
 
 func (t *textReader) parseBatch(ctx context.Context) error {
-	if len(t.batch) == 0 {
-		return nil
-	}
-	dims, start := t.shape.dims, len(t.values)
-	t.values = extend(t.values, len(t.batch)*dims, t.shape.rows*dims)
-	err := parallel.Spans(ctx, t.threads, len(t.batch), max(1, blockValues/dims), func(_, lo, hi int) {
+	first := len(t.Words) - len(t.batch)
+	errs := make([]error, len(t.batch))
+	t.Values = extend(t.Values, len(t.batch)*t.Dims, t.rows*t.Dims)
+	err := parallel.Spans(ctx, t.threads, len(t.batch), max(1, blockValues/t.Dims), func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			row := &t.batch[i]
-			row.word, row.err = parseRow(t.values[start+i*dims:][:dims], row.line)
+			word, err := parseRow(t.Values[(first+i)*t.Dims:][:t.Dims], t.batch[i])
+			t.Words[first+i] = strings.Clone(word) // lets the line go
+			errs[i] = err
 		}
 	})
-	if err != nil {
-		return err
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 && err == nil {
+		err = fmt.Errorf("%s: %w", t.place(first+i), t.explain(first+i, t.batch[i], errs[i]))
 	}
-	for _, row := range t.batch {
-		if row.err != nil {
-			row.err = t.explain(row.line, row.err)
-		} else {
-			row.err = t.words.add(strings.Clone(row.word), "on line", int64(row.number))
-		}
-		if row.err != nil {
-			return fmt.Errorf("%s:%d: %w", t.name, row.number, row.err)
-		}
-	}
-	t.batch, t.pending = t.batch[:0], 0
-	return nil
+	t.batch = t.batch[:0]
+	t.pending = 0
+	return err
 }
 
 // explain adds a hint to a row's error if the file looks like another format.
-func (t *textReader) explain(line string, err error) error {
+func (t *textReader) explain(row int, line string, err error) error {
 	switch {
 	case isBinary(line):
-		return fmt.Errorf("%w (is the format word2vec-bin?)", err)
-	case t.format == GloVe && t.shape.dims == 1 && len(t.words.words) == 1:
+		return fmt.Errorf("expected %d values as text (is the format word2vec-bin?)", t.Dims)
+	case t.format == GloVe && t.Dims == 1 && row == 1:
 		return fmt.Errorf("%w (if the first line is a header, the format is word2vec)", err)
 	}
 	return err

@@ -1,6 +1,8 @@
 package interop
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,21 +19,15 @@ func AppendSynonymRule(dst []byte, word string, others []string) (_ []byte, left
 	if !isSynonym(word) {
 		return dst, 1
 	}
-	begun := false
-	for _, other := range others {
-		if !isSynonym(other) {
-			leftOut++
-			continue
+	kept := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return !isSynonym(other) })
+	if len(kept) > 0 {
+		dst = fmt.Appendf(dst, "%s => %[1]s", escapes.Replace(word))
+		for _, other := range kept {
+			dst = fmt.Appendf(dst, ", %s", escapes.Replace(other))
 		}
-		if !begun {
-			dst, begun = appendSynonym(append(appendSynonym(dst, word), " => "...), word), true
-		}
-		dst = appendSynonym(append(dst, ", "...), other)
-	}
-	if begun {
 		dst = append(dst, '\n')
 	}
-	return dst, leftOut
+	return dst, len(others) - len(kept)
 }
 
 func isSynonym(word string) bool {
@@ -39,14 +35,6 @@ func isSynonym(word string) bool {
 		!strings.ContainsFunc(word, func(r rune) bool { return r < ' ' })
 }
 
-// appendSynonym escapes what Lucene's SolrSynonymParser would take for a
-// separator or a comment. It reads a backslash and any character as that character.
-func appendSynonym(dst []byte, word string) []byte {
-	for _, c := range []byte(word) {
-		if c == '\\' || c == ',' || c == '=' || c == '#' {
-			dst = append(dst, '\\')
-		}
-		dst = append(dst, c)
-	}
-	return dst
-}
+// escapes protect what Lucene's SolrSynonymParser would take for a separator or
+// a comment. It reads a backslash and any character as that character.
+var escapes = strings.NewReplacer(`\`, `\\`, ",", `\,`, "=", `\=`, "#", `\#`)

@@ -1,7 +1,7 @@
 package interop
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -27,7 +27,7 @@ type Vectors interface {
 	Row(dst []float32, i int) error
 }
 
-// blockValues is the number of values that a thread formats or parses at a time.
+// blockValues is the number of values that a thread formats or parses at a time: 256 KiB of floats, which stay in its cache.
 const blockValues = 1 << 16
 
 // Write writes v to w. For [Npy] the words go to words, which is otherwise
@@ -53,7 +53,7 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts jo
 	case Word2Vec, Word2VecBin:
 		_, err = fmt.Fprintf(w, "%d %d\n", rows, dims)
 	case Npy:
-		if err = writeLines(words, vocabulary); err == nil {
+		if _, err = io.WriteString(words, strings.Join(vocabulary, "\n")+"\n"); err == nil {
 			err = WriteNpyHeader(w, rows, dims)
 		}
 	}
@@ -66,7 +66,8 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts jo
 		out []byte
 	}
 	encode := func(_, n int, b *block) error {
-		b.row, b.out = slices.Grow(b.row[:0], dims)[:dims], b.out[:0]
+		b.row = slices.Grow(b.row[:0], dims)[:dims]
+		b.out = b.out[:0]
 		for i := n * step; i < min(rows, (n+1)*step); i++ {
 			if err := v.Row(b.row, i); err != nil {
 				return err
@@ -87,23 +88,21 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts jo
 var errNoWordsFile = errors.New("an npy file holds no words: it needs a second file for them")
 
 func checkedWords(ctx context.Context, f Format, v Vectors) ([]string, error) {
-	var words wordList
-	for i := range v.Len() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	words := make([]string, v.Len())
+	for i := range words {
 		word, err := v.Word(i)
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if why := f.cannotHold(word, i); why != "" {
 			return nil, fmt.Errorf("the %s format cannot hold the word %.200q (row %d): %s", f, word, i+1, why)
 		}
-		if err := words.add(word, "in row", int64(i+1)); err != nil {
-			return nil, fmt.Errorf("row %d: %w", i+1, err)
-		}
+		words[i] = word
 	}
-	return words.words, nil
+	if i, earlier := firstRepeat(words); i >= 0 {
+		return nil, fmt.Errorf("row %d: the word %.200q is repeated: it was already in row %d", i+1, words[i], earlier+1)
+	}
+	return words, nil
 }
 
 // cannotHold says why the word would not load again, here or in gensim.
@@ -125,15 +124,6 @@ func (f Format) cannotHold(word string, row int) string {
 		return fmt.Sprintf("it is longer than %d MiB", text.MaxLine/2>>20)
 	}
 	return ""
-}
-
-func writeLines(w io.Writer, lines []string) error {
-	out := bufio.NewWriter(w)
-	for _, line := range lines {
-		out.WriteString(line) // Flush reports any error
-		out.WriteByte('\n')
-	}
-	return out.Flush()
 }
 
 func (f Format) appendRow(dst []byte, word string, row []float32) []byte {

@@ -115,7 +115,7 @@ func TestManyBatches(t *testing.T) {
 		}
 		if f == Word2Vec {
 			_, err := read(strings.Replace(file, "\nw2400 ", "\nw7 ", 1), "", f)
-			checkError(t, err, `f:2402: the word "w7" is repeated: it was already on line 9`)
+			checkError(t, err, `f:2402: the word "w7" is repeated: it was already at f:9`)
 			_, err = read(strings.Replace(file, "\nw1000 ", "\nw1000 1 ", 1), "", f)
 			checkError(t, err, `f:1002: expected 300 values after "w1000", found 301`)
 		}

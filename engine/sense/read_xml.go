@@ -13,16 +13,18 @@ import (
 	"strings"
 )
 
+const tagPattern, attributePattern, startPattern = 0, 1, 2
+
 var xmlPatterns = lazyPatterns(
 	`^<(/?)([A-Za-z][\w:.-]*)((?:\s+[\w:.-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*)\s*(/?)>`,
 	`([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))`,
 	`(?i)^\s*(?:<[^<>]*>\s*)*<(?:instance|lexelt)[\s>]`,
 )
 
-func opensInstance(line string) bool { return xmlPatterns()[2].MatchString(line) }
+func opensInstance(line string) bool { return xmlPatterns()[startPattern].MatchString(line) }
 
 func attribute(attributes, name string) string {
-	for _, m := range xmlPatterns()[1].FindAllStringSubmatch(attributes, -1) {
+	for _, m := range xmlPatterns()[attributePattern].FindAllStringSubmatch(attributes, -1) {
 		if strings.EqualFold(m[1], name) {
 			return strings.TrimSpace(html.UnescapeString(m[2] + m[3] + m[4]))
 		}
@@ -30,13 +32,16 @@ func attribute(attributes, name string) string {
 	return ""
 }
 
+// The parts of a context.
+const leftPart, headPart, rightPart = 0, 1, 2
+
 // An xmlReader holds the instance that is being read.
 type xmlReader struct {
 	*collector
 	word      string
 	open      *Instance
 	inContext bool
-	parts     [3]strings.Builder // left, head and right
+	parts     [3]strings.Builder
 	part      int
 }
 
@@ -44,7 +49,8 @@ func (c *collector) readXML(source string) {
 	r := &xmlReader{collector: c}
 	for line := 1; source != ""; {
 		n := r.step(source, line)
-		line, source = line+strings.Count(source[:n], "\n"), source[n:]
+		line += strings.Count(source[:n], "\n")
+		source = source[n:]
 	}
 	r.finish(errors.New("the file ends inside it"))
 }
@@ -67,25 +73,20 @@ func (r *xmlReader) step(source string, line int) int {
 	if next := strings.IndexByte(source[1:], '<'); next >= 0 {
 		n = next + 1
 	}
-	if m := xmlPatterns()[0].FindStringSubmatch(source[:n]); m != nil {
+	if m := xmlPatterns()[tagPattern].FindStringSubmatch(source[:n]); m != nil {
 		r.tag(m[1]+strings.ToLower(m[2]), m[3], line)
 		return len(m[0])
 	}
 	if opensInstance(source[:n]) {
 		r.finish(errors.New("it is not closed"))
 		r.add(Instance{Line: line}, fmt.Errorf("the tag %.60q cannot be read", strings.TrimSpace(source[:n])))
-		r.open, r.word = &Instance{}, r.wordAfter(source)
+		r.open = &Instance{}
+		if strings.EqualFold(source[1:2], "l") { // a broken lexelt ends the word
+			r.word = ""
+		}
 	}
 	r.text(html.UnescapeString(source[:n]))
 	return n
-}
-
-// wordAfter returns the current word after a broken tag, which ends it if it is a lexelt.
-func (r *xmlReader) wordAfter(tag string) string {
-	if strings.EqualFold(tag[1:2], "l") {
-		return ""
-	}
-	return r.word
 }
 
 func (r *xmlReader) text(s string) {
@@ -116,12 +117,12 @@ func (r *xmlReader) tag(name, attributes string, line int) {
 	case "/context":
 		r.inContext = false
 	case "head":
-		if r.inContext && r.part == 0 {
-			r.part = 1
+		if r.inContext && r.part == leftPart {
+			r.part = headPart
 		}
 	case "/head":
-		if r.part == 1 {
-			r.part = 2
+		if r.part == headPart {
+			r.part = rightPart
 		}
 	default:
 		r.text(" ")
@@ -131,8 +132,10 @@ func (r *xmlReader) tag(name, attributes string, line int) {
 // finish ends the open instance, if there is one. Line 0 means that it has been reported.
 func (r *xmlReader) finish(fault error) {
 	if in := r.open; in != nil && in.Line > 0 {
-		in.Left, in.Head, in.Right = r.parts[0].String(), strings.TrimSpace(r.parts[1].String()), r.parts[2].String()
-		if in.Head == "" || r.part != 2 {
+		in.Left = r.parts[leftPart].String()
+		in.Head = strings.TrimSpace(r.parts[headPart].String())
+		in.Right = r.parts[rightPart].String()
+		if in.Head == "" || r.part != rightPart {
 			fault = cmp.Or(fault, fmt.Errorf("%w: its context needs <head>word</head>", ErrNoTarget))
 		}
 		r.add(*in, fault)
