@@ -27,7 +27,7 @@ type Corpus struct {
 	Disposable bool
 
 	index *Index // that the corpus is a view of, or nil
-	gate  store.Gate
+	refs  store.RefCount
 	spent bool
 
 	// A corpus that is read from text has one part. Its tokens are held as far as
@@ -63,6 +63,16 @@ func (c *Chunk) Tokens(buffer *[]uint32) []uint32 {
 	}
 	*buffer = c.scratch.Fetch(*buffer, c.extent)
 	return *buffer
+}
+
+// Load returns the chunk's tokens, which are read-only. They live until buffer,
+// which is the calling goroutine's own, is used again.
+func (c *Chunk) Load(buffer *[]uint32) (tokens []uint32, err error) {
+	if c.scratch == nil {
+		return c.tokens.All(), nil
+	}
+	*buffer, err = c.scratch.Load(*buffer, c.extent)
+	return *buffer, err
 }
 
 // Spilled reports whether reading the chunk waits for the disk.
@@ -137,7 +147,7 @@ func (c *Corpus) add(ctx context.Context, b *batch, before uint64, last bool, op
 	if len(c.Parts) == 0 && last { // there is nothing to merge
 		c.words.Words, c.words.Counts = b.words, b.counts
 	} else {
-		ids = c.words.AddAll(opts.Workers(), b.words, b.counts)
+		ids = c.words.AddAll(b.words, b.counts, opts)
 	}
 	if len(c.Parts) == 0 {
 		c.Parts = []Part{{Vocabulary: func() ([]string, []uint64) { return c.words.Words, c.words.Counts }}}
@@ -204,7 +214,7 @@ func (c *Corpus) Use(read func() error) error {
 	if c.spent {
 		return errors.New("the corpus was disposable, and has been used")
 	}
-	return c.gate.Do(read)
+	return c.refs.Do(read)
 }
 
 // Spend tells the corpus that its tokens have been read for the last time, inside Use.
@@ -218,7 +228,7 @@ func (c *Corpus) Spend(opts job.Options) {
 // Close waits for calls in flight, and releases memory and temporary files.
 // It does not close the index that the corpus came from.
 func (c *Corpus) Close() error {
-	return c.gate.Close(func() error {
+	return c.refs.Close(func() error {
 		if c.held.Free(); c.scratch != nil {
 			return c.scratch.Close()
 		}

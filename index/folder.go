@@ -64,7 +64,7 @@ func update(dir string, force bool, write func(*folder) error) error {
 func checkOurs(dir string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name := entry.Name(); name != lockName && name != checkpointName && !store.IsDraft(name) && !isSegment(name) {
+		if name := entry.Name(); name != lockName && name != checkpointName && !store.IsPending(name) && !isSegment(name) {
 			if Exists(dir) {
 				return nil
 			}
@@ -180,7 +180,7 @@ func (f *folder) release() {
 // clear removes those of our files that neither the index nor its checkpoint
 // needs. What it cannot remove is left to the next writer.
 func (f *folder) clear() {
-	store.ClearDrafts(f.dir)
+	store.ClearAbandoned(f.dir)
 	if last, _ := lastManifest(f.dir); last != f.number {
 		return // a rival has won, and its files are not ours to judge
 	}

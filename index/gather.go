@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/invert"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
@@ -189,7 +190,7 @@ func (b *batch) count(ctx context.Context, encoder *text.Encoder, threads int) e
 	var arena offheap.Arena
 	defer arena.Free()
 	words := encoder.Len()
-	threads = min(threads, pieces(threads, b.tokens, words))
+	threads = min(threads, invert.Pieces(threads, b.tokens, words))
 	partial := offheap.Alloc[uint32](&arena, threads*words)
 	b.words = encoder.Words(threads)
 	err := parallel.For(ctx, threads, len(b.blocks), func(worker, task int) error {

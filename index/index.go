@@ -35,7 +35,7 @@ type Index struct {
 	dir      string
 	manifest *manifest
 	segments []*Segment
-	gate     store.Gate
+	refs     store.RefCount
 
 	merging sync.Mutex
 	lexicon *Lexicon
@@ -86,7 +86,7 @@ func open(dir string, number int) (*Index, error) {
 
 // Close waits for calls in flight and releases the index.
 func (ix *Index) Close() error {
-	return ix.gate.Close(func() error {
+	return ix.refs.Close(func() error {
 		err := ix.manifest.file.Close()
 		for _, s := range ix.segments {
 			err = errors.Join(err, s.file.Close())
@@ -98,11 +98,23 @@ func (ix *Index) Close() error {
 // Use calls read with the index held open. Damage, and a file that is
 // truncated or overwritten meanwhile, become errors. Calls may nest.
 func (ix *Index) Use(read func() error) error {
-	return ix.gate.Do(func() error {
+	return ix.refs.Do(func() error {
 		ix.assertUnchanged()
 		defer ix.assertUnchanged()
 		return read()
 	})
+}
+
+// A View is an index that is held open. Only it hands out mapped memory: the lexicon,
+// the segments, their tokens and their postings. Damage is found as they are read, and
+// ends the enclosing [Index.View] with an error.
+//
+// A model that keeps a View between calls must read it inside [Index.Use].
+type View struct{ *Index }
+
+// View calls read with the index held open, as [Index.Use] does.
+func (ix *Index) View(read func(View) error) error {
+	return ix.Use(func() error { return read(View{ix}) })
 }
 
 func (ix *Index) assertUnchanged() {
@@ -171,11 +183,11 @@ func (ix *Index) Check(ctx context.Context, opts job.Options) error {
 	return ix.Use(func() error {
 		meter := opts.Stage("checking", "bytes", ix.Info().Bytes)
 		for _, s := range ix.segments {
-			if err := s.file.Check(ctx, opts.Workers()); err != nil {
+			if err := s.file.Check(ctx, opts); err != nil {
 				return err
 			}
 			meter.Add(s.file.Size())
 		}
-		return ix.manifest.file.Check(ctx, opts.Workers())
+		return ix.manifest.file.Check(ctx, opts)
 	})
 }

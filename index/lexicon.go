@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
@@ -35,10 +34,10 @@ func mergeLexicons(segments []*Segment) *Lexicon {
 	var union vocab.Union
 	global := make([][]uint32, len(segments))
 	for i, s := range segments {
-		global[i] = union.AddAll(runtime.GOMAXPROCS(0), s.Words.Words(), s.Words.Counts())
+		global[i] = union.AddAll(s.Words.Words(), s.Words.Counts(), job.Options{})
 	}
 	order := vocab.Sequence(len(union.Words))
-	if err := vocab.Rank(context.Background(), job.Options{}.Workers(), order[Boundary+1:], union.Words, union.Counts); err != nil {
+	if err := vocab.Rank(context.Background(), order[Boundary+1:], union.Words, union.Counts, job.Options{}); err != nil {
 		fault.Raise(err)
 	}
 	rank := vocab.Inverse(order)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/lexspace/lexspace/index/plumbing/invert"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
@@ -51,11 +52,11 @@ func (p Postings) Batches(buffer []uint32) iter.Seq[[]uint32] {
 }
 
 // writePostings stores the postings of every word of a segment.
-func writePostings(ctx context.Context, threads int, w *store.Writer, inverted Inverted, words int) error {
+func writePostings(ctx context.Context, threads int, w *store.Writer, inverted invert.Lists, words int) error {
 	const batchPositions = 1 << 18
 	batches := []int{0}
 	for id := 1; id <= words; id++ {
-		if id == words || inverted.starts[id]-inverted.starts[batches[len(batches)-1]] >= batchPositions {
+		if id == words || len(inverted.Between(batches[len(batches)-1], id)) >= batchPositions {
 			batches = append(batches, id)
 		}
 	}

@@ -131,7 +131,7 @@ func (f *folder) hasWhole(ctx context.Context, segments []segmentEntry, opts job
 		if err != nil {
 			return false
 		}
-		err = file.Check(ctx, opts.Workers())
+		err = file.Check(ctx, opts)
 		if file.Close(); err != nil || file.ID() != entry.ID {
 			return false
 		}

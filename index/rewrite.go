@@ -43,7 +43,7 @@ func (c *Corpus) Stream(opts job.Options) (*Stream, error) {
 		var union vocab.Union
 		for _, part := range c.Parts {
 			words, counts := part.Vocabulary()
-			s.IDs = append(s.IDs, union.AddAll(opts.Workers(), words, counts))
+			s.IDs = append(s.IDs, union.AddAll(words, counts, opts))
 		}
 		s.Words, s.Counts = union.Words, union.Counts
 		return nil

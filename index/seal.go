@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/invert"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
@@ -18,7 +19,7 @@ func (b *batch) firstSource() int { return b.blocks[0].marks[0].Source }
 func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (store.ID, error) {
 	threads := opts.Workers()
 	order := vocab.Sequence(len(b.words))
-	if err := vocab.Rank(ctx, threads, order[Boundary+1:], b.words, b.counts); err != nil {
+	if err := vocab.Rank(ctx, order[Boundary+1:], b.words, b.counts, opts); err != nil {
 		return store.ID{}, err
 	}
 	rank := vocab.Inverse(order)
@@ -51,7 +52,7 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 	b.arena.Recycle(opts)
 
 	// One thread writes what is ready while the others invert.
-	var inverted Inverted
+	var inverted invert.Lists
 	err = parallel.For(ctx, threads, 2, func(_, task int) (err error) {
 		if task == 0 {
 			words.Write(w, "words")
@@ -59,7 +60,7 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 			b.writeMarks(w, starts)
 			return store.PutLarge(ctx, w, "tokens", tokens)
 		}
-		inverted, err = Invert(ctx, threads, &arena, tokens, 0, 0, len(order))
+		inverted, err = invert.Stream(ctx, threads, &arena, tokens, 0, 0, len(order))
 		return err
 	})
 	if err == nil {

@@ -35,7 +35,7 @@ var (
 	// alone is what runs inside a parallel loop, but under a lock or as a single task.
 	alone = regexp.MustCompile(`parallel\.inOrder|\(\*gatherer\)\.readRound\.func1$|vocab\.New$|matrix\.Function`)
 	// waitsForDisk is the system's side of reading the text and writing the output.
-	waitsForDisk = regexp.MustCompile(`^os\.\(\*File\)\.Read$|\(\*Draft\)\.(Write|writeDirectly|publish)$`)
+	waitsForDisk = regexp.MustCompile(`^os\.\(\*File\)\.Read$|\(\*PendingFile\)\.(Write|writeDirectly|publish)$`)
 	inLoop       = regexp.MustCompile(`parallel\.\(\*team\)\.work$`)
 )
 

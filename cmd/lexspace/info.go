@@ -124,5 +124,5 @@ func check(ctx context.Context, path string, opts job.Options) error {
 		return err
 	}
 	defer f.Close()
-	return f.Check(ctx, opts.Workers())
+	return f.Check(ctx, opts)
 }

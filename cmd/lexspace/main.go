@@ -20,11 +20,15 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, func() {
 		// A step that cannot be cancelled must not hold the user up. Outputs are
-		// published atomically, so this leaves at most a draft for the next run to clear.
+		// published atomically, so this leaves at most a pending file for the next run to clear.
 		if !lingering.Load() {
 			time.Sleep(800 * time.Millisecond)
 			os.Exit(report(os.Stderr, context.Canceled))

@@ -96,7 +96,7 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	if err := vocab.Rank(ctx, opts.Workers(), ids, stream.Words, stream.Counts); err != nil {
+	if err := vocab.Rank(ctx, ids, stream.Words, stream.Counts, opts); err != nil {
 		return nil, err
 	}
 	valueOf := slices.Repeat([]uint32{count.Blank}, len(stream.Words))

@@ -102,7 +102,10 @@ func Holds(r, words io.Reader, f Format) bool {
 		lines = lines[:len(lines)-1] // it may be cut short
 	}
 	if f == GloVe {
-		return areTextRows(lines, len(splitFields(lines[0]))-1)
+		// With no header, a list of words and counts has the same shape. But it has one column, or no sign.
+		dims := len(splitFields(lines[0])) - 1
+		signed := slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, " -") })
+		return dims > 1 && signed && areTextRows(lines, dims)
 	}
 	shape, _ := parseHeader(lines[0]) // the guess has parsed it
 	return f == Word2VecBin || areTextRows(lines[1:], shape.dims) || len(head) == headSize && len(lines) == 1

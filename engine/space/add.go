@@ -32,10 +32,10 @@ func Add(ctx context.Context, path string, spaces []*Space, opts job.Options) (i
 		tables := make([]*vocab.Table, len(spaces))
 		for i, s := range spaces {
 			tables[i] = vocab.Open(s.file, "words")
-			union.AddAll(opts.Workers(), tables[i].Words(), tables[i].Counts())
+			union.AddAll(tables[i].Words(), tables[i].Counts(), opts)
 		}
 		order := vocab.Sequence(len(union.Words))
-		if err := vocab.Rank(ctx, opts.Workers(), order, union.Words, union.Counts); err != nil {
+		if err := vocab.Rank(ctx, order, union.Words, union.Counts, opts); err != nil {
 			return err
 		}
 		words, counts := vocab.Pick(union.Words, order), vocab.Pick(union.Counts, order)

@@ -110,7 +110,7 @@ func (h *header) info(id store.ID, rows int, size int64) Info {
 
 // Check verifies every byte of the space.
 func (s *Space) Check(ctx context.Context, opts job.Options) error {
-	return s.file.Check(ctx, opts.Workers())
+	return s.file.Check(ctx, opts)
 }
 
 // ErrNoVector is wrapped by the error for a word that has a row but no vector.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -45,7 +46,7 @@ func chooseVocabulary(ctx context.Context, corpus *index.Corpus, formOf former, 
 		return nil, fmt.Errorf("none of the corpus's %d words occurs %d times, the minimum count (the commonest occurs %d); give more text or lower Settings.MinCount",
 			v.total, s.MinCount, slices.Max(counts))
 	}
-	if err := vocab.Rank(ctx, threads, chosen, words, counts); err != nil {
+	if err := vocab.Rank(ctx, chosen, words, counts, job.Options{Threads: threads}); err != nil {
 		return nil, err
 	}
 	v.shown = s.rowsShown(vocab.Pick(counts, chosen))
@@ -98,7 +99,7 @@ func gatherForms(ctx context.Context, corpus *index.Corpus, formOf former, threa
 		if len(corpus.Parts) == 1 && formOf == nil { // nothing to merge
 			return forms, counts, [][]uint32{vocab.Sequence(len(forms))}, nil
 		}
-		ids = append(ids, union.AddAll(threads, forms, counts))
+		ids = append(ids, union.AddAll(forms, counts, job.Options{Threads: threads}))
 	}
 	return union.Words, union.Counts, ids, nil
 }

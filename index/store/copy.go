@@ -15,11 +15,11 @@ func (f *File) CopyTo(ctx context.Context, path string) error {
 	if f.linkTo(path) {
 		return writeError(path, SyncDir(filepath.Dir(path)))
 	}
-	draft, err := NewDraft(path)
+	pending, err := CreatePending(path)
 	if err != nil {
 		return err
 	}
-	defer draft.Discard()
+	defer pending.Discard()
 	err = f.Use(func() error {
 		f.verifySums()
 		for lo := 0; lo < len(f.body); lo += checkSpan {
@@ -28,18 +28,18 @@ func (f *File) CopyTo(ctx context.Context, path string) error {
 				return err
 			}
 			f.verifyAnew(lo, hi)
-			if _, err := draft.Write(f.body[lo:hi]); err != nil {
+			if _, err := pending.Write(f.body[lo:hi]); err != nil {
 				return err
 			}
 			f.evict(lo, hi)
 		}
-		_, err := draft.Write(f.data[len(f.body):])
+		_, err := pending.Write(f.data[len(f.body):])
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return draft.Publish()
+	return pending.Publish()
 }
 
 // linkTo reports whether it could make path a name of the file that is open.
@@ -47,7 +47,7 @@ func (f *File) linkTo(path string) bool {
 	if f.isAt(path) {
 		return true
 	}
-	link := draftPath(filepath.Dir(path))
+	link := pendingPath(filepath.Dir(path))
 	defer os.Remove(link)
 	return os.Link(f.path, link) == nil && f.isAt(link) && os.Rename(link, path) == nil
 }

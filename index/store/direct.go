@@ -15,7 +15,7 @@ const leastDirect = 16 << 10
 // transfer reads or writes whole pages: around the system's file cache if they start
 // at one in memory, as Go's large arrays do. What is small goes the usual way. So does
 // what is refused, for file systems differ in what they take and in how they say no.
-func (d *Draft) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, offset int64) error {
+func (d *PendingFile) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, offset int64) error {
 	if len(data) >= leastDirect && uintptr(unsafe.Pointer(&data[0]))%blockSize == 0 {
 		if d.opening.Do(func() { d.direct = openDirect(d.Name()) }); d.direct != nil {
 			done, _ := move(d.direct, data, offset) // a real failure comes again below
@@ -26,8 +26,8 @@ func (d *Draft) transfer(move func(*os.File, []byte, int64) (int, error), data [
 	return err
 }
 
-// writeDirectly is [Draft.Write] by [Draft.transfer].
-func (d *Draft) writeDirectly(p []byte) error {
+// writeDirectly is [PendingFile.Write] by [PendingFile.transfer].
+func (d *PendingFile) writeDirectly(p []byte) error {
 	err := d.transfer((*os.File).WriteAt, p, d.written)
 	d.written += int64(len(p))
 	return writeError(d.path, err)
@@ -36,11 +36,11 @@ func (d *Draft) writeDirectly(p []byte) error {
 // directSize is the bytes in a direct write: enough to keep a disk's queue full.
 const directSize = 8 << 20
 
-// A directWriter passes whole blocks to a draft around the system's file cache.
+// A directWriter passes whole blocks to a pending file around the system's file cache.
 // That spares a copy and the fresh pages to copy into, which on a virtual machine
 // took eight times as long as the disk. One buffer is written while the other fills.
 type directWriter struct {
-	draft         *Draft
+	pending       *PendingFile
 	arena         offheap.Arena
 	filling, full []byte
 	done          chan error // holds the result of the last write
@@ -49,8 +49,8 @@ type directWriter struct {
 // Uncached says that the file will not be read whole soon, so the rest of it need not stay in memory.
 func (w *Writer) Uncached() { w.uncached = true }
 
-func newDirectWriter(draft *Draft) (*directWriter, error) {
-	d := &directWriter{draft: draft, done: make(chan error, 1)}
+func newDirectWriter(pending *PendingFile) (*directWriter, error) {
+	d := &directWriter{pending: pending, done: make(chan error, 1)}
 	d.done <- nil
 	return d, fault.Guard(func() error {
 		buffers := offheap.Alloc[byte](&d.arena, 2*directSize) // aligned to pages
@@ -70,7 +70,7 @@ func (d *directWriter) write(p []byte) error {
 			return err
 		}
 		d.filling, d.full = d.full[:0], d.filling
-		go func(full []byte) { d.done <- d.draft.writeDirectly(full) }(d.full)
+		go func(full []byte) { d.done <- d.pending.writeDirectly(full) }(d.full)
 		runtime.Gosched() // the write starts now, though all threads are busy
 	}
 	return nil
@@ -81,7 +81,7 @@ func (d *directWriter) close(wanted bool) error {
 	defer d.arena.Free()
 	err := <-d.done
 	if err == nil && wanted {
-		_, err = d.draft.Write(d.filling)
+		_, err = d.pending.Write(d.filling)
 	}
 	return err
 }

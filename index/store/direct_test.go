@@ -46,7 +46,7 @@ func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
 	w := write(true, 1<<20)
 	w.Discard()
 	if left, _ := os.ReadDir(filepath.Dir(w.path)); len(left) > 0 {
-		t.Errorf("a discarded draft left %v", left)
+		t.Errorf("a discarded pending left %v", left)
 	}
 }
 
@@ -55,19 +55,19 @@ func TestARefusedDirectWriteGoesThroughTheCache(t *testing.T) {
 	defer arena.Free()
 	data := offheap.Alloc[byte](&arena, 1<<20) // aligned
 	copy(data, pattern(len(data), 2))
-	for why, spoil := range map[string]func(*Draft) error{
-		"the offset is not aligned": func(d *Draft) error { return d.writeDirectly([]byte("abc")) },
-		"the file takes no write": func(d *Draft) (err error) {
+	for why, spoil := range map[string]func(*PendingFile) error{
+		"the offset is not aligned": func(d *PendingFile) error { return d.writeDirectly([]byte("abc")) },
+		"the file takes no write": func(d *PendingFile) (err error) {
 			d.opening.Do(func() { d.direct, err = os.Open(d.Name()) })
 			return err
 		},
 	} {
-		draft := draftOf(t, tempPath(t), "")
-		must(t, spoil(draft))
-		before := draft.Size()
-		must(t, draft.writeDirectly(data))
-		if got, _ := os.ReadFile(draft.Name()); !bytes.Equal(got[before:], data) || draft.Size() != int64(len(got)) {
-			t.Errorf("when %s, the file has %d bytes, and its size is %d", why, len(got), draft.Size())
+		pending := draftOf(t, tempPath(t), "")
+		must(t, spoil(pending))
+		before := pending.Size()
+		must(t, pending.writeDirectly(data))
+		if got, _ := os.ReadFile(pending.Name()); !bytes.Equal(got[before:], data) || pending.Size() != int64(len(got)) {
+			t.Errorf("when %s, the file has %d bytes, and its size is %d", why, len(got), pending.Size())
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/edsrzf/mmap-go"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
@@ -28,7 +29,7 @@ type File struct {
 	claimed  []atomic.Bool   // for each 64 blocks: a thread has begun on them
 	sections []Section
 	id       ID
-	gate     Gate
+	refs     RefCount
 }
 
 // KindOf returns the kind of the file at path.
@@ -152,7 +153,7 @@ func (f *File) find(name string) int {
 // Use calls read with the file held open. Damage, a mapping fault, and a file
 // that was overwritten meanwhile all become errors.
 func (f *File) Use(read func() error) error {
-	return f.gate.Do(func() error {
+	return f.refs.Do(func() error {
 		f.AssertUnchanged()
 		defer f.AssertUnchanged()
 		return read()
@@ -167,7 +168,7 @@ func (f *File) AssertUnchanged() {
 }
 
 // Close waits for calls in flight, and unmaps the file.
-func (f *File) Close() error { return f.gate.Close(f.data.Unmap) }
+func (f *File) Close() error { return f.refs.Close(f.data.Unmap) }
 
 // JSON decodes the named section into v. It must run inside [File.Use].
 func (f *File) JSON(name string, v any) {
@@ -177,10 +178,10 @@ func (f *File) JSON(name string, v any) {
 }
 
 // Check verifies every byte of the file.
-func (f *File) Check(ctx context.Context, threads int) error {
+func (f *File) Check(ctx context.Context, opts job.Options) error {
 	return f.Use(func() error {
 		f.verifySums()
-		return parallel.Spans(ctx, threads, len(f.body), checkSpan, func(_, lo, hi int) {
+		return parallel.Spans(ctx, opts.Workers(), len(f.body), checkSpan, func(_, lo, hi int) {
 			f.verifyAnew(lo, hi)
 			f.evict(lo, hi)
 		})

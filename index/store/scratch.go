@@ -14,18 +14,18 @@ import (
 )
 
 // A Scratch is a temporary file for work that does not fit in memory.
-// It is named as a draft is, so what a killed process leaves is cleared.
+// It is named as a pending file is, so what a killed process leaves is cleared.
 //
-// It is used either as a plain file, or through Append and Fetch. Those two check
+// It is used either as a plain file, or through Append and Load. Those two check
 // what they read, and take large pieces around the system's file cache, which
 // would only hold memory that the job was told not to use.
 type Scratch struct {
 	*os.File
-	// Cached lets the file cache serve Append and Fetch, for what is read many times.
+	// Cached lets the file cache serve Append and Load, for what is read many times.
 	Cached bool
 
-	draft *Draft
-	end   atomic.Int64
+	pending *PendingFile
+	end     atomic.Int64
 }
 
 // An Extent is where [Scratch.Append] put some words.
@@ -40,11 +40,11 @@ func NewScratch(dir string) (*Scratch, error) {
 	if dir == "" {
 		dir = os.TempDir()
 	}
-	draft, err := NewDraft(filepath.Join(dir, "(temporary file)"))
+	pending, err := CreatePending(filepath.Join(dir, "(temporary file)"))
 	if err != nil {
 		return nil, err
 	}
-	return &Scratch{File: draft.file, draft: draft}, nil
+	return &Scratch{File: pending.file, pending: pending}, nil
 }
 
 // Append stores words. It copies them unless they have [Room].
@@ -66,21 +66,31 @@ func (s *Scratch) transfer(move func(*os.File, []byte, int64) (int, error), data
 		_, err := move(s.File, data, offset)
 		return err
 	}
-	return s.draft.transfer(move, data, offset)
+	return s.pending.transfer(move, data, offset)
 }
 
 // Room returns n words rounded up to whole pages. Extents that share a buffer should lie that far apart.
 func Room(n int) int { return (n + blockSize/4 - 1) &^ (blockSize/4 - 1) }
 
-// Fetch returns an extent's words, in the memory of buffer if they fit. It must run under a [fault.Guard].
-func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
+// Load returns an extent's words, in the memory of buffer if they fit.
+func (s *Scratch) Load(buffer []uint32, e Extent) ([]uint32, error) {
 	room := slices.Grow(buffer[:0], Room(e.Words))[:Room(e.Words)]
-	words, err := room[:e.Words], s.transfer((*os.File).ReadAt, offheap.Bytes(room), e.offset)
+	words := room[:e.Words]
+	err := s.transfer((*os.File).ReadAt, offheap.Bytes(room), e.offset)
 	if err == nil && xxh3.Hash(offheap.Bytes(words)) != e.sum {
 		err = errLostWrite
 	}
 	if err != nil {
-		fault.Raise(fmt.Errorf("reading a temporary file in %s: %w", filepath.Dir(s.Name()), err))
+		return nil, fmt.Errorf("reading a temporary file in %s: %w", filepath.Dir(s.Name()), err)
+	}
+	return words, nil
+}
+
+// Fetch is Load under a [fault.Guard].
+func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
+	words, err := s.Load(buffer, e)
+	if err != nil {
+		fault.Raise(err)
 	}
 	return words
 }
@@ -90,6 +100,6 @@ var errLostWrite = errors.New("it does not hold what was written; the disk may b
 
 // Close removes the file.
 func (s *Scratch) Close() error {
-	s.draft.Discard()
+	s.pending.Discard()
 	return nil
 }

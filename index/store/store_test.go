@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/store/storetest"
 	"github.com/zeebo/xxh3"
@@ -112,7 +113,7 @@ func TestSectionsReadBackHoweverTheyWereWritten(t *testing.T) {
 		must(t, err)
 		defer f.Close()
 		got, err := readAll(f)
-		must(t, errors.Join(err, f.Check(t.Context(), 2)))
+		must(t, errors.Join(err, f.Check(t.Context(), job.Options{Threads: 2})))
 		if !slices.EqualFunc(got, want, bytes.Equal) || f.ID() != id || f.Size() != w.Size() {
 			t.Fatal("what was read is not what was written")
 		}
@@ -129,7 +130,7 @@ func TestEveryFlipAndCutIsDetected(t *testing.T) {
 			if got, err := readAll(f); err == nil && !slices.EqualFunc(got, want, bytes.Equal) {
 				t.Fatalf("%s: a wrong answer", what)
 			}
-			err = f.Check(t.Context(), 1)
+			err = f.Check(t.Context(), job.Options{Threads: 1})
 		}
 		if !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrForeign) {
 			t.Fatalf("%s: got %v", what, err)
@@ -275,7 +276,7 @@ func FuzzOpen(f *testing.F) {
 		if err == nil {
 			defer file.Close()
 			_, err = readAll(file)
-			if checked := file.Check(t.Context(), 1); err != nil && checked == nil {
+			if checked := file.Check(t.Context(), job.Options{Threads: 1}); err != nil && checked == nil {
 				t.Fatalf("Check passed a file that cannot be read: %v", err)
 			}
 		}
@@ -292,6 +293,6 @@ func BenchmarkCheck(b *testing.B) {
 	must(b, err)
 	defer f.Close()
 	for b.Loop() {
-		must(b, f.Check(b.Context(), 1))
+		must(b, f.Check(b.Context(), job.Options{Threads: 1}))
 	}
 }

@@ -13,9 +13,9 @@ import (
 // A Writer streams sections into a new file. Its first error sticks, and is
 // returned by every later Write and by Finish.
 type Writer struct {
-	*Draft
+	*PendingFile
 	size     int64
-	pending  []byte // the start of a block, not yet summed or written
+	partial  []byte // the start of a block, not yet summed or written
 	sums     []uint64
 	sections []Section
 	err      error
@@ -27,11 +27,11 @@ type Writer struct {
 // Create starts a file that will appear at path when it is published.
 // The caller must Discard it in the end, whether or not it was published.
 func Create(path string, kind Kind) (*Writer, error) {
-	draft, err := NewDraft(path)
+	pending, err := CreatePending(path)
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Draft: draft}
+	w := &Writer{PendingFile: pending}
 	header := appendPadded(le.AppendUint32([]byte(magic), Version), string(kind), kindSize)
 	w.append(le.AppendUint64(header, xxh3.Hash(header)))
 	return w, nil
@@ -78,10 +78,10 @@ func (w *Writer) PutJSON(name string, v any) {
 	Put(w, name, data)
 }
 
-// Finish completes the file and returns its identity. It is still a draft.
+// Finish completes the file and returns its identity. It is still a pending file.
 func (w *Writer) Finish() (ID, error) {
 	w.pad()
-	w.flush(w.pending)
+	w.flush(w.partial)
 	w.endDirect(w.err == nil)
 	tail := append([]byte(nil), offheap.Bytes(w.sums)...)
 	contents := len(tail)
@@ -94,15 +94,15 @@ func (w *Writer) Finish() (ID, error) {
 	tail = append(tail, id[:]...)
 	tail = append(le.AppendUint64(tail, xxh3.Hash(tail[contents:])), endMagic...)
 	if w.err == nil {
-		_, w.err = w.Draft.Write(tail)
+		_, w.err = w.PendingFile.Write(tail)
 	}
 	return id, w.err
 }
 
-// Discard removes the draft, if it has not been published.
+// Discard removes the pending file, if it has not been published.
 func (w *Writer) Discard() {
 	w.endDirect(false)
-	w.Draft.Discard()
+	w.PendingFile.Discard()
 }
 
 func (w *Writer) endDirect(wanted bool) {
@@ -128,16 +128,16 @@ func (w *Writer) pad() {
 func (w *Writer) append(p []byte) {
 	const batch = 16 * blockSize
 	w.size += int64(len(p))
-	if len(w.pending)+len(p) >= batch {
-		fill := -len(w.pending) & (blockSize - 1)
-		w.pending = append(w.pending, p[:fill]...)
-		w.flush(w.pending)
-		w.pending, p = w.pending[:0], p[fill:]
+	if len(w.partial)+len(p) >= batch {
+		fill := -len(w.partial) & (blockSize - 1)
+		w.partial = append(w.partial, p[:fill]...)
+		w.flush(w.partial)
+		w.partial, p = w.partial[:0], p[fill:]
 		whole := len(p) &^ (blockSize - 1)
 		w.flush(p[:whole])
 		p = p[whole:]
 	}
-	w.pending = append(w.pending, p...)
+	w.partial = append(w.partial, p...)
 }
 
 // flush sums and writes blocks, a cache-sized stretch at a time.
@@ -149,8 +149,8 @@ func (w *Writer) flush(p []byte) {
 		}
 		if w.direct != nil {
 			w.err = w.direct.write(stretch)
-		} else if _, w.err = w.Draft.Write(stretch); w.err == nil && w.uncached && w.written >= directSize {
-			w.direct, w.err = newDirectWriter(w.Draft)
+		} else if _, w.err = w.PendingFile.Write(stretch); w.err == nil && w.uncached && w.written >= directSize {
+			w.direct, w.err = newDirectWriter(w.PendingFile)
 		}
 		p = p[len(stretch):]
 	}

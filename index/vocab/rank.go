@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
@@ -15,7 +16,7 @@ import (
 //
 // It is a sample sort, so that no step but a cheap scatter is serial, on keys
 // that carry each word's first bytes, so that few comparisons follow a pointer.
-func Rank(ctx context.Context, threads int, ids []uint32, words []string, counts []uint64) error {
+func Rank(ctx context.Context, ids []uint32, words []string, counts []uint64, opts job.Options) error {
 	type key struct {
 		count, prefix uint64
 		id            uint32
@@ -41,7 +42,7 @@ func Rank(ctx context.Context, threads int, ids []uint32, words []string, counts
 	}
 	slices.SortFunc(splitters, compare)
 	buckets := make([]uint8, len(ids))
-	err := parallel.Spans(ctx, threads, len(ids), 4096, func(_, lo, hi int) {
+	err := parallel.Spans(ctx, opts.Workers(), len(ids), 4096, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			bucket, _ := slices.BinarySearchFunc(splitters, keyOf(ids[i]), compare)
 			buckets[i] = uint8(bucket)
@@ -62,7 +63,7 @@ func Rank(ctx context.Context, threads int, ids []uint32, words []string, counts
 		ids[*next] = id
 		*next++
 	}
-	return parallel.For(ctx, threads, len(splitters)+1, func(_, b int) error {
+	return parallel.For(ctx, opts.Workers(), len(splitters)+1, func(_, b int) error {
 		bucket := ids[starts[b]:starts[b+1]]
 		keys := make([]key, len(bucket))
 		for i, id := range bucket {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 )
@@ -40,7 +41,8 @@ func (u *Union) Add(word string, count uint64) uint32 {
 
 // AddAll adds each word with its count, and returns their ids. Threads enter all
 // the words under passing ids; those that prove new are then numbered in order.
-func (u *Union) AddAll(threads int, words []string, counts []uint64) []uint32 {
+func (u *Union) AddAll(words []string, counts []uint64, opts job.Options) []uint32 {
+	threads := opts.Workers()
 	u.reserve(threads, len(words))
 	base, ids, slots := uint32(len(u.Words)), make([]uint32, len(words)), make([]int, len(words))
 	u.Words = u.Words[:len(u.Words)+len(words)]

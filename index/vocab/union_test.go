@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/lexspace/lexspace/index/job"
 )
 
 func TestUnionEqualsAMap(t *testing.T) {
@@ -29,7 +31,7 @@ func TestUnionEqualsAMap(t *testing.T) {
 			}
 		}
 		if round%2 == 1 {
-			got = u.AddAll(7, words, counts)
+			got = u.AddAll(words, counts, job.Options{Threads: 7})
 		}
 		if !slices.Equal(got, want) || !slices.Equal(u.Words, wantWords) || !slices.Equal(u.Counts, wantCounts) {
 			t.Fatalf("round %d: the ids, words or counts differ", round)

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"pgregory.net/rapid"
 )
@@ -112,7 +113,7 @@ func TestRankEqualsASort(t *testing.T) {
 	for _, n := range []int{0, 1, 2, 1023, 1024, 5000, 270_000} {
 		words, counts := randomWords(n)
 		got := Sequence(n)
-		if err := Rank(t.Context(), 3, got, words, counts); err != nil {
+		if err := Rank(t.Context(), got, words, counts, job.Options{Threads: 3}); err != nil {
 			t.Fatal(err)
 		}
 		sorted := slices.IsSortedFunc(got, func(a, b uint32) int {
@@ -127,7 +128,7 @@ func TestRankEqualsASort(t *testing.T) {
 func TestUnionAddsCounts(t *testing.T) {
 	var u Union
 	u.Add("b", 1<<32)
-	ids := u.AddAll(1, []string{"a", "b"}, []uint64{1, 1 << 32})
+	ids := u.AddAll([]string{"a", "b"}, []uint64{1, 1 << 32}, job.Options{Threads: 1})
 	if !slices.Equal(ids, []uint32{1, 0}) || !slices.Equal(u.Words, []string{"b", "a"}) || !slices.Equal(u.Counts, []uint64{1 << 33, 1}) {
 		t.Errorf("got ids %v of %+v", ids, u)
 	}
@@ -158,7 +159,7 @@ func ExampleTable_Unknown() {
 func BenchmarkRank(b *testing.B) {
 	words, counts := randomWords(500_000)
 	for b.Loop() {
-		if err := Rank(b.Context(), 1, Sequence(len(words)), words, counts); err != nil {
+		if err := Rank(b.Context(), Sequence(len(words)), words, counts, job.Options{Threads: 1}); err != nil {
 			b.Fatal(err)
 		}
 	}

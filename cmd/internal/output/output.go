@@ -24,27 +24,27 @@ type File struct {
 
 // Check refuses, before any long work, a file that cannot be written or should not be replaced.
 func (f File) Check() error {
-	draft, err := f.draft()
+	pending, err := f.pending()
 	if err == nil {
-		draft.Discard()
+		pending.Discard()
 	}
 	return err
 }
 
 // Write checks the file, and gives it what produce writes. It appears only once it is whole.
 func (f File) Write(produce func(io.Writer) error) error {
-	draft, err := f.draft()
+	pending, err := f.pending()
 	if err != nil {
 		return err
 	}
-	defer draft.Discard()
-	if err := produce(draft); err != nil {
+	defer pending.Discard()
+	if err := produce(pending); err != nil {
 		return err
 	}
-	return draft.Publish()
+	return pending.Publish()
 }
 
-func (f File) draft() (*store.Draft, error) {
+func (f File) pending() (*store.PendingFile, error) {
 	old, err := os.Stat(f.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot write %s: %w", f.Path, errors.Unwrap(err))
@@ -60,7 +60,7 @@ func (f File) draft() (*store.Draft, error) {
 			return nil, fmt.Errorf(refusal, f.Path, "a file of another kind", f.HowToForce)
 		}
 	}
-	return store.NewDraft(f.Path)
+	return store.CreatePending(f.Path)
 }
 
 // OfKind tells whether a file is one of our own, of the given kind.

@@ -29,7 +29,7 @@ func stampOf(path string) (s stamp) {
 	}
 	entries, _ := os.ReadDir(path) // opening the index says what is wrong with it
 	for _, entry := range entries {
-		if !entry.IsDir() && !store.IsDraft(entry.Name()) {
+		if !entry.IsDir() && !store.IsPending(entry.Name()) {
 			s = append(s, stampOf(filepath.Join(path, entry.Name()))...)
 		}
 	}

@@ -207,13 +207,13 @@ func stamp(paths ...string) (sum string, err error) {
 
 // publish replaces a file at one stroke.
 func publish(path string, content []byte) error {
-	draft, err := store.NewDraft(path)
+	pending, err := store.CreatePending(path)
 	if err != nil {
 		return err
 	}
-	defer draft.Discard()
-	if _, err := draft.Write(content); err != nil {
+	defer pending.Discard()
+	if _, err := pending.Write(content); err != nil {
 		return err
 	}
-	return draft.Publish()
+	return pending.Publish()
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/invert"
 )
 
 // The values that a token can have. A tap counts those below FirstRow too, and
@@ -112,7 +113,7 @@ func (t *Table) count(ctx context.Context) error {
 			t.corpus.Spend(t.opts)
 		}
 		var err error
-		if s.inverted, err = index.Invert(ctx, threads, &s.arena, s.stream[:len(s.stream)-margin], margin, FirstRow+uint32(s.first), t.plan.End-s.first); err != nil {
+		if s.inverted, err = invert.Stream(ctx, threads, &s.arena, s.stream[:len(s.stream)-margin], margin, FirstRow+uint32(s.first), t.plan.End-s.first); err != nil {
 			return err
 		}
 		if len(t.plan.Taps) == 0 {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/invert"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
@@ -17,7 +17,7 @@ type stretch struct {
 	stream   []uint32 // with a margin at each end; when documents are the contexts, the document of each token
 	end      int      // the first chunk after it
 	first    int      // row, of those that are inverted
-	inverted index.Inverted
+	inverted invert.Lists
 	heavy    map[int][]pair // rows that were counted ahead, by all threads
 }
 

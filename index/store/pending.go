@@ -11,10 +11,10 @@ import (
 	"sync"
 )
 
-// A Draft is a file written under a hidden name beside its path, and moved
+// A PendingFile is a file written under a hidden name beside its path, and moved
 // there only when it is whole and on disk. Whatever happens to the process,
 // the path holds the old file or the new one.
-type Draft struct {
+type PendingFile struct {
 	path    string
 	file    *os.File
 	written int64
@@ -25,21 +25,23 @@ type Draft struct {
 }
 
 const (
-	draftPrefix = ".lexspace-"
-	draftSuffix = ".draft"
+	pendingPrefix = ".lexspace-"
+	pendingSuffix = ".draft"
 )
 
-// IsDraft reports whether name is that of a draft's file.
-func IsDraft(name string) bool {
-	return strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix)
+// IsPending reports whether name is that of a pending file's file.
+func IsPending(name string) bool {
+	return strings.HasPrefix(name, pendingPrefix) && strings.HasSuffix(name, pendingSuffix)
 }
 
-func draftPath(dir string) string { return filepath.Join(dir, draftPrefix+rand.Text()+draftSuffix) }
+func pendingPath(dir string) string {
+	return filepath.Join(dir, pendingPrefix+rand.Text()+pendingSuffix)
+}
 
-// NewDraft starts a file for path, and clears the drafts that killed processes
+// CreatePending starts a file for path, and clears the pending files that killed processes
 // left in its folder. If path is a link, the file that it points to is
-// replaced. The caller must Discard the draft in the end.
-func NewDraft(path string) (*Draft, error) {
+// replaced. The caller must Discard the pending file in the end.
+func CreatePending(path string) (*PendingFile, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -48,9 +50,9 @@ func NewDraft(path string) (*Draft, error) {
 		return nil, fmt.Errorf("cannot write %s: it is a folder or a device, not a file", path)
 	}
 	dir := filepath.Dir(path)
-	ClearDrafts(dir)
+	ClearAbandoned(dir)
 	for {
-		file, err := os.OpenFile(draftPath(dir), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err := os.OpenFile(pendingPath(dir), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
 			return nil, writeError(path, err)
 		}
@@ -62,12 +64,12 @@ func NewDraft(path string) (*Draft, error) {
 		if old != nil {
 			_ = file.Chmod(old.Mode().Perm()) // a private file stays private, where modes exist
 		}
-		return &Draft{path: path, file: file}, nil
+		return &PendingFile{path: path, file: file}, nil
 	}
 }
 
-// ClearDrafts removes the drafts in dir that no living process holds.
-func ClearDrafts(dir string) {
+// ClearAbandoned removes the pending files in dir that no living process holds.
+func ClearAbandoned(dir string) {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return
@@ -75,14 +77,14 @@ func ClearDrafts(dir string) {
 	defer folder.Close()
 	names, _ := folder.Readdirnames(-1) // clearing is a courtesy
 	for _, name := range names {
-		if IsDraft(name) {
+		if IsPending(name) {
 			removeAbandoned(filepath.Join(dir, name))
 		}
 	}
 }
 
 // Write appends p. The disk starts on it at once, so that the last sync is short.
-func (d *Draft) Write(p []byte) (int, error) {
+func (d *PendingFile) Write(p []byte) (int, error) {
 	n, err := d.file.WriteAt(p, d.written)
 	if d.written += int64(n); d.written-d.started >= 8<<20 {
 		startWriting(d.file, d.started, d.written-d.started)
@@ -92,20 +94,20 @@ func (d *Draft) Write(p []byte) (int, error) {
 }
 
 // Size returns how many bytes have been written.
-func (d *Draft) Size() int64 { return d.written }
+func (d *PendingFile) Size() int64 { return d.written }
 
-// Name returns the draft's hidden path.
-func (d *Draft) Name() string { return d.file.Name() }
+// Name returns the pending file's hidden path.
+func (d *PendingFile) Name() string { return d.file.Name() }
 
-// Publish moves the draft to its path, replacing the file there.
-func (d *Draft) Publish() error { return d.PublishAs(d.path) }
+// Publish moves the pending file to its path, replacing the file there.
+func (d *PendingFile) Publish() error { return d.PublishAs(d.path) }
 
 // PublishAs is Publish under another name in the same folder.
-func (d *Draft) PublishAs(path string) error { return d.publish(path, os.Rename) }
+func (d *PendingFile) PublishAs(path string) error { return d.publish(path, os.Rename) }
 
 // PublishNew is Publish, but fails with [fs.ErrExist] if the path is taken.
 // Linking is atomic even on file systems where locks do not work.
-func (d *Draft) PublishNew() error { return d.publish(d.path, moveExclusively) }
+func (d *PendingFile) PublishNew() error { return d.publish(d.path, moveExclusively) }
 
 func moveExclusively(from, to string) error {
 	err := os.Link(from, to)
@@ -118,7 +120,7 @@ func moveExclusively(from, to string) error {
 	return os.Rename(from, to)
 }
 
-func (d *Draft) publish(path string, move func(from, to string) error) error {
+func (d *PendingFile) publish(path string, move func(from, to string) error) error {
 	if err := d.file.Sync(); err != nil {
 		return writeError(path, err)
 	}
@@ -129,8 +131,8 @@ func (d *Draft) publish(path string, move func(from, to string) error) error {
 	return writeError(path, SyncDir(filepath.Dir(path)))
 }
 
-// Discard removes the draft's hidden file, if it is still there.
-func (d *Draft) Discard() {
+// Discard removes the pending file's hidden file, if it is still there.
+func (d *PendingFile) Discard() {
 	if d.direct != nil {
 		d.direct.Close()
 	}
@@ -143,7 +145,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// writeError names the user's path in place of the draft's.
+// writeError names the user's path in place of the pending file's.
 func writeError(path string, err error) error {
 	if err == nil {
 		return nil

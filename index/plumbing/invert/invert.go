@@ -1,4 +1,5 @@
-package index
+// Package invert is plumbing: it groups the positions of a token stream by their ids.
+package invert
 
 import (
 	"context"
@@ -9,24 +10,24 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// Inverted lists the positions at which each id occurs in a stream.
-type Inverted struct {
+// Lists hold the positions at which each id occurs in a stream.
+type Lists struct {
 	starts    []uint32
 	positions []uint32
 }
 
 // Between returns the positions of the ids [lo, hi), one id after another.
-func (v Inverted) Between(lo, hi int) []uint32 { return v.positions[v.starts[lo]:v.starts[hi]] }
+func (v Lists) Between(lo, hi int) []uint32 { return v.positions[v.starts[lo]:v.starts[hi]] }
 
-// pieces returns into how many pieces a stream should be cut for counting: enough
+// Pieces returns into how many pieces a stream should be cut for counting: enough
 // for all threads, but never so many that their counters outweigh the stream.
-func pieces(threads, tokens, ids int) int { return max(1, min(2*threads, tokens/(2*ids+4096))) }
+func Pieces(threads, tokens, ids int) int { return max(1, min(2*threads, tokens/(2*ids+4096))) }
 
-// Invert groups the positions of stream, from start on, by their id, with a
+// Stream groups the positions of stream, from start on, by their id, with a
 // parallel counting sort. It keeps the ids [first, first+ids), and numbers them
 // from 0. The result lives in arena.
-func Invert(ctx context.Context, threads int, arena *offheap.Arena, stream []uint32, start int, first uint32, ids int) (Inverted, error) {
-	spans := pieces(threads, len(stream), ids)
+func Stream(ctx context.Context, threads int, arena *offheap.Arena, stream []uint32, start int, first uint32, ids int) (Lists, error) {
+	spans := Pieces(threads, len(stream), ids)
 	var scratch offheap.Arena
 	defer scratch.Free()
 	all := offheap.Alloc[uint32](&scratch, spans*ids)
@@ -48,7 +49,7 @@ func Invert(ctx context.Context, threads int, arena *offheap.Arena, stream []uin
 		}
 	})
 	if err != nil {
-		return Inverted{}, err
+		return Lists{}, err
 	}
 
 	starts := offheap.Alloc[uint32](arena, ids+1)
@@ -61,7 +62,7 @@ func Invert(ctx context.Context, threads int, arena *offheap.Arena, stream []uin
 		}
 	})
 	if err != nil {
-		return Inverted{}, err
+		return Lists{}, err
 	}
 	for id := range ids {
 		starts[id+1] += starts[id]
@@ -73,12 +74,12 @@ func Invert(ctx context.Context, threads int, arena *offheap.Arena, stream []uin
 		return nil
 	})
 	if err != nil {
-		return Inverted{}, err
+		return Lists{}, err
 	}
 
 	positions := offheap.Reuse[uint32](arena, int(starts[ids]))
 	err = sweep(func(cursors, tokens []uint32, position uint32) { scatter(positions, cursors, tokens, first, position) })
-	return Inverted{starts, positions}, err
+	return Lists{starts, positions}, err
 }
 
 // scatter writes each token's position at its id's cursor. It finds a batch of

@@ -32,8 +32,8 @@ func expectContent(t *testing.T, path, want string) {
 	}
 }
 
-func draftOf(t *testing.T, path, content string) *Draft {
-	d, err := NewDraft(path)
+func draftOf(t *testing.T, path, content string) *PendingFile {
+	d, err := CreatePending(path)
 	must(t, err)
 	t.Cleanup(d.Discard)
 	_, err = d.Write([]byte(content))
@@ -68,17 +68,17 @@ func TestOnlyOneDraftIsPublishedAsNew(t *testing.T) {
 func TestOnlyAbandonedDraftsAreCleared(t *testing.T) {
 	dir := t.TempDir()
 	living := draftOf(t, filepath.Join(dir, "a"), "")
-	must(t, os.WriteFile(draftPath(dir), nil, 0o666))
-	must(t, os.WriteFile(filepath.Join(dir, "novel.draft"), nil, 0o666))
+	must(t, os.WriteFile(pendingPath(dir), nil, 0o666))
+	must(t, os.WriteFile(filepath.Join(dir, "novel.pending"), nil, 0o666))
 	scratch, err := NewScratch(dir)
 	must(t, errors.Join(err, scratch.Close()))
-	expectFiles(t, dir, filepath.Base(living.Name()), "novel.draft")
+	expectFiles(t, dir, filepath.Base(living.Name()), "novel.pending")
 }
 
 func TestDraftErrorsNameTheUsersPath(t *testing.T) {
 	dir := t.TempDir()
 	for path, want := range map[string]string{dir: "it is a folder", filepath.Join(dir, "no", "file"): "does not exist"} {
-		if _, err := NewDraft(path); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+		if _, err := CreatePending(path); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
