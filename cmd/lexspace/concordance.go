@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/concordance"
@@ -15,7 +17,7 @@ func init() { register("lexspace", concordanceCommand) }
 type concordanceFlags struct {
 	count, forms, collocates bool
 	top, width, window       int
-	company                  concordance.CollocateOptions
+	collocation              concordance.CollocateOptions
 }
 
 func concordanceCommand() *cobra.Command {
@@ -54,11 +56,11 @@ an asterisk. Put it in quotes, so that the shell leaves it alone.`,
 	flags.IntVar(&f.top, "top", 20, "print `K` rows; 0 prints all")
 	flags.IntVar(&f.width, "width", 6, "show `N` tokens on each side of a match")
 	flags.IntVar(&f.window, "window", 5, "seek collocates within `N` tokens on each side")
-	flags.IntVar(&f.company.Left, "left", 0, "seek collocates within `N` tokens to the left (default: the window)")
-	flags.IntVar(&f.company.Right, "right", 0, "seek collocates within `N` tokens to the right (default: the window)")
-	flags.StringVar((*string)(&f.company.Measure), "measure", string(concordance.Likelihood), "rank collocates by `likelihood|mi`")
-	flags.Uint64Var(&f.company.MinCount, "min-count", 3, "list collocates that are seen at least `N` times")
-	flags.BoolVar(&f.company.Punctuation, "punctuation", false, "also list punctuation as collocates")
+	flags.IntVar(&f.collocation.Left, "left", 0, "seek collocates within `N` tokens to the left (default: the window)")
+	flags.IntVar(&f.collocation.Right, "right", 0, "seek collocates within `N` tokens to the right (default: the window)")
+	flags.StringVar((*string)(&f.collocation.Measure), "measure", string(concordance.Likelihood), "rank collocates by `likelihood|mi`")
+	flags.Uint64Var(&f.collocation.MinCount, "min-count", 3, "list collocates that are seen at least `N` times")
+	flags.BoolVar(&f.collocation.Punctuation, "punctuation", false, "also list punctuation as collocates")
 	cmd.MarkFlagsMutuallyExclusive("count", "forms", "collocates", "width")
 	return cmd
 }
@@ -72,23 +74,28 @@ func (f *concordanceFlags) check(cmd *cobra.Command) error {
 		}
 	}
 	if !changed("left") {
-		f.company.Left = f.window
+		f.collocation.Left = f.window
 	}
 	if !changed("right") {
-		f.company.Right = f.window
+		f.collocation.Right = f.window
 	}
-	if f.company.Top = f.top; f.top < 0 || f.width < 0 {
+	if f.top < 0 || f.width < 0 {
 		return usagef("--top and --width cannot be negative")
-	} else if f.company.Left == 0 && f.company.Right == 0 {
+	}
+	f.top = cmp.Or(f.top, math.MaxInt)
+	f.collocation.Top = f.top
+	if f.collocation.Left == 0 && f.collocation.Right == 0 {
 		return usagef("the window must have a token on at least one side")
-	} else if err := f.company.Check(); err != nil {
+	}
+	if err := f.collocation.Check(); err != nil {
 		return usageError{err}
 	}
 	return nil
 }
 
 func (f *concordanceFlags) print(cmd *cobra.Command, s *concordance.Search, pattern string) error {
-	ctx, opts := cmd.Context(), job.Options{Threads: threads(cmd)}
+	ctx := cmd.Context()
+	opts := job.Options{Threads: threads(cmd)}
 	count, err := s.Count(ctx, opts)
 	if err != nil {
 		return err
@@ -108,7 +115,7 @@ func (f *concordanceFlags) print(cmd *cobra.Command, s *concordance.Search, patt
 		}
 	case f.collocates:
 		var collocates []concordance.Collocate
-		collocates, err = s.Collocates(ctx, f.company, opts)
+		collocates, err = s.Collocates(ctx, f.collocation, opts)
 		out = newTable(cmd, "word", "count", "expected", "score")
 		for _, c := range collocates {
 			out.row(c.Word, c.Count, fixed(c.Expected, 2), fixed(c.Score, 2))

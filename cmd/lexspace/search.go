@@ -62,7 +62,8 @@ func (o *searchFlags) use(cmd *cobra.Command, path string, use func(*search.Sear
 
 // nameDocuments asks for what a TREC file calls each hit.
 func (o *searchFlags) nameDocuments() {
-	if o.query.Detail = search.Sources; o.byNumbers {
+	o.query.Detail = search.Sources
+	if o.byNumbers {
 		o.query.Detail = search.Numbers
 	}
 }
@@ -190,7 +191,8 @@ func (o *searchFlags) printer(cmd *cobra.Command, trec, snippets bool) (show fun
 	columns := []string{"query", "document", "score"}
 	asJSON, _ := cmd.Flags().GetBool("json")
 	if snippets {
-		o.query.Detail, columns = search.Snippets, append(columns, "source", "id", "snippet")
+		o.query.Detail = search.Snippets
+		columns = append(columns, "source", "id", "snippet")
 	}
 	if asJSON {
 		columns = append(columns, "widened")

@@ -9,10 +9,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
@@ -35,7 +35,7 @@ type CollocateOptions struct {
 	Left, Right int     // tokens in the window on each side, punctuation included; 5 and 5 if both are 0
 	Measure     Measure // "" means Likelihood
 	MinCount    uint64  // times that a word must be seen in the windows
-	Top         int     // 0 means all
+	Top         int     // 0 means 10, and [math.MaxInt] all
 	Punctuation bool    // also list punctuation, which changes no score
 }
 
@@ -47,7 +47,8 @@ func (o CollocateOptions) Check() error {
 	if min(o.Left, o.Right) < 0 || max(o.Left, o.Right) > MaxWindow {
 		return fmt.Errorf("a window must have from 0 to %d tokens on each side, not %d and %d", MaxWindow, o.Left, o.Right)
 	}
-	return nil
+	_, err := topk.Size(o.Top)
+	return err
 }
 
 // A Collocate is a word that is seen near the matches more often than chance would have it.
@@ -63,11 +64,12 @@ func (s *Search) Collocates(ctx context.Context, o CollocateOptions, opts job.Op
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
+	o.Top, _ = topk.Size(o.Top)
 	if o.Left == 0 && o.Right == 0 {
 		o.Left, o.Right = 5, 5
 	}
 	err = s.ix.Use(func() error {
-		c, err := s.countCompany(ctx, o, opts.Workers())
+		c, err := s.countCooccurrences(ctx, o, opts.Workers())
 		if err != nil {
 			return err
 		}
@@ -78,46 +80,40 @@ func (s *Search) Collocates(ctx context.Context, o CollocateOptions, opts job.Op
 	return ranked, err
 }
 
-// rank scores the tokens that were met, and spells only those that can be listed.
-func (s *Search) rank(c *company, o CollocateOptions) (ranked []Collocate) {
+// rank scores the tokens in the windows, and spells only those that can be listed.
+func (s *Search) rank(c *cooccurrences, o CollocateOptions) []Collocate {
+	var best topk.Heap[Collocate]
+	best.Reset(o.Top, func(a, b Collocate) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return strings.Compare(a.Word, b.Word)
+	})
 	lexicon := s.ix.Lexicon()
-	counts, near, outside := lexicon.Counts(), float64(c.near.total), float64(s.ix.Len()-s.ix.Documents()-c.matched.total)
-	settle := func() {
-		slices.SortFunc(ranked, func(a, b Collocate) int {
-			if a.Score != b.Score {
-				return cmp.Compare(b.Score, a.Score)
-			}
-			return strings.Compare(a.Word, b.Word)
-		})
-		ranked = leading(ranked, o.Top)
-	}
-	floor := math.Inf(-1)
-	for _, id := range c.near.met {
+	counts := lexicon.Counts()
+	near := float64(c.near.total)
+	outside := float64(s.ix.Len() - s.ix.Documents() - c.matched.total)
+	for _, id := range c.near.ids {
 		count := c.near.counts[id]
-		if count < o.MinCount {
-			continue
-		}
-		seen, total := float64(count), float64(counts[id]-c.matched.counts[id])
+		total := float64(counts[id] - c.matched.counts[id])
 		found := Collocate{Count: count, Expected: near * total / outside}
-		if seen <= found.Expected {
+		if count < o.MinCount || float64(count) <= found.Expected {
 			continue
-		} else if o.Measure == MutualInformation {
-			found.Score = math.Log2(seen * outside / (near * total))
+		}
+		if o.Measure == MutualInformation {
+			found.Score = math.Log2(float64(count) * outside / (near * total))
 		} else {
-			found.Score = logLikelihood(seen, near, total, outside)
+			found.Score = logLikelihood(float64(count), near, total, outside)
 		}
-		if found.Score < floor {
-			continue
-		} else if found.Word = lexicon.Word(id); !o.Punctuation && !s.ix.Rules().IsWord(found.Word) {
+		if worst, full := best.Worst(); full && found.Score < worst.Score {
 			continue
 		}
-		if ranked = append(ranked, found); len(ranked)/2 == o.Top && o.Top > 0 {
-			settle()
-			floor = ranked[o.Top-1].Score
+		found.Word = lexicon.Word(id)
+		if o.Punctuation || s.ix.Rules().IsWord(found.Word) {
+			best.Offer(found)
 		}
 	}
-	settle()
-	return ranked
+	return best.Sorted()
 }
 
 // logLikelihood returns G² for a 2×2 table, from one cell, its row's and its column's sums, and the total.
@@ -132,53 +128,56 @@ func logLikelihood(cell, row, column, total float64) float64 {
 		part(column-cell, total-row, column) + part(total-row-column+cell, total-row, total-column))
 }
 
-// A tally counts by lexicon id. It lists the ids that it has met, so that
+// A tally counts by lexicon id. It lists the ids that it has counted, so that
 // reading and emptying it cost nothing for the rest of the vocabulary.
 type tally struct {
 	counts []uint64
-	met    []uint32
+	ids    []uint32
 	total  uint64
 }
 
 func (t *tally) add(id uint32, n uint64) {
 	if t.counts[id] == 0 {
-		t.met = append(t.met, id)
+		t.ids = append(t.ids, id)
 	}
 	t.counts[id] += n
 	t.total += n
 }
 
 func (t *tally) addAll(other *tally) {
-	for _, id := range other.met {
+	for _, id := range other.ids {
 		t.add(id, other.counts[id])
 	}
 }
 
 // reset empties the tally, and makes room for so many ids.
 func (t *tally) reset(ids int) {
-	for _, id := range t.met {
+	for _, id := range t.ids {
 		t.counts[id] = 0
 	}
-	if t.met, t.total = t.met[:0], 0; len(t.counts) < ids {
+	t.ids = t.ids[:0]
+	t.total = 0
+	if len(t.counts) < ids {
 		t.counts = make([]uint64, ids)
 	}
 }
 
-// company counts the tokens in matches and the others in their windows.
-type company struct {
+// cooccurrences counts the tokens in matches and the others in their windows.
+type cooccurrences struct {
 	matched, near tally
 	left, right   uint64
 }
 
-var companies = sync.Pool{New: func() any { return new(company) }}
+// spare keeps counts for the next query, since each is as large as the vocabulary.
+var spare = sync.Pool{New: func() any { return new(cooccurrences) }}
 
-func (c *company) release() { companies.Put(c) }
+func (c *cooccurrences) release() { spare.Put(c) }
 
-func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads int) (*company, error) {
-	newCompany := func() *company {
-		c, ids := companies.Get().(*company), s.ix.Lexicon().Len()
-		c.matched.reset(ids)
-		c.near.reset(ids)
+func (s *Search) countCooccurrences(ctx context.Context, o CollocateOptions, threads int) (*cooccurrences, error) {
+	borrow := func() *cooccurrences {
+		c := spare.Get().(*cooccurrences)
+		c.matched.reset(s.ix.Lexicon().Len())
+		c.near.reset(s.ix.Lexicon().Len())
 		c.left, c.right = uint64(o.Left), uint64(o.Right)
 		return c
 	}
@@ -186,7 +185,9 @@ func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads i
 		threads = 1
 	}
 	// Workers count within a stretch's matches. What lies between stretches waits for their order.
-	all, parts, joiner := newCompany(), make([]*company, threads), newReader(s.ix, 0)
+	all := borrow()
+	joiner := newReader(s.ix, 0)
+	parts := make([]*cooccurrences, threads)
 	if threads == 1 {
 		parts[0] = all
 	}
@@ -195,9 +196,9 @@ func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads i
 		func(r *reader, starts []uint64) {
 			for i := 1; i < len(starts); i++ {
 				if parts[r.worker] == nil {
-					parts[r.worker] = newCompany()
+					parts[r.worker] = borrow()
 				}
-				r.expect(starts, i)
+				r.prefetch(starts, i)
 				parts[r.worker].add(r, starts[i-1]+s.length(), starts[i], starts[i]+s.length())
 			}
 		},
@@ -223,7 +224,7 @@ func (s *Search) countCompany(ctx context.Context, o CollocateOptions, threads i
 }
 
 // add counts from the end of one match, or 0, to the end of the next, which is [start, end).
-func (c *company) add(r *reader, previous, start, end uint64) {
+func (c *cooccurrences) add(r *reader, previous, start, end uint64) {
 	start = max(start, previous)
 	lo := max(c.addRight(r, previous, start), start-min(start, c.left))
 	tokens := r.read(lo, end)
@@ -236,7 +237,7 @@ func (c *company) add(r *reader, previous, start, end uint64) {
 }
 
 // addRight counts the window after a match's end, up to limit, and returns where it stopped.
-func (c *company) addRight(r *reader, end, limit uint64) uint64 {
+func (c *cooccurrences) addRight(r *reader, end, limit uint64) uint64 {
 	if end == 0 {
 		return 0
 	}

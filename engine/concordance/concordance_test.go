@@ -83,7 +83,7 @@ func TestSearchMatchesNaive(t *testing.T) {
 				t.Fatal(err)
 			}
 			s.task = uint64(pick("task", 1, 16, 100, taskPositions))
-			o := CollocateOptions{Left: pick("left", 0, 1, 5), Right: pick("right", 1, 4), Measure: MutualInformation}
+			o := CollocateOptions{Left: pick("left", 0, 1, 5), Right: pick("right", 1, 4), Measure: MutualInformation, Top: math.MaxInt}
 			checkSearch(t, s, o, opts, naive(documents, pattern, 3, o.Left, o.Right))
 		}
 	})
@@ -94,7 +94,7 @@ func checkSearch(t *rapid.T, s *Search, o CollocateOptions, opts job.Options, wa
 	var lines []index.Excerpt
 	err1 := s.Lines(ctx, 3, opts, func(line index.Excerpt) bool { lines = append(lines, line); return true })
 	count, err2 := s.Count(ctx, opts)
-	forms, err3 := s.Forms(ctx, 0, opts)
+	forms, err3 := s.Forms(ctx, math.MaxInt, opts)
 	top, err4 := s.Forms(ctx, 2, opts)
 	collocates, err5 := s.Collocates(ctx, o, opts)
 	o.Top = 2

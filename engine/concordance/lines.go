@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
@@ -41,7 +41,7 @@ func (s *Search) Lines(ctx context.Context, width int, opts job.Options, yield f
 	show := func(starts iter.Seq[uint64]) error {
 		for start := range starts {
 			line, err := s.ix.Excerpt(start, len(s.terms), width)
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
 			if !yield(line) {
@@ -68,31 +68,34 @@ type Form struct {
 	Count uint64 `json:"count"`
 }
 
-// Forms returns the top distinct matches, or all if top is 0, by falling count and then by their bytes.
-func (s *Search) Forms(ctx context.Context, top int, opts job.Options) (forms []Form, err error) {
+// Forms returns the top distinct matches, by falling count and then by their bytes.
+// A top of 0 means 10, and [math.MaxInt] all.
+func (s *Search) Forms(ctx context.Context, top int, opts job.Options) ([]Form, error) {
+	top, err := topk.Size(top)
+	if err != nil {
+		return nil, err
+	}
+	var best topk.Heap[Form]
+	best.Reset(top, func(a, b Form) int { return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Text, b.Text)) })
 	err = s.ix.Use(func() error {
 		counts, err := s.countForms(ctx, opts.Workers())
 		if err != nil {
 			return err
 		}
-		// Spell only those that can be listed.
-		var least uint64
-		if 0 < top && top < len(counts) {
-			least = slices.Sorted(maps.Values(counts))[len(counts)-top]
-		}
-		lexicon, words := s.ix.Lexicon(), make([]string, len(s.terms))
+		lexicon := s.ix.Lexicon()
+		words := make([]string, len(s.terms))
 		for key, count := range counts {
-			if count >= least {
-				for i := range words {
-					words[i] = lexicon.Word(binary.NativeEndian.Uint32([]byte(key[4*i:][:4])))
-				}
-				forms = append(forms, Form{strings.Join(words, " "), count})
+			if worst, _ := best.Worst(); count < worst.Count { // it need not be spelled
+				continue
 			}
+			for i := range words {
+				words[i] = lexicon.Word(binary.NativeEndian.Uint32([]byte(key[4*i:][:4])))
+			}
+			best.Offer(Form{strings.Join(words, " "), count})
 		}
 		return nil
 	})
-	slices.SortFunc(forms, func(a, b Form) int { return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Text, b.Text)) })
-	return leading(forms, top), err
+	return best.Sorted(), err
 }
 
 // countForms returns the count of each form, under the bytes of its ids.
@@ -127,12 +130,4 @@ func (s *Search) countForms(ctx context.Context, threads int) (map[string]uint64
 		}
 	}
 	return counts, err
-}
-
-// leading returns the first top elements, or all if top is not positive.
-func leading[T any](ranked []T, top int) []T {
-	if 0 < top && top < len(ranked) {
-		return ranked[:top]
-	}
-	return ranked
 }

@@ -1,7 +1,7 @@
 // Package concordance finds a word or a phrase with wildcards in an index. It
-// counts the matches, shows them in context, and ranks the words that keep them company.
+// counts the matches, shows them in context, and ranks the words that co-occur with them.
 //
-// A match is a run of adjacent tokens, punctuation included, in one document.
+// A match is a sequence of adjacent tokens, punctuation included, in one document.
 // Matches may overlap. No result depends on threads or on how the index is cut.
 package concordance
 
@@ -17,7 +17,7 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// maxTerms is the number of tokens that a pattern may have.
+// maxTerms is the number of tokens that a pattern may have, since each wildcard costs a bit for every word of the index.
 const maxTerms = 256
 
 // ErrPattern is wrapped by the error for a pattern that is empty or too long.
@@ -50,7 +50,7 @@ func parse(rules text.Rules, pattern string) ([]glob, error) {
 	return globs, nil
 }
 
-// matches needs at least one wildcard.
+// matches reports whether a word fits a glob that has at least one wildcard.
 func (g glob) matches(word []byte) bool {
 	word, ok := bytes.CutPrefix(word, g[0])
 	for _, part := range g[1 : len(g)-1] {
@@ -78,7 +78,8 @@ func newTerm(lexicon *index.Lexicon, g glob) term {
 		}
 		return term{only: absent}
 	}
-	t, counts := term{set: make([]uint64, (lexicon.Len()+63)/64)}, lexicon.Counts()
+	t := term{set: make([]uint64, (lexicon.Len()+63)/64)}
+	counts := lexicon.Counts()
 	anything := len(bytes.Join(g, nil)) == 0
 	for id := uint32(index.Boundary + 1); int(id) < len(counts); id++ {
 		if anything || g.matches(lexicon.Bytes(id)) {

@@ -15,7 +15,7 @@ import (
 
 const (
 	denseShare    = 32      // a term that is one token in so many is found without postings
-	taskPositions = 1 << 17 // of the stream in one task, or denseShare times the places
+	taskPositions = 1 << 17 // of the stream in one task, which then fits a core's cache; or denseShare times the places
 )
 
 // A Search is a pattern, made ready for one index. Goroutines may share it.
@@ -37,7 +37,8 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 	s := &Search{ix: ix, task: taskPositions}
 	err = ix.Use(func() error {
 		for i, g := range globs {
-			if s.terms = append(s.terms, newTerm(ix.Lexicon(), g)); s.terms[i].count < s.terms[s.rarest].count {
+			s.terms = append(s.terms, newTerm(ix.Lexicon(), g))
+			if s.terms[i].count < s.terms[s.rarest].count {
 				s.rarest = i
 			}
 		}
@@ -67,7 +68,8 @@ func (s *Search) each(ctx context.Context, threads int, work func(r *reader, sta
 	var places []uint64
 	size := s.ix.Len() // of what tasks share out: the stream, or the places
 	if !dense {
-		places, size = make([]uint64, 0, rarest.count), rarest.count*denseShare
+		places = make([]uint64, 0, rarest.count)
+		size = rarest.count * denseShare
 		ids := rarest.ids()
 		for _, id := range ids {
 			if err := ctx.Err(); err != nil {
@@ -85,11 +87,12 @@ func (s *Search) each(ctx context.Context, threads int, work func(r *reader, sta
 	}
 	return parallel.Ordered(ctx, threads, int((size+s.task-1)/s.task),
 		func(worker, i int, starts *[]uint64) error {
-			r, lo := readers[worker], uint64(i)*s.task
+			r := readers[worker]
+			lo := uint64(i) * s.task
 			if dense {
 				*starts = s.scan((*starts)[:0], r.read(lo, lo+s.task+s.length()-1), lo)
 			} else {
-				*starts = s.sift((*starts)[:0], r, places[lo/denseShare:min(size, lo+s.task)/denseShare])
+				*starts = s.verify((*starts)[:0], r, places[lo/denseShare:min(size, lo+s.task)/denseShare])
 			}
 			if work != nil {
 				work(r, *starts)
@@ -104,14 +107,17 @@ func (s *Search) each(ctx context.Context, threads int, work func(r *reader, sta
 		})
 }
 
-// sift appends the start of each match whose rarest term is at one of places.
-func (s *Search) sift(starts []uint64, r *reader, places []uint64) []uint64 {
+// verify appends the start of each match whose rarest term is at one of places.
+func (s *Search) verify(starts []uint64, r *reader, places []uint64) []uint64 {
 	starts = slices.Grow(starts, len(places))
 	for i, place := range places {
 		start := place - uint64(s.rarest)
 		if len(s.terms) == 1 {
 			starts = append(starts, start)
-		} else if r.expect(places, i); start <= place && s.fits(r.read(start, start+s.length())) {
+			continue
+		}
+		r.prefetch(places, i)
+		if start <= place && s.fits(r.read(start, start+s.length())) {
 			starts = append(starts, start)
 		}
 	}
@@ -166,10 +172,11 @@ func (r *reader) read(lo, hi uint64) []uint32 {
 
 var firstOnly = []uint32{0}
 
-// expect fetches the tokens that a loop over positions will soon need, when it is at the ith.
-func (r *reader) expect(positions []uint64, i int) {
-	const ahead = 8
-	if i += ahead; r.only != nil && i < len(positions) {
+// prefetch fetches the tokens that a loop over positions will soon need, when it is at the ith.
+func (r *reader) prefetch(positions []uint64, i int) {
+	const ahead = 8 // positions, whose cache misses overlap
+	i += ahead
+	if r.only != nil && i < len(positions) {
 		asm.Prefetch(r.read(positions[i], positions[i]+1), firstOnly)
 	}
 }

@@ -162,20 +162,3 @@ func TestEnglishShortCutFindsEverySpelling(t *testing.T) {
 		t.Fatal(err)
 	}
 }
-
-func TestCacheKeepsToItsLimit(t *testing.T) {
-	c := cache[int, int]{limit: 1 << 16}
-	for i := range 10000 {
-		c.get(i, func() (int, int) { return -i, 100 })
-		if got := c.get(i, func() (int, int) { return 1, 100 }); got != -i {
-			t.Fatalf("key %d was forgotten at once", i)
-		}
-	}
-	held := 0
-	for i := range c.shards {
-		held += len(c.shards[i].values)
-	}
-	if held*100 > c.limit {
-		t.Errorf("%d values are held", held)
-	}
-}

@@ -8,37 +8,38 @@ import "slices"
 // maxPairs bounds the work on a query that is a text of its own.
 const maxPairs = 64
 
-// pairShares returns the share of the query's pairs of adjacent words that each
-// passage has. A pair weighs as much as its rarer word.
-func (r *request) pairShares(passages []span) []float32 {
-	type pair struct {
-		first, second probe
-		weight        float32
-	}
-	var (
-		pairs []pair
-		total float32
-	)
+// A pair is two adjacent words of the query.
+type pair struct {
+	first, second probe
+	share         float32 // of all the pairs' weight; each weighs as much as its rarer word
+}
+
+func (r *request) pairs() (pairs []pair) {
+	var total float32
 	for i := 1; i < min(len(r.own), maxPairs+1); i++ {
-		first, second := r.terms.term(r.own[i-1].form), r.terms.term(r.own[i].form)
-		pairs = append(pairs, pair{r.probe(first), r.probe(second), max(r.own[i-1].rarity, r.own[i].rarity)})
-		total += pairs[i-1].weight
+		first, second := r.own[i-1], r.own[i]
+		weight := max(first.rarity, second.rarity)
+		pairs = append(pairs, pair{r.probe(r.terms.term(first.form)), r.probe(r.terms.term(second.form)), weight})
+		total += weight
 	}
-	shares := make([]float32, len(passages))
-	r.each(len(passages), func(i int) {
+	for i := range pairs {
+		pairs[i].share /= total
+	}
+	return pairs
+}
+
+// pairShare returns the share of the pairs that a passage has.
+func pairShare(passage span, pairs []pair) (share float32) {
+	for _, p := range pairs {
 		var follows [passageTokens + 1]bool
-		passage := passages[i]
-		for _, p := range pairs {
-			found := false
-			clear(follows[:])
-			p.first.visit(passage, func(position uint64) { follows[position-passage.lo+1] = true })
-			if slices.Contains(follows[:], true) {
-				p.second.visit(passage, func(position uint64) { found = found || follows[position-passage.lo] })
-			}
-			if found {
-				shares[i] += p.weight / total
-			}
+		found := false
+		p.first.visit(passage, func(position uint64) { follows[position-passage.lo+1] = true })
+		if slices.Contains(follows[:], true) {
+			p.second.visit(passage, func(position uint64) { found = found || follows[position-passage.lo] })
 		}
-	})
-	return shares
+		if found {
+			share += p.share
+		}
+	}
+	return share
 }

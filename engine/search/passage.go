@@ -5,14 +5,11 @@ package search
 
 import (
 	"slices"
-
-	"github.com/lexspace/lexspace/index"
 )
 
-// Lengths, in tokens.
 const (
-	passageTokens = 512
-	snippetTokens = 24
+	passageTokens = 512 // about a page: it bounds what is read of a hit
+	snippetTokens = 24  // about two lines on a screen
 )
 
 // A clue is a term of a query, ready to be looked for in documents.
@@ -22,14 +19,11 @@ type clue struct {
 }
 
 // clues leaves out the deferred terms, which say little and cost much.
-func (r *request) clues(terms []weighted) []clue {
+func (r *request) clues(terms []weighted) ([]clue, error) {
 	walked, _ := r.split(terms)
-	clues := make([]clue, len(walked))
-	r.each(len(walked), func(i int) {
-		t := walked[i]
-		clues[i] = clue{r.probe(t.term), t.weight * r.terms.word(t.variants[0].text).rarity}
+	return mapAll(r, walked, func(t weighted) clue {
+		return clue{r.probe(t.term), t.weight * r.terms.word(t.variants[0].text).rarity}
 	})
-	return clues
 }
 
 // bestWindow returns the first stretch of s, of an even width, that has the most
@@ -39,7 +33,8 @@ func bestWindow(s span, width uint64, clues []clue) span {
 		return s
 	}
 	half := width / 2
-	work, halves := borrow(), int((s.len()+half-1)/half)
+	halves := int((s.len() + half - 1) / half)
+	work := borrow()
 	defer work.release()
 	zeros(&work.floats, 2*halves-1)
 	counts, scores := work.floats[:halves], work.floats[halves:]
@@ -55,10 +50,11 @@ func bestWindow(s span, width uint64, clues []clue) span {
 	return span{lo, lo + width}
 }
 
-// snippet returns the text around the weightiest clue of a document's best window.
-func (s *Searcher) snippet(document span, clues []clue) (index.Origin, string) {
+// snippet returns the position of the weightiest clue in a document's best window, and the text around it.
+func (s *Searcher) snippet(document span, clues []clue) (centre uint64, text string, err error) {
 	window := bestWindow(bestWindow(document, passageTokens, clues), snippetTokens, clues)
-	centre, weight := window.lo, float32(0)
+	centre = window.lo
+	var weight float32
 	for _, c := range clues {
 		c.visit(window, func(position uint64) {
 			if c.weight > weight || c.weight == weight && position < centre {
@@ -71,13 +67,12 @@ func (s *Searcher) snippet(document span, clues []clue) (index.Origin, string) {
 	lo := max(min(window.lo+margin, centre), document.lo+margin) - margin
 	hi := min(max(window.hi, centre+1+margin), document.hi)
 	excerpt, err := s.ix.Excerpt(lo, int(hi-lo), 0)
-	check(err)
-	text := excerpt.Match
+	text = excerpt.Match
 	if lo > document.lo {
 		text = "… " + text
 	}
 	if hi < document.hi {
 		text += " …"
 	}
-	return s.ix.Origin(centre), text
+	return centre, text, err
 }

@@ -29,39 +29,40 @@ func (s span) within(segment *index.Segment) (lo, hi uint32) {
 	return local(s.lo), local(s.hi)
 }
 
-// A tally is how often a term occurs in a document of some length.
-type tally struct {
+// A posting is how often a term occurs in a document of some length.
+type posting struct {
 	document      uint64
 	count, length float32
 }
 
-// walk returns a term's tallies, by rising document.
-func (s *Searcher) walk(t *term) (all []tally) {
+// walk returns a term's postings, by rising document.
+func (s *Searcher) walk(t *term) (all []posting) {
 	buffer := make([]uint32, min(t.count, 2048))
 	for _, v := range slices.Backward(t.variants) { // the long lists are merged last
-		tallies := make([]tally, 0, min(v.count, s.ix.Documents()))
+		postings := make([]posting, 0, min(v.count, s.ix.Documents()))
 		for _, segment := range s.ix.Segments() {
 			if id, ok := segment.Words.Find(v.text); ok {
-				tallies = s.appendTallies(tallies, segment, segment.Postings(id).Batches(buffer))
+				postings = s.appendPostings(postings, segment, segment.Postings(id).Batches(buffer))
 			}
 		}
-		all = mergeTallies(all, tallies)
+		all = mergePostings(all, postings)
 	}
 	return all
 }
 
-func (s *Searcher) appendTallies(dst []tally, segment *index.Segment, positions iter.Seq[[]uint32]) []tally {
+func (s *Searcher) appendPostings(dst []posting, segment *index.Segment, positions iter.Seq[[]uint32]) []posting {
 	ends := endCursor{segment: segment}
-	var end uint32 // of the last tally's document, in this segment
+	var end uint32 // of the last posting's document, in this segment
 	for batch := range positions {
 		for _, position := range batch {
 			if position >= end {
 				i, lo, hi := ends.seek(position)
-				next := tally{document: segment.FirstDocument + uint64(i), length: float32(hi - lo)}
+				next := posting{document: segment.FirstDocument + uint64(i), length: float32(hi - lo)}
 				if i == 0 || i == segment.Ends.Len() { // it may cross a cut
 					next.length = float32(s.spanOf(next.document).len())
 				}
-				if end = hi; len(dst) == 0 || dst[len(dst)-1].document != next.document {
+				end = hi
+				if len(dst) == 0 || dst[len(dst)-1].document != next.document {
 					dst = append(dst, next)
 				}
 			}
@@ -71,17 +72,19 @@ func (s *Searcher) appendTallies(dst []tally, segment *index.Segment, positions 
 	return dst
 }
 
-func mergeTallies(a, b []tally) []tally {
+func mergePostings(a, b []posting) []posting {
 	if len(a) == 0 {
 		return b
 	}
-	merged := make([]tally, 0, len(a)+len(b))
+	merged := make([]posting, 0, len(a)+len(b))
 	for _, next := range b {
 		for len(a) > 0 && a[0].document < next.document {
-			merged, a = append(merged, a[0]), a[1:]
+			merged = append(merged, a[0])
+			a = a[1:]
 		}
 		if len(a) > 0 && a[0].document == next.document {
-			next.count, a = next.count+a[0].count, a[1:]
+			next.count += a[0].count
+			a = a[1:]
 		}
 		merged = append(merged, next)
 	}
@@ -98,7 +101,10 @@ type endCursor struct {
 
 // seek returns the number in the segment of a position's document, and its span there.
 func (c *endCursor) seek(position uint32) (i int, lo, hi uint32) {
-	const pageEnds, near = 1024, 32
+	const (
+		pageEnds = 1024 // 4 KB
+		near     = 32   // ends that are tried first, as a common word's next document is among them
+	)
 	ends := c.segment.Ends
 	if len(c.page) == 0 || c.page[len(c.page)-1] < position {
 		i = gallop(c.first+len(c.page), ends.Len(), func(i int) bool { return ends.At(i) < position })
@@ -106,17 +112,20 @@ func (c *endCursor) seek(position uint32) (i int, lo, hi uint32) {
 			return i, 0, uint32(c.segment.Tokens.Len())
 		}
 		c.first = max(i-1, 0)
-		c.page, c.at = ends.Slice(c.first, min(c.first+pageEnds, ends.Len())), i-c.first
+		c.page = ends.Slice(c.first, min(c.first+pageEnds, ends.Len()))
+		c.at = i - c.first
 	}
 	// The gaps are random, so this halving has no branch to mispredict.
-	page, at, n := c.page, c.at, len(c.page)-c.at
+	page, at := c.page, c.at
+	n := len(page) - at
 	if n > near && page[at+near-1] >= position {
 		n = near
 	}
 	for ; n > 1; n -= n / 2 {
 		at += n / 2 & int((int64(page[at+n/2-1])-int64(position))>>63)
 	}
-	if c.at = at; at > 0 {
+	c.at = at
+	if at > 0 {
 		lo = page[at-1] + 1
 	}
 	return c.first + c.at, lo, page[c.at]
@@ -126,7 +135,8 @@ func (c *endCursor) seek(position uint32) (i int, lo, hi uint32) {
 func gallop(lo, hi int, below func(i int) bool) int {
 	for step := 1; lo < hi; {
 		if i := lo + min(step, (hi-lo+1)/2) - 1; below(i) {
-			lo, step = i+1, 2*step
+			lo = i + 1
+			step *= 2
 		} else {
 			hi = i
 		}
@@ -142,7 +152,7 @@ type probe struct {
 }
 
 func (s *Searcher) probe(t *term) probe {
-	return s.probes.get(t.form, func() (p probe, bytes int) {
+	return s.probes.Get(t.form, func() (p probe, bytes int) {
 		const containerBytes = 48 // of a bitmap's view of 65,536 positions
 		p = probe{s.ix, make([][]index.Postings, len(s.ix.Segments()))}
 		for i, segment := range s.ix.Segments() {

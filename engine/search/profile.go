@@ -44,7 +44,7 @@ func byRarity(words []*word) []descriptor {
 }
 
 func (s *Searcher) profile(passage span) *profile {
-	return s.profiles.get(passage, func() (*profile, int) {
+	return s.profiles.Get(passage, func() (*profile, int) {
 		p := &profile{descriptors: s.descriptors(passage, profileWords)}
 		p.vector = s.vectorOf(p.descriptors)
 		return p, 96*len(p.descriptors) + 4*len(p.vector)
@@ -87,13 +87,14 @@ func (s *Searcher) countWords(work *scratch, passage span) []descriptor {
 		ids, counts := work.distinct(segment.Tokens.Slice(int(lo), int(hi)), segment.Words.Len())
 		words = s.terms.appendWords(words, i, ids, counts)
 	}
-	if work.words = words; first == last {
+	work.words = words
+	if first == last {
 		return words
 	}
-	work.places.reset(len(words)) // a word has an id in each segment
+	work.numbers.reset(len(words)) // a word has an id in each segment
 	merged := words[:0]
 	for _, d := range words {
-		if place := work.places.of(d.word.text, d.word.textHash); *place == 0 {
+		if place := work.numbers.of(d.word.text, d.word.textHash); *place == 0 {
 			merged = append(merged, d)
 			*place = int32(len(merged))
 		} else {
@@ -105,16 +106,18 @@ func (s *Searcher) countWords(work *scratch, passage span) []descriptor {
 
 // mergeForms adds up, in place, the counts of words that share a form. The commonest stands for them.
 func mergeForms(work *scratch, words []descriptor) []descriptor {
-	work.places.reset(len(words))
-	merged, most := words[:0], zeros(&work.floats, len(words)) // most is the count of each one's word
+	work.numbers.reset(len(words))
+	merged := words[:0]
+	most := zeros(&work.floats, len(words)) // the count of each one's word
 	for _, w := range words {
-		place := work.places.of(w.word.form, w.word.formHash)
+		place := work.numbers.of(w.word.form, w.word.formHash)
 		if *place == 0 {
 			merged = append(merged, descriptor{})
 			*place = int32(len(merged))
 		}
 		d, most := &merged[*place-1], &most[*place-1]
-		if d.weight += w.weight; w.weight > *most || w.weight == *most && w.word.text < d.word.text {
+		d.weight += w.weight
+		if w.weight > *most || w.weight == *most && w.word.text < d.word.text {
 			d.word, *most = w.word, w.weight
 		}
 	}
@@ -128,10 +131,11 @@ func (s *Searcher) vectorOf(words []descriptor) []float32 {
 	}
 	work := borrow()
 	defer work.release()
-	sum, vector := make([]float32, s.space.Dims()), zeros(&work.floats, s.space.Dims())
+	sum := make([]float32, s.space.Dims())
+	vector := zeros(&work.floats, len(sum))
 	for _, d := range words {
 		if row := s.rowOf(d.word); row >= 0 {
-			check(s.space.RowVector(vector, row))
+			raise(s.space.RowVector(vector, row))
 			addUnit(sum, vector, d.weight)
 		}
 	}
@@ -145,8 +149,9 @@ func (s *Searcher) vectorOf(words []descriptor) []float32 {
 func (s *Searcher) rowOf(w *word) int {
 	if w.row.Load() == 0 {
 		row, known, err := s.space.Row(s.terms.bare(w.text))
-		if check(err); !known {
-			row = -2
+		raise(err)
+		if !known {
+			row = -2 // stored as -1, since 0 means that it is not yet known
 		}
 		w.row.Store(int64(row) + 1)
 	}

@@ -14,31 +14,31 @@ import (
 
 // Chosen on Cranfield's odd-numbered queries.
 const (
-	poolSize     = 100 // 200 gains 0.3 of MAP, and doubles the cost
-	vectorWeight = 0.5 // of a cosine, where the best BM25 score is 1
-	pairWeight   = 0.5 // of the cube of the share of pairs, so that only a near quotation tells
-	lookAlikes   = 5
+	poolSize     = 100  // 200 gains 0.3 of MAP, and doubles the cost
+	vectorWeight = 0.5  // of a cosine, where the best BM25 score is 1
+	pairWeight   = 0.5  // of the cube of the share of pairs, so that only a near quotation tells
+	lookAlikes   = 5    // that a score moves toward
 	smoothing    = 0.5  // the share of the way that a score moves
 	selfLikeness = 0.02 // a weight for staying put, so that strangers hardly pull
 )
 
-// rerank scales a ranking's scores, and reorders the head of it that has profiles.
-func rerank(ranking []scored, profiles []*profile, query, pairShares []float32) {
+// rerank scales a ranking's scores, and reorders the head of it that has passages.
+func rerank(ranking []scored, passages []passage, query []float32) {
 	best := ranking[0].score
 	for i := range ranking {
 		ranking[i].score /= best
 	}
-	pool := ranking[:len(profiles)]
-	for i, p := range profiles {
+	pool := ranking[:len(passages)]
+	for i, p := range passages {
 		if p.vector != nil && query != nil {
 			pool[i].score += float32(vectorWeight * max(0, asm.Dot(p.vector, query)))
 		}
 	}
 	work := borrow()
 	defer work.release()
-	smooth(pool, likeness(work, profiles))
-	for i, share := range pairShares {
-		pool[i].score += float32(pairWeight * share * share * share)
+	smooth(pool, likeness(work, passages))
+	for i, p := range passages {
+		pool[i].score += float32(pairWeight * p.pairShare * p.pairShare * p.pairShare)
 	}
 	slices.SortFunc(ranking, byScore)
 }
@@ -49,15 +49,16 @@ type entry struct {
 	weight            float32
 }
 
-// likeness returns the square matrix of the cosines of the profiles' descriptors,
+// likeness returns the square matrix of the cosines of the passages' descriptors,
 // with a zero diagonal. It lives in work.
-func likeness(work *scratch, profiles []*profile) []float32 {
-	n := len(profiles)
-	cosines, entries := zeros(&work.floats, n*n), zeros(&work.entries, n*profileWords)[:0]
-	work.places.reset(n * profileWords)
-	for i, p := range profiles {
+func likeness(work *scratch, passages []passage) []float32 {
+	n := len(passages)
+	cosines := zeros(&work.floats, n*n)
+	entries := zeros(&work.entries, n*profileWords)[:0]
+	work.numbers.reset(n * profileWords)
+	for i, p := range passages {
 		for _, d := range p.descriptors {
-			last := work.places.of(d.word.form, d.word.formHash)
+			last := work.numbers.of(d.word.form, d.word.formHash)
 			for at := *last; at > 0; at = entries[at-1].previous {
 				cosines[i*n+int(entries[at-1].profile)] += float32(d.weight * entries[at-1].weight)
 			}
@@ -77,11 +78,13 @@ func smooth(pool []scored, cosines []float32) {
 	for i, own := range before {
 		row := cosines[i*len(pool):][:len(pool)]
 		least := leastAlike(row)
-		pull, weights := float32(0), float32(selfLikeness)
+		var pull float32
+		weights := float32(selfLikeness)
 		for j, cosine := range row {
 			if cosine >= least { // ties all count, so that twins score alike
 				weight := float32(cosine * cosine)
-				pull, weights = pull+float32(weight*(before[j].score-own.score)), weights+weight
+				pull += float32(weight * (before[j].score - own.score))
+				weights += weight
 			}
 		}
 		pool[i].score += smoothing * pull / weights

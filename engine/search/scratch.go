@@ -6,15 +6,16 @@ import (
 	"sync"
 )
 
+// goldenRatio is 2⁶⁴/φ, the multiplier of Fibonacci hashing.
+const goldenRatio = 0x9e3779b97f4a7c15
+
 // A scratch is the memory that one step of a query needs only while it runs.
 type scratch struct {
-	places   places
-	words    []descriptor
-	floats   []float32
-	integers []uint64
-	entries  []entry
-	ranking  []scored
-	spans    []span
+	numbers stringMap
+	words   []descriptor
+	floats  []float32
+	bits    []uint64
+	entries []entry
 
 	slots, ids, counts []uint32 // of distinct
 }
@@ -36,9 +37,10 @@ func (s *scratch) distinct(tokens []uint32, size int) (ids, counts []uint32) {
 	most := min(len(tokens), size)
 	width := bits.Len(uint(2 * most))
 	slots := zeros(&s.slots, 1<<width) // places in ids, from 1
-	ids, counts = zeros(&s.ids, most)[:0], zeros(&s.counts, most)
+	ids = zeros(&s.ids, most)[:0]
+	counts = zeros(&s.counts, most)
 	for _, id := range tokens {
-		at := int(uint64(id) * 0x9e3779b97f4a7c15 >> (64 - width))
+		at := int(uint64(id) * goldenRatio >> (64 - width))
 		for slots[at] != 0 && ids[slots[at]-1] != id {
 			at = (at + 1) & (len(slots) - 1)
 		}
@@ -51,23 +53,23 @@ func (s *scratch) distinct(tokens []uint32, size int) (ids, counts []uint32) {
 	return ids, counts[:len(ids)]
 }
 
-// places is a map from strings to numbers, whose callers keep the hashes. A query
+// A stringMap maps strings to numbers, and its callers keep the hashes. A query
 // looks up thousands of words, and a Go map would hash each of them again.
-type places []place
+type stringMap []stringSlot
 
-type place struct {
+type stringSlot struct {
 	key    string
 	hash   uint32
 	number int32
 }
 
 // reset empties the map, and makes room for n keys.
-func (p *places) reset(n int) { zeros((*[]place)(p), 1<<bits.Len(uint(n+n/2))) }
+func (m *stringMap) reset(n int) { zeros((*[]stringSlot)(m), 1<<bits.Len(uint(n+n/2))) }
 
 // of returns the number of a key that is not empty. A new key has 0.
-func (p places) of(key string, hash uint32) *int32 {
+func (m stringMap) of(key string, hash uint32) *int32 {
 	for at := hash; ; at++ {
-		slot := &p[at&uint32(len(p)-1)]
+		slot := &m[at&uint32(len(m)-1)]
 		if slot.key == "" {
 			slot.key, slot.hash = key, hash
 		} else if slot.hash != hash || slot.key != key {

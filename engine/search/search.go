@@ -17,6 +17,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lexspace/lexspace/engine/internal/cache"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
@@ -24,8 +26,11 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// maxQueryWords is the most words that a query may have.
-const maxQueryWords = 10000
+// These bound the work of one query, and leave room to paste a whole article.
+const (
+	maxQueryWords = 10000
+	maxQueryBytes = 256 * maxQueryWords
+)
 
 // ErrQuery is wrapped by every error that a query is to blame for, rather than
 // the index or the space.
@@ -52,11 +57,12 @@ type Searcher struct {
 	ix       *index.Index
 	space    *space.Space // may be nil
 	terms    *dictionary
-	postings cache[string, []scored]
-	profiles cache[span, *profile]
-	probes   cache[string, probe]
-	holders  cache[string, float64]
-	// walkBudget is the number of positions that one ranking reads in full.
+	scores   cache.Cache[string, []scored] // by form, as are probes and sampled
+	probes   cache.Cache[string, probe]
+	sampled  cache.Cache[string, float64] // document frequencies
+	profiles cache.Cache[span, *profile]
+	// walkBudget is the number of positions that one ranking reads in full: on a large
+	// index a fixed share, so that a word of the same frequency is treated alike.
 	walkBudget uint64
 }
 
@@ -73,7 +79,10 @@ func New(ix *index.Index, settings Settings) (*Searcher, error) {
 		return nil, err
 	}
 	s := &Searcher{ix: ix, space: settings.Space, terms: terms, walkBudget: max(1<<19, ix.Len()/128)}
-	s.postings.limit, s.profiles.limit, s.probes.limit, s.holders.limit = 96<<20, 32<<20, 16<<20, 1<<20
+	s.scores.Limit = 96 << 20
+	s.probes.Limit = 16 << 20
+	s.sampled.Limit = 1 << 20
+	s.profiles.Limit = 32 << 20
 	return s, nil
 }
 
@@ -81,7 +90,7 @@ func New(ix *index.Index, settings Settings) (*Searcher, error) {
 type Query struct {
 	Text string `json:"text,omitempty"`
 	Like uint64 `json:"like,omitempty"` // a document's number from 1, in place of Text
-	Top  int    `json:"top,omitempty"`  // how many hits; 0 means 10
+	Top  int    `json:"top,omitempty"`  // how many hits; 0 means 10, and [math.MaxInt] all
 	// Plain ranks by BM25 alone, with no feedback and no word vectors.
 	Plain bool `json:"plain,omitempty"`
 	// Without lists words that the query must not be widened with.
@@ -126,8 +135,8 @@ type Word struct {
 func (s *Searcher) Search(ctx context.Context, q Query) (result Result, err error) {
 	err = s.ix.Use(func() error {
 		r := &request{Searcher: s, ctx: ctx, threads: job.Options{Threads: q.Threads}.Workers()}
-		result = r.answer(q)
-		return ctx.Err()
+		result, err = r.answer(q)
+		return cmp.Or(err, ctx.Err())
 	})
 	if err != nil {
 		return Result{}, err
@@ -148,7 +157,8 @@ func (s *Searcher) SearchAll(ctx context.Context, queries []Query, opts job.Opti
 		func(_, i int, a *answer) error {
 			q := queries[i]
 			q.Threads = max(1, opts.Workers()/len(queries))
-			if a.result, a.err = s.Search(ctx, q); errors.Is(a.err, ErrQuery) {
+			a.result, a.err = s.Search(ctx, q)
+			if errors.Is(a.err, ErrQuery) {
 				return nil
 			}
 			return a.err
@@ -159,11 +169,15 @@ func (s *Searcher) SearchAll(ctx context.Context, queries []Query, opts job.Opti
 		})
 }
 
-// Describe returns up to top words that set a document apart from the rest,
-// weightiest first. Documents count from 1, and a blank one has no words.
+// Describe returns the top words that set a document apart from the rest, weightiest
+// first. Documents count from 1, and a blank one has no words. A top of 0 means 10.
 func (s *Searcher) Describe(document uint64, top int) (words []Word, err error) {
+	top, err = topSize(top)
+	if err := cmp.Or(err, s.checkDocument(document)); err != nil {
+		return nil, err
+	}
 	err = s.ix.Use(func() error {
-		for _, d := range s.descriptors(s.whole(document), max(top, 0)) {
+		for _, d := range s.descriptors(s.spanOf(document-1), top) {
 			words = append(words, Word{s.terms.bare(d.word.text), d.weight})
 		}
 		return nil
@@ -171,66 +185,84 @@ func (s *Searcher) Describe(document uint64, top int) (words []Word, err error) 
 	return words, err
 }
 
-// whole returns the span of a document that a user named.
-func (s *Searcher) whole(document uint64) span {
+func (s *Searcher) checkDocument(document uint64) error {
 	if document < 1 || document > s.ix.Documents() {
-		fault.Raise(fmt.Errorf("%w names document %d, but they are numbered from 1 to %d", ErrQuery, document, s.ix.Documents()))
+		return fmt.Errorf("%w names document %d, but they are numbered from 1 to %d", ErrQuery, document, s.ix.Documents())
 	}
-	return s.spanOf(document - 1)
+	return nil
 }
 
-// A request is one query under way, inside the index's Use. Its methods fail with [fault.Raise].
+func topSize(top int) (int, error) {
+	top, err := topk.Size(top)
+	if err != nil {
+		return 0, fmt.Errorf("%w is refused: %w", ErrQuery, err)
+	}
+	return top, nil
+}
+
+// A request is one query under way, inside the index's Use.
 type request struct {
 	*Searcher
 	ctx     context.Context
 	threads int
 	own     []*word         // the query's words, with repeats
 	vector  []float32       // of the query; nil if it has none
-	struck  map[string]bool // the forms that may not be added
-	hidden  uint64          // the document that is no hit, from 1, or 0
+	without map[string]bool // the forms that may not be added
+	like    uint64          // the document that is the query, and so no hit: from 1, or 0
 }
 
-func (r *request) answer(q Query) (result Result) {
-	if q.Top < 0 || q.Like > 0 && q.Text != "" {
-		fault.Raise(fmt.Errorf("%w needs either a text or a document, and a top that is not negative", ErrQuery))
+func (r *request) answer(q Query) (result Result, err error) {
+	top, err := topSize(q.Top)
+	if err != nil {
+		return result, err
 	}
-	top := int(min(uint64(cmp.Or(q.Top, 10)), r.ix.Documents()))
-	r.struck = make(map[string]bool, len(q.Without))
+	r.without = make(map[string]bool, len(q.Without))
 	for _, text := range q.Without {
 		for _, token := range r.terms.rules.Words(text) {
-			r.struck[r.terms.form(token)] = true
+			r.without[r.terms.form(token)] = true
 		}
 	}
 	var terms []weighted
-	if q.Like > 0 {
-		terms = r.readDocument(q.Like)
-	} else {
-		terms, result.Unknown = r.readText(q.Text)
+	switch {
+	case q.Like == 0:
+		terms, result.Unknown, err = r.readText(q.Text)
+	case q.Text == "":
+		terms, err = r.readDocument(q.Like)
+	default:
+		err = fmt.Errorf("%w needs either a text or a document, not both", ErrQuery)
+	}
+	if err != nil {
+		return result, err
 	}
 	var ranking []scored
 	if q.Plain {
-		ranking = r.rank(terms, top)
+		ranking, err = r.rank(terms, top)
 	} else {
-		ranking, terms = r.rankWidely(terms, top)
+		ranking, terms, err = r.rankWidely(terms, top)
+	}
+	if err != nil {
+		return result, err
 	}
 	if len(terms) == 0 {
-		fault.Raise(fmt.Errorf("%w: %.200q", ErrUnknown, result.Unknown))
+		return result, fmt.Errorf("%w: %.200q", ErrUnknown, result.Unknown)
 	}
 	for _, t := range terms {
 		if t.added {
 			result.Widened = append(result.Widened, Word{r.terms.bare(t.variants[0].text), t.weight})
 		}
 	}
-	result.Hits = r.hits(ranking[:min(top, len(ranking))], terms, q.Detail)
-	return result
+	result.Hits, err = r.hits(ranking[:min(top, len(ranking))], terms, q.Detail)
+	return result, err
 }
 
 // readText returns a text's terms, each weighted by its repeats, and its unknown words.
-func (r *request) readText(text string) (terms []weighted, unknown []string) {
-	const maxBytes = 256 * maxQueryWords
-	tokens := r.terms.rules.Words(text[:min(len(text), maxBytes)])
-	if len(tokens) > maxQueryWords || len(text) > maxBytes {
-		fault.Raise(fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, maxQueryWords, maxBytes))
+func (r *request) readText(text string) (terms []weighted, unknown []string, err error) {
+	tokens := r.terms.rules.Words(text[:min(len(text), maxQueryBytes)])
+	if len(tokens) > maxQueryWords || len(text) > maxQueryBytes {
+		return nil, nil, fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, maxQueryWords, maxQueryBytes)
+	}
+	if len(tokens) == 0 {
+		return nil, nil, ErrEmpty
 	}
 	for _, token := range tokens {
 		w := r.terms.word(token)
@@ -244,56 +276,71 @@ func (r *request) readText(text string) (terms []weighted, unknown []string) {
 			unknown = append(unknown, token)
 		}
 	}
-	if len(tokens) == 0 {
-		fault.Raise(ErrEmpty)
-	} else if len(r.own) == 0 {
-		fault.Raise(fmt.Errorf("%w but stop words", ErrEmpty))
+	if len(r.own) == 0 {
+		return nil, nil, fmt.Errorf("%w but stop words", ErrEmpty)
 	}
 	r.vector = r.vectorOf(byRarity(r.own))
-	return combine(terms), unknown
+	return combine(terms), unknown, nil
 }
 
 // readDocument returns a document's descriptive words as terms, all of them added.
-func (r *request) readDocument(document uint64) (terms []weighted) {
-	p := r.profile(r.whole(document))
-	r.hidden, r.vector = document, p.vector
+func (r *request) readDocument(document uint64) (terms []weighted, err error) {
+	if err := r.checkDocument(document); err != nil {
+		return nil, err
+	}
+	p := r.profile(r.spanOf(document - 1))
+	r.like = document
+	r.vector = p.vector
 	for _, d := range p.descriptors {
-		if !r.struck[d.word.form] {
+		if !r.without[d.word.form] {
 			terms = append(terms, r.added(d))
 		}
 	}
 	if len(terms) == 0 {
-		fault.Raise(fmt.Errorf("%w: document %d has none to search with", ErrEmpty, document))
+		return nil, fmt.Errorf("%w: document %d has none to search with", ErrEmpty, document)
 	}
-	return combine(scaled(terms, 1))
+	return combine(scaled(terms, 1)), nil
 }
 
-func (r *request) hits(ranking []scored, terms []weighted, detail Detail) []Hit {
+// hits describes the documents of a ranking.
+func (r *request) hits(ranking []scored, terms []weighted, detail Detail) (_ []Hit, err error) {
+	var clues []clue
+	if detail == Snippets {
+		if clues, err = r.clues(terms); err != nil {
+			return nil, err
+		}
+	}
 	hits := make([]Hit, len(ranking))
 	for i, s := range ranking {
 		hits[i] = Hit{Document: s.document + 1, Score: s.score}
 	}
 	if detail == Numbers {
-		return hits
+		return hits, nil
 	}
-	clues := r.clues(terms)
-	r.each(len(hits), func(i int) {
-		whole := r.spanOf(ranking[i].document)
-		origin := r.ix.Origin(whole.lo)
+	return hits, parallel.For(r.ctx, r.threads, len(hits), func(_, i int) (err error) {
+		document := r.spanOf(ranking[i].document)
+		position := document.lo
 		if detail == Snippets {
-			origin, hits[i].Snippet = r.snippet(whole, clues)
+			position, hits[i].Snippet, err = r.snippet(document, clues)
 		}
+		origin := r.ix.Origin(position)
 		hits[i].Source, hits[i].Line, hits[i].ID = origin.Source, origin.Line, origin.Name
+		return err
 	})
-	return hits
 }
 
-// each calls f for each i in [0, n), in parallel.
-func (r *request) each(n int, f func(i int)) {
-	check(parallel.For(r.ctx, r.threads, n, func(_, i int) error { f(i); return nil }))
+// mapAll returns f of each input, which it calls in parallel until the request is cancelled.
+func mapAll[In, Out any](r *request, inputs []In, f func(In) Out) ([]Out, error) {
+	outputs := make([]Out, len(inputs))
+	return outputs, parallel.For(r.ctx, r.threads, len(inputs), func(_, i int) error {
+		outputs[i] = f(inputs[i])
+		return nil
+	})
 }
 
-func check(err error) {
+// raise passes on the failure of a read from mapped memory, which was unmapped, truncated or
+// damaged. It unwinds to the index's Use, as such a fault in the index itself does.
+func raise(err error) {
 	if err != nil {
 		fault.Raise(err)
 	}

@@ -70,7 +70,7 @@ func TestResultsDependOnNoCutThreadOrCache(t *testing.T) {
 	answers := func(cut, threads int, budget uint64, cached bool) (all []Result) {
 		s := open(t, corpus, cut, settings)
 		if s.walkBudget = budget; !cached {
-			s.postings.limit, s.profiles.limit = 0, 0
+			s.scores.Limit, s.profiles.Limit = 0, 0
 		}
 		err := s.SearchAll(t.Context(), queries, job.Options{Threads: threads}, func(_ int, r Result, _ error) error {
 			all = append(all, r)
@@ -93,10 +93,10 @@ func TestResultsDependOnNoCutThreadOrCache(t *testing.T) {
 
 func TestSmoothingAgainstEveryPair(t *testing.T) {
 	s := open(t, lines(generate(40, 50)), 0, Settings{})
-	var profiles []*profile
+	var profiles []passage
 	var pool []scored
 	for i := range uint64(40) {
-		profiles, pool = append(profiles, s.profile(s.spanOf(i))), append(pool, scored{i, 1 / float32(i+1)})
+		profiles, pool = append(profiles, passage{profile: s.profile(s.spanOf(i))}), append(pool, scored{i, 1 / float32(i+1)})
 	}
 	smooth(pool, likeness(new(scratch), profiles))
 	for i, p := range profiles {
@@ -150,6 +150,12 @@ func TestFeedbackFindsOtherWordsUnlessStruckOut(t *testing.T) {
 	}
 	if words, err := s.Describe(4, 2); err != nil || len(words) != 2 || words[0].Word != "bread" {
 		t.Errorf("described by %v, %v", words, err)
+	}
+	if words, err := s.Describe(4, 0); err != nil || len(words) != 3 {
+		t.Errorf("a top of 0 gives %v, %v", words, err)
+	}
+	if _, err := s.Describe(4, -1); !errors.Is(err, ErrQuery) {
+		t.Errorf("a negative top gives %v", err)
 	}
 }
 

@@ -1,13 +1,12 @@
 package search
 
 // Finding the words that have a form means inverting the map to forms. In
-// general that takes mapping the whole vocabulary once, and shelving each word
+// general that takes mapping the whole vocabulary once, and bucketing each word
 // by its form's hash. An English stem all but begins its words, so those are
-// shelved by their first bytes instead, and only the few that begin right are
+// bucketed by their first bytes instead, and only the few that begin right are
 // ever stemmed.
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -17,10 +16,10 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// shelves are the ids of a segment's words, grouped by a 16-bit key.
-type shelves struct{ ids, starts []uint32 }
+// buckets are the ids of a segment's words, grouped by a 16-bit key.
+type buckets struct{ ids, starts []uint32 }
 
-func (s shelves) at(key uint16) []uint32 { return s.ids[s.starts[key]:s.starts[int(key)+1]] }
+func (s buckets) at(key uint16) []uint32 { return s.ids[s.starts[key]:s.starts[int(key)+1]] }
 
 func formKey(form string) uint16 { return uint16(xxh3.HashString(form)) }
 
@@ -31,11 +30,11 @@ func startKey[T string | []byte](word T) uint16 {
 	return uint16(word[0])<<8 | uint16(word[1])
 }
 
-func (d *dictionary) shelve() (all []shelves) {
+func (d *dictionary) fillBuckets() (all []buckets) {
 	for _, s := range d.ix.Segments() {
 		keys := make([]uint16, s.Words.Len())
-		// The shelves outlive the query that first needs them, so it cannot cancel them.
-		check(parallel.Spans(context.Background(), job.Options{}.Workers(), len(keys), 4096, func(_, lo, hi int) {
+		// The buckets outlive the query that first needs them, so it cannot cancel them.
+		parallel.Each(job.Options{}.Workers(), len(keys), 4096, func(lo, hi int) {
 			for id := lo; id < hi; id++ {
 				if d.english {
 					keys[id] = startKey(s.Words.Bytes(uint32(id)))
@@ -43,8 +42,10 @@ func (d *dictionary) shelve() (all []shelves) {
 					keys[id] = formKey(d.form(s.Words.Word(uint32(id))))
 				}
 			}
-		}))
-		ids, starts := make([]uint32, len(keys)), make([]uint32, 1<<16+2)
+		})
+		// A counting sort. Placing the ids moves each key's start down by one place, to where [buckets.at] reads it.
+		ids := make([]uint32, len(keys))
+		starts := make([]uint32, 1<<16+2)
 		for _, key := range keys {
 			starts[int(key)+2]++
 		}
@@ -56,7 +57,7 @@ func (d *dictionary) shelve() (all []shelves) {
 			ids[*next] = uint32(id)
 			*next++
 		}
-		all = append(all, shelves{ids, starts})
+		all = append(all, buckets{ids, starts})
 	}
 	return all
 }
@@ -67,14 +68,14 @@ func (d *dictionary) spellings(form string) []string {
 		return []string{form}
 	}
 	candidates := []string{form}
-	for i, shelves := range d.shelves.get(d.shelve) {
+	for i, buckets := range d.buckets.Get(d.fillBuckets) {
 		segment := d.ix.Segments()[i]
 		if !d.english {
-			candidates = appendStarting(candidates, segment, shelves.at(formKey(form)), "")
+			candidates = appendStarting(candidates, segment, buckets.at(formKey(form)), "")
 			continue
 		}
 		for _, start := range englishStarts(form) {
-			candidates = appendStarting(candidates, segment, shelves.at(startKey(start)), start)
+			candidates = appendStarting(candidates, segment, buckets.at(startKey(start)), start)
 		}
 	}
 	slices.Sort(candidates)

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/text"
@@ -51,19 +52,19 @@ type weighted struct {
 // A dictionary maps between an index's words and terms, inside its Use.
 type dictionary struct {
 	ix      *index.Index
-	rules   text.Rules               // of queries, which have no tags
-	formOf  func(word string) string // nil if each token is its own form
-	english bool                     // formOf is the English stemmer, on lower case
-	shelves lazy[[]shelves]          // for each segment
-	common  lazy[map[string]uint64]
-	words   lazy[[]atomic.Pointer[word]] // each in the one slot that its segment and id give
-	terms   cache[string, *term]
+	rules   text.Rules                         // of queries, which have no tags
+	formOf  func(word string) string           // nil if each token is its own form
+	english bool                               // formOf is the English stemmer, on lower case
+	buckets cache.Lazy[[]buckets]              // for each segment
+	common  cache.Lazy[map[string]uint64]      // the counts of the forms that are not rare
+	words   cache.Lazy[[]atomic.Pointer[word]] // each in the one slot that its segment and id give
+	terms   cache.Cache[string, *term]
 }
 
 func newDictionary(ix *index.Index, settings Settings) (d *dictionary, err error) {
 	d = &dictionary{ix: ix, rules: ix.Rules()}
 	d.rules.Tagged = false
-	d.terms.limit = 8 << 20
+	d.terms.Limit = 8 << 20
 	language := settings.Stem
 	if language != "" {
 		d.formOf, err = forms.Stemmer(language)
@@ -89,7 +90,7 @@ func formsOf(s *space.Space) (formOf func(string) string, language string, err e
 	}
 	return func(word string) string {
 		form, err := mapped(word)
-		check(err)
+		raise(err)
 		return form
 	}, language, nil
 }
@@ -104,9 +105,11 @@ func (d *dictionary) bare(token string) string {
 
 // form returns the form of a token, or "" if it is not searched for.
 func (d *dictionary) form(token string) string {
-	if token = d.bare(token); !d.rules.IsWord(token) {
+	token = d.bare(token)
+	if !d.rules.IsWord(token) {
 		return ""
-	} else if d.formOf == nil {
+	}
+	if d.formOf == nil {
 		return token
 	}
 	return d.formOf(token)
@@ -120,24 +123,31 @@ const rareShare = 1 << 17
 // rarityScale is the length of document, in tokens, for which rarity is about idf.
 const rarityScale = 200
 
+var hashSeed = maphash.MakeSeed()
+
 func (d *dictionary) word(token string) *word {
 	w := &word{text: token, form: d.form(token)}
-	w.textHash, w.formHash = uint32(maphash.String(cacheSeed, token)), uint32(maphash.String(cacheSeed, w.form))
-	count := max(d.common.get(d.countCommon)[w.form], d.ix.Len()/rareShare, 1)
+	w.textHash = uint32(maphash.String(hashSeed, token))
+	w.formHash = uint32(maphash.String(hashSeed, w.form))
+	count := max(d.common.Get(d.countCommon)[w.form], d.ix.Len()/rareShare, 1)
 	w.rarity = float32(math.Log1p(float64(d.ix.Len()) / rarityScale / float64(count)))
 	return w
 }
 
-// maxKeptWords is a power of two.
+// maxKeptWords is a power of two. Ids fall by count, so these cover nearly all of a segment's tokens.
 const maxKeptWords = 1 << 17
 
 // appendWords appends the words with some ids of a segment, weighted by counts, but for those that have no form.
 func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []uint32) []descriptor {
-	kept := d.words.get(func() []atomic.Pointer[word] {
-		return make([]atomic.Pointer[word], min(maxKeptWords, 1<<bits.Len(uint(d.spread()))))
+	kept := d.words.Get(func() []atomic.Pointer[word] {
+		words := 0
+		for _, s := range d.ix.Segments() {
+			words += s.Words.Len()
+		}
+		return make([]atomic.Pointer[word], min(maxKeptWords, 1<<bits.Len(uint(words))))
 	})
 	slot := func(id uint32) *atomic.Pointer[word] {
-		return &kept[(id+uint32(segment)*0x9e3779b1)&uint32(len(kept)-1)]
+		return &kept[(id+uint32(segment)*(goldenRatio>>32))&uint32(len(kept)-1)]
 	}
 	// Two short loops, so that the cache misses of many words overlap.
 	start := len(dst)
@@ -159,18 +169,11 @@ func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []ui
 	return dst
 }
 
-// spread returns the sum of the sizes of the segments' vocabularies.
-func (d *dictionary) spread() (words int) {
-	for _, s := range d.ix.Segments() {
-		words += s.Words.Len()
-	}
-	return words
-}
-
 // countCommon counts the forms of the words that are not rare. Such a word is
 // not rare in some segment either, so it is near the head of that one's table.
 func (d *dictionary) countCommon() map[string]uint64 {
-	counts, seen := make(map[string]uint64), make(map[string]bool)
+	counts := map[string]uint64{}
+	seen := map[string]bool{}
 	for _, s := range d.ix.Segments() {
 		for id := uint32(index.Boundary + 1); int(id) < s.Words.Len() && s.Words.Count(id) > uint64(s.Tokens.Len())/rareShare; id++ {
 			token := s.Words.Word(id)
@@ -197,7 +200,7 @@ func (d *dictionary) count(token string) (count uint64) {
 
 // term returns the term with a form. Its count is 0 if the index lacks it.
 func (d *dictionary) term(form string) *term {
-	return d.terms.get(form, func() (*term, int) {
+	return d.terms.Get(form, func() (*term, int) {
 		t := &term{form: strings.Clone(form)}
 		for _, token := range d.spellings(t.form) {
 			if count := d.count(token); count > 0 {
@@ -214,13 +217,15 @@ func (d *dictionary) term(form string) *term {
 
 // combine adds up the weights of repeated terms, and sorts them by falling weight.
 func combine(terms []weighted) []weighted {
-	places, distinct := make(map[string]int, len(terms)), make([]weighted, 0, len(terms))
+	places := make(map[string]int, len(terms))
+	distinct := make([]weighted, 0, len(terms))
 	for _, t := range terms {
 		if i, ok := places[t.form]; ok {
 			distinct[i].weight += t.weight
 			distinct[i].added = distinct[i].added && t.added
 		} else {
-			places[t.form], distinct = len(distinct), append(distinct, t)
+			places[t.form] = len(distinct)
+			distinct = append(distinct, t)
 		}
 	}
 	slices.SortFunc(distinct, func(a, b weighted) int {

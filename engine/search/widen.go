@@ -30,56 +30,66 @@ const (
 )
 
 // rankWidely returns at least the top documents, best first, and the widened query.
-func (r *request) rankWidely(terms []weighted, top int) ([]scored, []weighted) {
-	ranking := r.rank(terms, feedbackHits)
-	if neighbours := r.neighbours(terms, len(ranking) < feedbackHits); len(neighbours) > 0 {
-		terms = combine(slices.Concat(terms, neighbours))
-		ranking = r.rank(terms, feedbackHits)
-	}
-	if len(ranking) == 0 {
-		return nil, terms
+func (r *request) rankWidely(terms []weighted, top int) ([]scored, []weighted, error) {
+	ranking, terms, err := r.rankWithNeighbours(terms)
+	if err != nil || len(ranking) == 0 {
+		return nil, terms, err
 	}
 	// Passages are chosen by the query before feedback, so each is read once.
-	clues := r.clues(terms)
-	words, vector := r.feedback(ranking, r.read(r.passages(ranking, clues)))
-	terms = combine(slices.Concat(scaled(terms, 1-feedbackShare), scaled(words, feedbackShare)))
-	ranking = r.rank(terms, max(top, poolSize))
-	passages := r.passages(ranking[:min(poolSize, len(ranking))], clues)
-	rerank(ranking, r.read(passages), vector, r.pairShares(passages))
-	return ranking, terms
+	clues, err := r.clues(terms)
+	if err != nil {
+		return nil, nil, err
+	}
+	hits, err := r.read(ranking, clues, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	descriptors, vector := r.feedback(ranking, hits)
+	added, err := mapAll(r, descriptors, r.added)
+	if err != nil {
+		return nil, nil, err
+	}
+	terms = combine(slices.Concat(scaled(terms, 1-feedbackShare), scaled(added, feedbackShare)))
+	if ranking, err = r.rank(terms, max(top, poolSize)); err != nil {
+		return nil, nil, err
+	}
+	pool, err := r.read(ranking[:min(poolSize, len(ranking))], clues, r.pairs())
+	if err == nil {
+		rerank(ranking, pool, vector)
+	}
+	return ranking, terms, err
 }
 
-// passages returns each document's best passage.
-func (r *request) passages(ranking []scored, clues []clue) []span {
-	passages := make([]span, len(ranking))
-	r.each(len(ranking), func(i int) { passages[i] = bestWindow(r.spanOf(ranking[i].document), passageTokens, clues) })
-	return passages
+// A passage is what is known of the part of a document that fits the query best.
+type passage struct {
+	*profile
+	pairShare float32
 }
 
-func (r *request) read(passages []span) []*profile {
-	profiles := make([]*profile, len(passages))
-	r.each(len(passages), func(i int) { profiles[i] = r.profile(passages[i]) })
-	return profiles
+func (r *request) read(ranking []scored, clues []clue, pairs []pair) ([]passage, error) {
+	return mapAll(r, ranking, func(s scored) passage {
+		best := bestWindow(r.spanOf(s.document), passageTokens, clues)
+		return passage{r.profile(best), pairShare(best, pairs)}
+	})
 }
 
-// feedback returns the words that describe the hits, and the query's vector moved toward theirs.
-func (r *request) feedback(hits []scored, profiles []*profile) (terms []weighted, vector []float32) {
+// feedback returns the words that describe the hits, and the query's vector moved toward theirs, or nil.
+func (r *request) feedback(hits []scored, passages []passage) (words []descriptor, vector []float32) {
 	work := borrow()
 	defer work.release()
-	words := zeros(&work.words, len(profiles)*profileWords)[:0]
-	work.places.reset(len(profiles) * profileWords)
+	words = zeros(&work.words, len(passages)*profileWords)[:0]
+	work.numbers.reset(len(passages) * profileWords)
 	if r.space != nil {
 		vector = make([]float32, r.space.Dims())
 	}
-	for i, p := range profiles {
+	for i, p := range passages {
 		trust := float32(math.Exp(feedbackDecay * float64(hits[i].score/hits[0].score-1)))
-		work.floats = append(work.floats[:0], p.vector...)
-		addUnit(vector, work.floats, trust)
+		addUnit(vector, p.vector, trust)
 		for _, d := range p.descriptors {
-			if r.struck[d.word.form] {
+			if r.without[d.word.form] {
 				continue
 			}
-			place := work.places.of(d.word.form, d.word.formHash)
+			place := work.numbers.of(d.word.form, d.word.formHash)
 			if *place == 0 {
 				words = append(words, descriptor{word: d.word})
 				*place = int32(len(words))
@@ -87,16 +97,12 @@ func (r *request) feedback(hits []scored, profiles []*profile) (terms []weighted
 			words[*place-1].weight += float32(trust * d.weight)
 		}
 	}
-	words = topk.Of(words, feedbackWords, byWeight)
-	terms = make([]weighted, len(words))
-	r.each(len(terms), func(i int) {
-		terms[i] = r.added(words[i])
-	})
 	vec.Normalise(vector)
-	if addUnit(vector, slices.Clone(r.vector), ownVector); !vec.Normalise(vector) {
-		return terms, nil
+	addUnit(vector, r.vector, ownVector)
+	if !vec.Normalise(vector) {
+		vector = nil
 	}
-	return terms, vector
+	return slices.Clone(topk.Of(words, feedbackWords, byWeight)), vector
 }
 
 // added returns a descriptor as a term. Its weight is divided by about the idf
@@ -107,29 +113,37 @@ func (s *Searcher) added(d descriptor) weighted {
 	return weighted{s.terms.term(d.word.form), d.weight / float32(idf), true}
 }
 
-// neighbours returns terms that are near those of the query's words that the
-// index lacks, or near all of them. Only then is the whole space scanned.
-func (r *request) neighbours(terms []weighted, all bool) (near []weighted) {
-	wanting := slices.DeleteFunc(slices.Clone(r.own), func(w *word) bool { return !all && r.terms.term(w.form).count > 0 })
+// rankWithNeighbours returns the hits for feedback, and the query. To that it adds terms that are near
+// the words that the index lacks or, if there are too few hits, near all. Only then is the whole space scanned.
+func (r *request) rankWithNeighbours(terms []weighted) ([]scored, []weighted, error) {
+	ranking, err := r.rank(terms, feedbackHits)
+	wanting := slices.DeleteFunc(slices.Clone(r.own), func(w *word) bool {
+		return len(ranking) == feedbackHits && r.terms.term(w.form).count > 0
+	})
 	vector := r.vectorOf(byRarity(wanting))
-	if vector == nil {
-		return nil
+	if err != nil || vector == nil {
+		return ranking, terms, err
 	}
 	const spare = 100 // for neighbours that the index lacks too
 	nearest, err := r.space.Nearest(r.ctx, vector, space.Query{Top: spare, Threads: r.threads})
-	check(err)
+	var near []weighted
 	for _, n := range nearest {
 		if n.Cosine < neighbourCosine || len(near) == neighbourWords {
 			break
 		}
 		form := r.terms.neighbourForm(n.Word)
 		has := func(t weighted) bool { return t.form == form }
-		if form == "" || r.struck[form] || slices.ContainsFunc(terms, has) || slices.ContainsFunc(near, has) {
+		if form == "" || r.without[form] || slices.ContainsFunc(terms, has) || slices.ContainsFunc(near, has) {
 			continue
 		}
 		if t := r.terms.term(form); t.count > 0 {
 			near = append(near, weighted{t, n.Cosine * neighbourShare * float32(len(wanting)) / neighbourWords, true})
 		}
 	}
-	return near
+	if err != nil || len(near) == 0 {
+		return ranking, terms, err
+	}
+	terms = combine(slices.Concat(terms, near))
+	ranking, err = r.rank(terms, feedbackHits)
+	return ranking, terms, err
 }
