@@ -231,10 +231,12 @@ func TestCloseWaitsForCallsInFlight(t *testing.T) {
 			err := f.Use(func() error {
 				inside.Done()
 				<-proceed
-				if !bytes.Equal(Get[byte](f, "0").All(), want) {
-					return errors.New("wrong bytes")
-				}
-				return nil
+				return f.Use(func() error { // a nested call, after Close has begun
+					if !bytes.Equal(Get[byte](f, "0").All(), want) {
+						return errors.New("wrong bytes")
+					}
+					return nil
+				})
 			})
 			if err != nil {
 				t.Error(err)
@@ -244,7 +246,8 @@ func TestCloseWaitsForCallsInFlight(t *testing.T) {
 	inside.Wait()
 	closed := make(chan error, 1)
 	go func() { closed <- f.Close() }()
-	for f.Use(func() error { return nil }) != ErrClosed {
+	for f.refs.early.TryRLock() {
+		f.refs.early.RUnlock()
 		runtime.Gosched()
 	}
 	if len(closed) > 0 {
@@ -256,6 +259,29 @@ func TestCloseWaitsForCallsInFlight(t *testing.T) {
 	if err := f.Close(); err != ErrClosed {
 		t.Errorf("a second Close: got %v", err)
 	}
+}
+
+func TestNewCallsCannotHoldUpClose(t *testing.T) {
+	var refs RefCount
+	entered, closed := make(chan struct{}), make(chan error)
+	// Each call ends only when the next has begun, so there is never a moment with none.
+	var relay func(previous chan struct{})
+	relay = func(previous chan struct{}) {
+		err := refs.Do(func() error {
+			close(previous)
+			next := make(chan struct{})
+			go relay(next)
+			<-next
+			return nil
+		})
+		if err != nil {
+			close(previous)
+		}
+	}
+	go relay(entered)
+	<-entered
+	go func() { closed <- refs.Close(func() error { return nil }) }()
+	must(t, <-closed)
 }
 
 // FuzzOpen repairs the trailer's checksum, so that mutations reach the code behind it.
