@@ -130,12 +130,13 @@ func (t target) archive(scratch string, common []file) (name string, data []byte
 		return "", nil, err
 	}
 	files := append([]file{{filepath.Base(path), 0o755, binary}, {"NOTICES.txt", 0o644, notices}}, common...)
-	folder, extension, pack := fmt.Sprintf("lexspace_%s_%s_%s", version, t.os, t.arch), ".tar.gz", packTar
+	folder := fmt.Sprintf("lexspace_%s_%s_%s", version, t.os, t.arch)
 	if t.os == "windows" {
-		extension, pack = ".zip", packZip
+		data, err = packZip(folder, date, files)
+		return folder + ".zip", data, err
 	}
-	data, err = pack(folder, date, files)
-	return folder + extension, data, err
+	data, err = packTar(folder, date, files)
+	return folder + ".tar.gz", data, err
 }
 
 // stampOf returns the version of a program, and the time of its commit.

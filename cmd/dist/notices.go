@@ -36,7 +36,8 @@ func (t target) notices() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	texts, goRoot := map[string]string{}, strings.TrimSpace(string(root))
+	texts := map[string]string{}
+	goRoot := strings.TrimSpace(string(root))
 	if err := addLicences(texts, "Go", goRoot, goRoot); err != nil {
 		return nil, err
 	}
@@ -73,7 +74,8 @@ func addLicences(texts map[string]string, module, top, dir string) error {
 			if err != nil {
 				return err
 			}
-			texts[module+": "+filepath.ToSlash(path[len(top)+1:])], found = string(data), true
+			texts[module+": "+filepath.ToSlash(path[len(top)+1:])] = string(data)
+			found = true
 		}
 	}
 	if !found {

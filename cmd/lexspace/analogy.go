@@ -5,8 +5,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", analogyCommand) }
-
 func analogyCommand() *cobra.Command {
 	var flags queryFlags
 	cmd := &cobra.Command{

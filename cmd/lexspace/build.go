@@ -10,7 +10,6 @@ import (
 )
 
 func init() {
-	register("lexspace", buildCommand)
 	for _, kind := range []store.Kind{space.Kind, space.BasisKind, space.PartKind} {
 		describers[kind] = func(path string) (any, error) { return space.Describe(path) }
 	}

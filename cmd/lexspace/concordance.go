@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", concordanceCommand) }
-
 type concordanceFlags struct {
 	count, forms, collocates bool
 	top, width, window       int

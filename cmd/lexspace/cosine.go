@@ -5,8 +5,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", cosineCommand) }
-
 func cosineCommand() *cobra.Command {
 	var flags guessFlags
 	cmd := &cobra.Command{

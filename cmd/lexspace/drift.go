@@ -10,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", driftCommand) }
-
 func driftCommand() *cobra.Command {
 	var b request.Build
 	q := drift.Default()

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("eval", evalSearchCommand) }
-
 func evalSearchCommand() *cobra.Command {
 	var o searchFlags
 	cmd := &cobra.Command{

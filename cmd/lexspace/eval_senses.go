@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("eval", evalSensesCommand) }
-
 func evalSensesCommand() *cobra.Command {
 	var (
 		b        request.Build

@@ -10,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("eval", evalSubstitutionCommand) }
-
 func evalSubstitutionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "substitution X.index --space X.space SENTENCES GOLD CANDIDATES",

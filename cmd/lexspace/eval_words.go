@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("eval", evalSynonymsCommand, evalSimilarityCommand, evalAnalogyCommand) }
-
 // A wordTest scores a space on files of items of one type.
 type wordTest[Item any] struct {
 	columns []string

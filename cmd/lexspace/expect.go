@@ -15,8 +15,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", expectCommand) }
-
 // expectation is one run of the expect command.
 type expectation struct {
 	cmd        *cobra.Command

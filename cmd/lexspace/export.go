@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", exportCommand) }
-
 func exportCommand() *cobra.Command {
 	var b request.Build
 	cmd := &cobra.Command{

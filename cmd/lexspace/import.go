@@ -5,8 +5,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", importCommand) }
-
 func importCommand() *cobra.Command {
 	var b request.Build
 	cmd := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", indexCommand) }
-
 func indexCommand() *cobra.Command {
 	var b request.Build
 	var list string

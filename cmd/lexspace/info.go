@@ -15,8 +15,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", infoCommand, checkCommand) }
-
 // describers open a file of each kind, and return its settings and sizes.
 var describers = map[store.Kind]func(path string) (any, error){}
 

@@ -40,14 +40,6 @@ func main() {
 // lingering is set by a command that shuts down in its own time when it is interrupted.
 var lingering atomic.Bool
 
-// commands holds the constructor of each command, under its parent's name.
-// Each command's file registers it.
-var commands = map[string][]func() *cobra.Command{}
-
-func register(parent string, constructors ...func() *cobra.Command) {
-	commands[parent] = append(commands[parent], constructors...)
-}
-
 func run(ctx context.Context, args []string) int {
 	root := newRoot()
 	root.SetArgs(args)
@@ -87,31 +79,48 @@ failure and 2 on wrong usage.`,
 	root.PersistentFlags().Int("threads", 0, "use `N` threads (default: one for each core)")
 	root.PersistentFlags().Bool("json", false, "print results as JSON Lines")
 	root.PersistentFlags().BoolP("quiet", "q", false, "print no progress or summary")
-	addChildren(root)
-	return root
+	addSection(root, "Building:", buildCommand(), indexCommand(), mergeCommand(), slurmCommand(), slurmTaskCommand())
+	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand())
+	addSection(root, "Asking a corpus:", expectCommand(), surprisalCommand(), substituteCommand(), concordanceCommand(), searchCommand(), driftCommand(),
+		withChildren(sensesCommand(), sensesInduceCommand(), sensesTrainCommand(), sensesTagCommand()))
+	addSection(root, "Sharing and checking:", serveCommand(), exportCommand(), importCommand(), infoCommand(), checkCommand(),
+		withChildren(evalCommand(), evalSimilarityCommand(), evalSynonymsCommand(), evalAnalogyCommand(), evalSubstitutionCommand(), evalSensesCommand(), evalSearchCommand()))
+	return withChildren(root, versionCommand())
 }
 
-func addChildren(parent *cobra.Command) {
-	children := commands[parent.Name()]
-	if len(children) > 0 && parent.RunE == nil {
-		parent.SuggestionsMinimumDistance = 2
-		parent.Args = cobra.ArbitraryArgs
-		parent.RunE = func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				cmd.SetOut(os.Stderr)
-				return errors.Join(cmd.Help(), usagef("%s needs a command", cmd.CommandPath()))
-			} else if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				return usagef("unknown command %q: did you mean %s?", args[0], near[0])
-			}
-			return usagef("unknown command %q", args[0])
-		}
+// addSection adds commands under a title in the help.
+func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
 	}
-	for _, construct := range children {
-		child := construct()
-		parent.AddCommand(child)
-		if !parent.HasParent() {
-			addChildren(child)
+}
+
+// withChildren makes parent a command that only leads to others.
+func withChildren(parent *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	parent.AddCommand(children...)
+	parent.SuggestionsMinimumDistance = 2 // edits, as in cobra's own suggestions
+	parent.Args = cobra.ArbitraryArgs
+	parent.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			cmd.SetOut(os.Stderr)
+			return errors.Join(cmd.Help(), usagef("%s needs a command", cmd.CommandPath()))
 		}
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return usagef("unknown command %q: did you mean %s?", args[0], near[0])
+		}
+		return usagef("unknown command %q", args[0])
+	}
+	return parent
+}
+
+func evalCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "eval",
+		Short: "Score a model against people's judgements",
+		Example: `  lexspace eval synonyms english.space toefl.txt
+  lexspace eval similarity english.space ratings.txt`,
 	}
 }
 
@@ -127,7 +136,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least {
 			return usagef("too few arguments: %s", cmd.UseLine())
-		} else if most >= 0 && len(args) > most {
+		}
+		if most >= 0 && len(args) > most {
 			return usagef("unexpected argument %q: %s", args[most], cmd.UseLine())
 		}
 		return nil

@@ -5,8 +5,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", mergeCommand) }
-
 func mergeCommand() *cobra.Command {
 	var b request.Build
 	cmd := &cobra.Command{

@@ -27,13 +27,17 @@ type table struct {
 	line    []byte
 }
 
-// maxHeld bounds the rows that a terminal waits for.
+// maxHeld bounds the rows that a terminal waits for, so that a long listing starts at once.
 const maxHeld = 2000
 
+// pipeBuffer is what a pipe holds on Linux, so one write fills it.
+const pipeBuffer = 64 << 10
+
 func newTable(cmd *cobra.Command, columns ...string) *table {
-	t := &table{out: bufio.NewWriterSize(os.Stdout, 64<<10), columns: columns, numeric: make([]bool, len(columns))}
+	t := &table{out: bufio.NewWriterSize(os.Stdout, pipeBuffer), columns: columns, numeric: make([]bool, len(columns))}
 	t.json, _ = cmd.Flags().GetBool("json")
-	if t.aligned = !t.json && isTerminal(os.Stdout); t.aligned {
+	t.aligned = !t.json && isTerminal(os.Stdout)
+	if t.aligned {
 		t.held = [][]string{columns}
 	}
 	return t
@@ -53,30 +57,38 @@ func percent(fraction float64) decimal { return decimal{100 * fraction, 2} }
 // row prints a cell for each column. An error is kept for flush.
 func (t *table) row(cells ...any) {
 	if t.aligned {
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			_, isText := cell.(string)
-			row[i], t.numeric[i] = printable(string(appendCell(nil, cell))), !isText
-		}
-		if t.held = append(t.held, row); len(t.held) == maxHeld {
-			t.align()
-		}
+		t.hold(cells)
 		return
 	}
-	line, separator := t.line[:0], byte('{')
-	for i, cell := range cells {
-		if t.json {
-			line = appendJSON(append(appendJSON(append(line, separator), t.columns[i]), ':'), cell)
-			separator = ','
-		} else if line = appendCell(line, cell); i < len(cells)-1 {
-			line = append(line, '\t')
-		}
-	}
+	line := t.line[:0]
 	if t.json {
-		line = append(line, '}')
+		line = append(line, '{')
+		for i, cell := range cells {
+			line = append(appendJSON(line, t.columns[i]), ':')
+			line = append(appendJSON(line, cell), ',')
+		}
+		line = append(line[:len(line)-1], '}')
+	} else {
+		for _, cell := range cells {
+			line = append(appendCell(line, cell), '\t')
+		}
+		line = line[:len(line)-1]
 	}
 	t.line = append(line, '\n')
 	t.out.Write(t.line)
+}
+
+func (t *table) hold(cells []any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = printable(string(appendCell(nil, cell)))
+		_, isText := cell.(string)
+		t.numeric[i] = !isText
+	}
+	t.held = append(t.held, row)
+	if len(t.held) == maxHeld {
+		t.align()
+	}
 }
 
 var inOneCell = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
@@ -116,7 +128,8 @@ func (t *table) align() {
 	for _, row := range t.held {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = runewidth.FillRight(cell, widths[i]); t.numeric[i] {
+			cells[i] = runewidth.FillRight(cell, widths[i])
+			if t.numeric[i] {
 				cells[i] = runewidth.FillLeft(cell, widths[i])
 			}
 		}

@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", searchCommand) }
-
 // searchFlags are the options that search and eval search share.
 type searchFlags struct {
 	query          search.Query

@@ -7,8 +7,6 @@ import (
 )
 
 func init() {
-	register("lexspace", sensesCommand)
-	register("senses", sensesTrainCommand)
 	describers[sense.Kind] = func(path string) (any, error) {
 		m, err := sense.Load(path)
 		if err != nil {

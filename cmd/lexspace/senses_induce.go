@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("senses", sensesInduceCommand) }
-
 func sensesInduceCommand() *cobra.Command {
 	var (
 		b request.Build

@@ -11,8 +11,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("senses", sensesTagCommand) }
-
 func sensesTagCommand() *cobra.Command {
 	var (
 		b          request.Build

@@ -15,14 +15,10 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", serveCommand) }
-
 func serveCommand() *cobra.Command {
-	var (
-		opts = server.Options{Poll: 500 * time.Millisecond}
-		host string
-		port uint16
-	)
+	opts := server.Options{Poll: 500 * time.Millisecond} // a look costs a few calls of stat
+	var host string
+	var port uint16
 	cmd := &cobra.Command{
 		Use:   "serve [X.space] [X.index] [X.senses]",
 		Short: "Answer queries over HTTP, with a page to explore with",
@@ -37,9 +33,11 @@ no password: with --host, whoever can reach the port can read the corpus.`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if opts.Timeout <= 0 || opts.Timeout > 24*time.Hour {
 				return usagef("--timeout must be more than 0, and at most 24h")
-			} else if host == "" {
+			}
+			if host == "" {
 				return usagef("--host needs an address, such as 0.0.0.0 for all of this machine's")
-			} else if opts.Paths, err = sortModels(args); err != nil {
+			}
+			if opts.Paths, err = sortModels(args); err != nil {
 				return err
 			}
 			for _, name := range opts.Hosts {

@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", similarCommand) }
-
 func similarCommand() *cobra.Command {
 	var (
 		flags              queryFlags

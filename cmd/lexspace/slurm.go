@@ -16,8 +16,6 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func init() { register("lexspace", slurmCommand, slurmTaskCommand) }
-
 // maxTasks keeps a merge's command line well within the system's limit.
 const maxTasks = 4000
 

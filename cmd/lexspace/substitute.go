@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", substituteCommand) }
-
 func substituteCommand() *cobra.Command {
 	var (
 		q          space.Query

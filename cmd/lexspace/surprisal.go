@@ -11,8 +11,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", surprisalCommand) }
-
 func surprisalCommand() *cobra.Command {
 	var (
 		model  modelChoice

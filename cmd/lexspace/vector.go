@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", vectorCommand) }
-
 func vectorCommand() *cobra.Command {
 	var flags guessFlags
 	cmd := &cobra.Command{

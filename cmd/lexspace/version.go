@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("lexspace", versionCommand) }
-
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
@@ -33,7 +31,9 @@ func versionCommand() *cobra.Command {
 // versionOf reads what the go command stamped: the commit of a checkout, or
 // else the end of the pseudo-version that go install gives an untagged one.
 func versionOf(info *debug.BuildInfo) (version, commit string) {
-	if version, commit = info.Main.Version, "unknown"; version == "" || version == "(devel)" {
+	version = info.Main.Version
+	commit = "unknown"
+	if version == "" || version == "(devel)" {
 		version = "devel"
 	}
 	if pseudo := regexp.MustCompile(`[-.]\d{14}-([0-9a-f]{12})(\+|$)`).FindStringSubmatch(version); pseudo != nil {

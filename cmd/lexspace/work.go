@@ -68,7 +68,7 @@ func startWork(cmd *cobra.Command, path string) (*work, error) {
 		w.Memory = int64(bytes)
 	}
 	if cmd.Flags().Lookup("memory") != nil {
-		debug.SetMemoryLimit(w.Budget() / 8 * 3) // the rest is for arrays outside the heap
+		debug.SetMemoryLimit(w.Budget() / 8 * 3) // the heap's share; the rest is for the large arrays outside it
 		// Go lets a thread that waits briefly for the disk keep its processor. With
 		// some to spare, the cores stay busy. They are safe only if all cores are ours.
 		if w.Threads == runtime.NumCPU() {

@@ -55,11 +55,12 @@ func (s stamps) equal(other stamps) bool {
 // limit makes the index's size the memory budget, if opts has none. The caches
 // of a batch may be many times that, and a server would be long in filling them.
 func (s stamps) limit(opts job.Options) job.Options {
+	const least = 128 << 20 // a quarter of it, for each cache, holds all that a small corpus needs
 	if opts.Memory == 0 {
 		for _, file := range s.index {
 			opts.Memory += file.Size()
 		}
-		opts.Memory = min(max(opts.Memory, 128<<20), job.DefaultMemory())
+		opts.Memory = min(max(opts.Memory, least), job.DefaultMemory())
 	}
 	return opts
 }
@@ -96,7 +97,9 @@ func (l *live) borrow() *generation {
 
 func (l *live) watch(ctx context.Context, every time.Duration, reloaded func(error)) {
 	tried := l.now.stamps
-	for last, ticks := tried, time.Tick(every); ; {
+	last := tried
+	ticks := time.Tick(every)
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -104,7 +107,8 @@ func (l *live) watch(ctx context.Context, every time.Duration, reloaded func(err
 		}
 		seen := stampsOf(l.paths)
 		if seen.equal(last) && !seen.equal(tried) {
-			if err := l.reload(ctx, seen); ctx.Err() == nil {
+			err := l.reload(ctx, seen)
+			if ctx.Err() == nil {
 				reloaded(err)
 			}
 			tried = seen

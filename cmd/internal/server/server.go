@@ -49,7 +49,7 @@ type Options struct {
 type Server struct {
 	opts   Options
 	models *live
-	*road
+	*scheduler
 	origins http.CrossOriginProtection
 }
 
@@ -59,7 +59,7 @@ func New(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{opts: opts, models: models, road: newRoad(opts.Job.Workers(), opts.Timeout)}, nil
+	return &Server{opts: opts, models: models, scheduler: newScheduler(opts.Job.Workers(), opts.Timeout)}, nil
 }
 
 // Close waits for calls in flight, and releases the models.
@@ -165,7 +165,7 @@ func (s *Server) answer(ctx context.Context, name string, body []byte) (response
 	defer cancel()
 	models := s.models.borrow()
 	defer models.calls.Done()
-	err = s.travel(ctx, models.Cost(request), func(threads int) (err error) {
+	err = s.schedule(ctx, models.Cost(request), func(threads int) (err error) {
 		response, err = models.Answer(ctx, request, threads)
 		return err
 	})

@@ -100,9 +100,9 @@ func (s *running) awaitReload(message string) {
 	}
 }
 
-// block takes every place in a lane.
+// block takes every slot of a queue.
 func (s *running) block(cost service.Cost) (release func()) {
-	l := s.lanes[cost]
+	l := s.queues[cost]
 	for range cap(l.running) {
 		_, err := l.enter(s.t.Context())
 		must(s.t, err)
@@ -143,12 +143,12 @@ func TestTimeLimit(t *testing.T) {
 	s.post(503, "limit of 10ms", "collocates", `{"pattern":"t*"}`)
 }
 
-func TestLanesAndShutdown(t *testing.T) {
+func TestQueuesAndShutdown(t *testing.T) {
 	s := start(t, village(t), time.Minute)
-	dear, release := s.lanes[service.Unbounded], s.block(service.Unbounded)
+	slow, release := s.queues[service.Unbounded], s.block(service.Unbounded)
 	var clients sync.WaitGroup
 	clients.Go(func() { s.post(200, `"count":`, "collocates", `{"pattern":"t*"}`) })
-	for int(dear.present.Load()) == cap(dear.running) {
+	for int(slow.present.Load()) == cap(slow.running) {
 		time.Sleep(time.Millisecond)
 	}
 	s.post(200, "cosine", "cosine", `{"a":"tea","b":"coffee"}`)
@@ -159,9 +159,9 @@ func TestLanesAndShutdown(t *testing.T) {
 	s.post(200, "collocates", "collocates", `{"pattern":"tea"}`)
 	s.post(200, "reasons", "why", `{"a":"tea","b":"coffee"}`)
 
-	dear.present.Add(maxInLane)
+	slow.present.Add(maxQueued)
 	s.post(429, "try again", "concordance", `{"pattern":"t*"}`)
-	dear.present.Add(-maxInLane)
+	slow.present.Add(-maxQueued)
 
 	// The waiting request is still answered after the listener has closed.
 	clients.Go(s.stop)
@@ -176,23 +176,23 @@ func TestLanesAndShutdown(t *testing.T) {
 	clients.Wait()
 }
 
-func TestALateRequestNarrowsTheNextLane(t *testing.T) {
-	r := newRoad(2, time.Minute)
-	r.patience = -1
+func TestALateRequestThrottlesTheNextQueue(t *testing.T) {
+	r := newScheduler(2, time.Minute)
+	r.lateAfter = -1
 	second := func() (err error) { // of two Bounded requests at once
-		return r.travel(t.Context(), service.Bounded, func(int) error {
+		return r.schedule(t.Context(), service.Bounded, func(int) error {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			go func() {
-				for r.narrowed.present.Load() < 2 && ctx.Err() == nil {
+				for r.throttle.present.Load() < 2 && ctx.Err() == nil {
 					runtime.Gosched()
 				}
 				cancel()
 			}()
-			return r.travel(ctx, service.Bounded, func(int) error { return nil })
+			return r.schedule(ctx, service.Bounded, func(int) error { return nil })
 		})
 	}
-	if err := r.travel(t.Context(), service.Unbounded, func(int) error { return second() }); err != context.Canceled {
+	if err := r.schedule(t.Context(), service.Unbounded, func(int) error { return second() }); err != context.Canceled {
 		t.Errorf("beside a late request, the second did not wait: %v", err)
 	}
 	must(t, second())

@@ -118,7 +118,7 @@ type searchRequest struct {
 	Detail  string   `json:"detail" default:"snippets" enum:"numbers sources snippets" doc:"How much to tell of each hit."`
 }
 
-func (r *searchRequest) dear() bool { return r.Top > 100 || len(r.Text) > 1000 }
+func (r *searchRequest) expensive() bool { return r.Top > 100 || len(r.Text) > 1000 }
 
 func (m *Models) search(ctx context.Context, r *searchRequest, opts job.Options) (search.Result, error) {
 	s, err := m.searcher()

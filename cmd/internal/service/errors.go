@@ -64,7 +64,8 @@ func Classify(err error) *Error {
 	var unknown *vocab.UnknownError
 	switch {
 	case errors.As(err, &unknown):
-		e.Class, e.Word, e.Suggestions = UnknownWord, unknown.Word, unknown.Suggestions
+		e.Class = UnknownWord
+		e.Word, e.Suggestions = unknown.Word, unknown.Suggestions
 	case is(space.ErrNoVector, search.ErrUnknown):
 		e.Class = UnknownWord
 	case is(store.ErrDamaged, store.ErrForeign, store.ErrKind, store.ErrNewer, fault.ErrMapping):

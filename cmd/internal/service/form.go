@@ -22,7 +22,7 @@ import (
 	"unicode/utf8"
 )
 
-// MaxRequest is the most bytes that a request may have.
+// MaxRequest is the most bytes that a request may have: room for a novel, and little for a server to hold.
 const MaxRequest = 1 << 20
 
 // A field is a member of a JSON object, as its tags describe it.
@@ -33,7 +33,7 @@ type field struct {
 	limited     bool
 	least, most float64
 	enum        []string
-	preset      any
+	fallback    any // the default, or nil
 }
 
 // fieldsOf returns what encoding/json makes of a struct type.
@@ -45,34 +45,35 @@ func fieldsOf(t reflect.Type) (fields []field) {
 		}
 		f := field{StructField: sf, name: name, omitted: options != "", enum: strings.Fields(sf.Tag.Get("enum"))}
 		if least, most, ok := strings.Cut(sf.Tag.Get("range"), ","); ok {
-			f.limited, f.least, f.most = true, number(least), number(most)
+			f.limited = true
+			f.least, f.most = number(least), number(most)
 		}
-		if preset, ok := sf.Tag.Lookup("default"); ok && sf.Type.Kind() == reflect.String {
-			f.preset = preset
+		if tag, ok := sf.Tag.Lookup("default"); ok && sf.Type.Kind() == reflect.String {
+			f.fallback = tag
 		} else if ok {
-			f.preset = number(preset)
+			f.fallback = number(tag)
 		}
 		fields = append(fields, f)
 	}
 	return fields
 }
 
+// number reads a tag, which is a constant of this package, and so cannot be wrong at run time.
 func number(tag string) float64 {
-	n, err := strconv.ParseFloat(tag, 64)
-	if err != nil {
-		panic(err)
-	}
+	n, _ := strconv.ParseFloat(tag, 64)
 	return n
 }
 
-func (f *field) required() bool { return f.preset == nil && f.least > 0 }
+func (f *field) required() bool { return f.fallback == nil && f.least > 0 }
 
 func (f *field) check(v reflect.Value) error {
-	if v = reflect.Indirect(v); !v.IsValid() {
+	v = reflect.Indirect(v)
+	switch {
+	case !v.IsValid():
 		return nil
-	} else if len(f.enum) > 0 && !slices.Contains(f.enum, v.String()) {
+	case len(f.enum) > 0 && !slices.Contains(f.enum, v.String()):
 		return fmt.Errorf("%q must be %s, not %.100q", f.name, strings.Join(f.enum, " or "), v.String())
-	} else if !f.limited {
+	case !f.limited:
 		return nil
 	}
 	size, unit := 0.0, ""
@@ -101,8 +102,8 @@ type form struct {
 func newForm(t reflect.Type) *form {
 	f := &form{fieldsOf(t), reflect.New(t).Elem()}
 	for _, field := range f.fields {
-		if field.preset != nil {
-			f.blank.FieldByIndex(field.Index).Set(reflect.ValueOf(field.preset).Convert(field.Type))
+		if field.fallback != nil {
+			f.blank.FieldByIndex(field.Index).Set(reflect.ValueOf(field.fallback).Convert(field.Type))
 		}
 	}
 	return f

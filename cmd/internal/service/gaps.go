@@ -23,7 +23,7 @@ type expectRequest struct {
 	modelChoice
 }
 
-func (r *expectRequest) dear() bool { return r.Model == "distance" || r.Evidence > 0 }
+func (r *expectRequest) expensive() bool { return r.Model == "distance" || r.Evidence > 0 }
 
 type expectResponse struct {
 	Gap     expect.Gap         `json:"gap" doc:"The text's tokens."`
@@ -71,7 +71,7 @@ type substituteRequest struct {
 	Candidates []string `json:"candidates" range:"0,1000" doc:"Rank all these, in place of the word's neighbours."`
 }
 
-func (r *substituteRequest) dear() bool { return max(r.Top, len(r.Candidates)) > 100 }
+func (r *substituteRequest) expensive() bool { return max(r.Top, len(r.Candidates)) > 100 }
 
 type substituteResponse struct {
 	Substitutes []expect.Substitute `json:"substitutes" doc:"By falling score."`

@@ -68,7 +68,7 @@ func Open(paths Paths, opts job.Options) (*Models, error) {
 	})
 	if err := m.open(paths); err != nil {
 		m.Close()
-		return nil, err
+		return nil, Classify(err)
 	}
 	return m, nil
 }

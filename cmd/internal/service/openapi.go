@@ -85,8 +85,8 @@ func (f *field) schema(request bool) object {
 	if doc := f.Tag.Get("doc"); doc != "" {
 		schema["description"] = doc
 	}
-	if f.preset != nil {
-		schema["default"] = f.preset
+	if f.fallback != nil {
+		schema["default"] = f.fallback
 	}
 	if len(f.enum) > 0 {
 		schema["enum"] = f.enum

@@ -22,6 +22,7 @@ const (
 )
 
 // costOfVisits returns the cost of reading around so many places in the corpus.
+// Each class is 32 times the one before, so requests in one queue take times of one order.
 func costOfVisits(n uint64) Cost {
 	switch {
 	case n <= 1<<13:
@@ -112,11 +113,11 @@ func Parse(name string, request []byte) (Request, error) {
 	return Request{}, failure(UnknownOperation, "unknown operation %.100q: use one of %v", name, Operations())
 }
 
-// Cost says how dear a request is. It reads at most a few words' counts.
+// Cost says how expensive a request is. It reads at most a few words' counts.
 func (m *Models) Cost(r Request) Cost {
 	switch v := r.value.(type) {
-	case interface{ dear() bool }:
-		if v.dear() {
+	case interface{ expensive() bool }:
+		if v.expensive() {
 			return Unbounded
 		}
 	case interface{ cost(*index.Index) Cost }:

@@ -44,7 +44,7 @@ func (r *vectorRequest) guess() space.Guess {
 	return space.Guess{Spelling: r.Guess, Examples: r.Examples}
 }
 
-func (r *vectorRequest) dear() bool { return len(r.Examples) > 0 }
+func (r *vectorRequest) expensive() bool { return len(r.Examples) > 0 }
 
 type vectorResponse struct {
 	Source space.Source `json:"source" enum:"word phrase spelling examples" doc:"Where the vector came from."`
@@ -97,7 +97,9 @@ type similarRequest struct {
 	Vectors bool `json:"vectors" doc:"Also give each neighbour's vector."`
 }
 
-func (r *similarRequest) dear() bool { return r.vectorRequest.dear() || r.Vectors && r.Top > 100 }
+func (r *similarRequest) expensive() bool {
+	return r.vectorRequest.expensive() || r.Vectors && r.Top > 100
+}
 
 type similarResponse struct {
 	Source     space.Source      `json:"source" enum:"word phrase spelling examples" doc:"Where the word's vector came from."`

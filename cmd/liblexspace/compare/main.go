@@ -52,20 +52,28 @@ type call struct {
 
 // goCalls returns the calls in the others' order, and the words whose vectors are fetched together.
 func goCalls() ([]call, []string) {
-	ctx, ix, s := context.Background(), must(index.Open(*indexPath)), must(space.Open(*spacePath))
-	ngram, searcher := must(expect.NewNgram(ix, job.Options{Threads: *threads})), must(search.New(ix, search.Settings{Space: s}))
+	ctx := context.Background()
+	ix := must(index.Open(*indexPath))
+	s := must(space.Open(*spacePath))
+	ngram := must(expect.NewNgram(ix, job.Options{Threads: *threads}))
+	searcher := must(search.New(ix, search.Settings{Space: s}))
 	words := make([]string, min(1000, s.Len()))
 	for row := range words {
 		word, _, err := s.Word(row)
 		words[row] = must(word, err)
 	}
-	vectors, scores := make([]float32, len(words)*s.Dims()), make([]float32, len(ngram.Unigram()))
-	nearest, fillers := make([]space.Neighbour, 0, 10), make([]expect.Filler, 0, 10)
+	vectors := make([]float32, len(words)*s.Dims())
+	scores := make([]float32, len(ngram.Unigram()))
+	nearest := make([]space.Neighbour, 0, 10)
+	fillers := make([]expect.Filler, 0, 10)
 	parse := func() expect.Gap { return must(expect.ParseGap(ix.Rules(), *gap)) }
 	return []call{
 		{"vector", func() { must(0, s.Vector(vectors[:s.Dims()], *word)) }},
 		{fmt.Sprint(len(words), " vectors"), func() { must(0, s.Vectors(vectors, nil, words)) }},
-		{"cosine", func() { _, _, err := s.Cosine(*word, *word); must(0, err) }},
+		{"cosine", func() {
+			_, _, err := s.Cosine(*word, *word)
+			must(0, err)
+		}},
 		{"similar", func() { must(s.AppendSimilar(ctx, nearest, *word, space.Query{Top: 10, Threads: *threads})) }},
 		{"expect", func() { must(ngram.AppendTop(ctx, fillers, parse(), expect.Query{Top: 10})) }},
 		{"expect, whole", func() { must(ngram.Expect(ctx, parse())).Fill(scores) }},
@@ -78,7 +86,8 @@ type host func(call int, length time.Duration) float64
 
 func inGo(calls []call) host {
 	return func(call int, length time.Duration) float64 {
-		start, n := time.Now(), 0.0
+		start := time.Now()
+		n := 0.0
 		for ; time.Since(start) < length; n++ {
 			calls[call].run()
 		}
@@ -105,8 +114,10 @@ func median(samples []float64) float64 {
 }
 
 func main() {
-	const warmUp, turn = 200 * time.Millisecond, 20 * time.Millisecond
-	if flag.Parse(); *rounds < 1 {
+	const turn = 20 * time.Millisecond // short, so that the machine changes little within a round
+	const warmUp = 10 * turn
+	flag.Parse()
+	if *rounds < 1 {
 		log.Fatal("-rounds must be 1 or more")
 	}
 	calls, words := goCalls()
@@ -132,7 +143,8 @@ func main() {
 				ratios[h] = append(ratios[h], times[h][round]/times[0][round])
 			}
 		}
-		base, inC, inPython := median(times[0]), median(ratios[1]), median(ratios[2])
+		base := median(times[0])
+		inC, inPython := median(ratios[1]), median(ratios[2])
 		worst := max(inC, inPython)
 		fmt.Printf("%-14s %10.2f %10.2f %10.2f %8.2f %10.2f  %v\n", c.name, base, median(times[1]), median(times[2]), inC, inPython, worst <= 1.1 || (worst-1)*base <= 20)
 	}

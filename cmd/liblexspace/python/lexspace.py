@@ -322,12 +322,12 @@ def merge(output: Path, inputs: Iterable[Path], *, progress: Watcher = None, **r
 
 
 def import_vectors(output: Path, source: Path | bytes, *, progress: Watcher = None, **request: Any) -> None:
-    """Makes a space of a file of another tool's vectors, or of its bytes. An npy file needs words=PATH."""
+    """Makes a space of a file of another tool's vectors, or of its bytes. words=PATH names an npy file's words."""
     _build("import", output, source, progress, request)
 
 
 def export_vectors(output: Path, space: Path, vectors: str, *, progress: Watcher = None, **request: Any) -> None:
-    """Writes a space's vectors as word2vec, word2vec-bin, glove or npy, which needs words=PATH."""
+    """Writes a space's vectors as word2vec, word2vec-bin, glove or npy, whose words go to words=PATH."""
     _build("export", output, None, progress, {**request, "space": space, "vectors": vectors})
 
 
