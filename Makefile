@@ -1,6 +1,6 @@
 GO ?= go
 
-.PHONY: build test demo bench generate clean
+.PHONY: build test demo bench generate reference clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -buildvcs=auto -o bin/ ./cmd/lexspace
@@ -19,6 +19,9 @@ bench:
 
 generate:
 	cd asm/gen && $(GO) generate
+
+reference:
+	$(GO) test ./cmd/lexspace -run CommandReference -update-reference
 
 clean:
 	rm -rf bin dist

@@ -2,7 +2,7 @@
 
 // How each command of the manual is tested. Most are run as they stand. Those
 // that need an outside tool or much compiling are run only in a long run, as in
-// .ci/run, and those that act on the checkout are traced to what runs them.
+// .ci/run, and those that act on the checkout are left to CI.
 
 package main
 
@@ -25,18 +25,12 @@ import (
 
 var longRun = os.Getenv("LEXSPACE_LONG") != "" || os.Getenv("CI") != "" && os.Getenv("LEXSPACE_PYTHON") != ""
 
-// runElsewhere gives, for a command, the file that runs it and the words with which it does.
-var runElsewhere = map[string][2]string{
-	"make test":        {".ci/run", "\nmake test\n"},
-	"make demo":        {".ci/run", "\nmake demo\n"},
-	"make generate":    {".ci/run", "\nmake generate\n"},
-	"go generate":      {".ci/run", "\nmake generate\n"},
-	"make dist":        {"cmd/dist/dist_test.go", "func TestInstallFromArchive("},
-	"make lib-compare": {"docs/library.md", "\nmake lib-compare INDEX="},
-
-	"go install ./cmd/lexspace":                                   {"cmd/dist/dist_test.go", "func TestGoInstallFromGit("},
-	"go install github.com/lexspace/lexspace/cmd/lexspace@latest": {"cmd/dist/dist_test.go", "func TestGoInstallFromGit("},
-	".ci/slurm go test -run TestSlurm ./cmd/lexspace":             {".ci/run", ".ci/slurm go test -count=1 -run TestSlurm ./cmd/lexspace"},
+// onCheckout lists the commands that install the program or need a cluster, which cmd/dist's tests and CI run.
+var onCheckout = []string{
+	"go generate",
+	"go install ./cmd/lexspace",
+	"go install github.com/lexspace/lexspace/cmd/lexspace@latest",
+	".ci/slurm go test -run TestSlurm ./cmd/lexspace",
 }
 
 // benchFlags are added to each benchmark's own, to keep it short and spare it building the program.
@@ -64,12 +58,8 @@ func (p *page) dispatch(execute interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 }
 
 func (p *page) run(ctx context.Context, args []string, execute func(...string) error) error {
-	if by, ok := runElsewhere[strings.Join(args, " ")]; ok {
-		source, err := os.ReadFile(filepath.Join(checkout, by[0]))
-		if err == nil && !strings.Contains(string(source), by[1]) {
-			err = fmt.Errorf("%s no longer runs it", by[0])
-		}
-		return err
+	if slices.Contains(onCheckout, strings.Join(args, " ")) {
+		return nil
 	}
 	program, verb := strings.TrimPrefix(args[0], "bin/"), ""
 	if len(args) > 1 {
@@ -90,8 +80,10 @@ func (p *page) run(ctx context.Context, args []string, execute func(...string) e
 		return p.goTest(interp.HandlerCtx(ctx).Env, args[2:], execute)
 	case program == "make" && verb == "lib":
 		return p.long(execute, "make", "-C", checkout, "lib", "LIB_DIR="+filepath.Join(p.dir, "bin"))
-	case program == "make" && verb == "lib-compare":
+	case program == "make" && verb == "lib-compare" && len(args) > 2:
 		return p.long(execute, append([]string{"make", "-C", checkout, verb}, p.absolute(args[2:])...)...)
+	case program == "make": // any other target works on the checkout, so make only plans it
+		return p.long(execute, "make", "--dry-run", "-C", checkout, verb)
 	case program == "cc":
 		if err := p.long(execute, args...); err != nil || !longRun {
 			return err

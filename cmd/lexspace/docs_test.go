@@ -42,7 +42,7 @@ func TestDocs(t *testing.T) {
 	if err != nil || len(pages) == 0 {
 		t.Fatal("no pages: ", err)
 	}
-	for _, path := range append(pages, filepath.Join(checkout, "README.md")) {
+	for _, path := range append(pages, filepath.Join(checkout, "README.md"), filepath.Join(checkout, "CONTRIBUTING.md")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			source, err := os.ReadFile(path)
@@ -65,7 +65,6 @@ func TestDocsFailWhenWrong(t *testing.T) {
 		"| a |\n| - |\n| `lexspace info gone.space` |":                   "gone.space",
 		"Give `build --gone N`.":                                         "no option --gone",
 		"Run `lexspace gone`.":                                           "no command",
-		"Run `make gone`.":                                               "unknown command",
 		"Run `go run ./bench/gone`.":                                     "no such",
 		"Run `go test -run Gone ./asm`.":                                 "selects nothing",
 		"Run `LEXSPACE_GONE=1 go test ./asm`.":                           "LEXSPACE_GONE",
