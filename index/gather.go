@@ -51,7 +51,6 @@ type gatherer struct {
 	Report
 	reader    *blockReader
 	opts      job.Options
-	meter     *job.Meter
 	maxTokens int
 	size      int64 // raw bytes in all, or 0 if a stream makes that unknown
 	textSize  int64 // about what they come to as text
@@ -62,12 +61,11 @@ type gatherer struct {
 const bytesPerToken = 12
 
 func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, error) {
-	reader, err := text.NewReader(ctx, in.Sources, in.Format)
+	reader, err := text.NewReader(ctx, in.Sources, in.Format, opts)
 	if err != nil {
 		return nil, err
 	}
-	reader.TempDir = opts.TempDir
-	opts.Memory = reader.Reserve(opts.Budget())
+	opts.Memory = reader.Budget
 	g := &gatherer{reader: &blockReader{Reader: reader}, opts: opts, maxTokens: 1 << 28}
 	if in.SegmentTokens > 0 {
 		g.maxTokens = min(in.SegmentTokens, 1<<30)
@@ -75,10 +73,11 @@ func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, er
 	}
 	if !slices.ContainsFunc(in.Sources, isStream) {
 		for _, source := range in.Sources {
-			g.size, g.textSize = g.size+source.Size, g.textSize+source.TextSize()
+			g.size += source.Size
+			g.textSize += source.TextSize()
 		}
 	}
-	g.meter = opts.Stage("reading", "bytes", g.size)
+	g.reader.meter = opts.Stage("reading", "bytes", g.size)
 	return g, nil
 }
 
@@ -142,15 +141,14 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 		if left <= 0 {
 			return nil, nil
 		}
-		before := g.reader.Offset()
 		if err := g.reader.Next(&s.block); err != nil {
-			if left = 0; err == io.EOF {
+			left = 0
+			if err == io.EOF {
 				return nil, nil
 			}
 			return nil, err
 		}
 		left -= int64(len(s.block.Text))
-		g.meter.Add(g.reader.Offset() - before)
 		if need := s.block.MaxTokens(); len(s.room) < need {
 			s.room = offheap.Reuse[uint32](&b.arena, max(need, min(len(b.blocks)*need, 4<<20)))
 		}

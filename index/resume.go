@@ -14,6 +14,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -48,17 +49,25 @@ type checkpoint struct {
 	read  []uint64
 }
 
-// A blockReader is a reader that can keep a hash of the blocks that it has given out.
+// A blockReader is a reader that shows its progress, and can keep a hash of the blocks that it has given out.
 type blockReader struct {
 	*text.Reader
-	blocks int64
-	hash   *xxh3.Hasher // nil unless checkpoints are kept
-	marks  []byte
+	meter   *job.Meter
+	metered int64 // raw bytes
+	blocks  int64
+	hash    *xxh3.Hasher // nil unless checkpoints are kept
+	marks   []byte
 }
 
 func (r *blockReader) Next(b *text.Block) error {
-	if err := r.Reader.Next(b); err != nil || r.hash == nil {
+	if err := r.Reader.Next(b); err != nil {
 		return err
+	}
+	offset := r.Offset()
+	r.meter.Add(offset - r.metered)
+	r.metered = offset
+	if r.hash == nil {
+		return nil
 	}
 	r.marks = r.marks[:0]
 	for _, m := range b.Marks {
@@ -101,13 +110,10 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 		return g, saved, nil
 	}
 	g.reader.Close()
-	if err == nil {
-		err = ctx.Err()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, nil, err
 	}
-	if err == nil {
-		err = f.dropCheckpoint()
-	}
-	if err != nil {
+	if err := f.dropCheckpoint(); err != nil {
 		return nil, nil, err
 	}
 	f.clear()
@@ -132,7 +138,9 @@ func (f *folder) hasWhole(ctx context.Context, segments []segmentEntry, opts job
 			return false
 		}
 		err = file.Check(ctx, opts)
-		if file.Close(); err != nil || file.ID() != entry.ID {
+		sound := err == nil && file.ID() == entry.ID
+		file.Close()
+		if !sound {
 			return false
 		}
 	}
@@ -143,16 +151,14 @@ func (f *folder) hasWhole(ctx context.Context, segments []segmentEntry, opts job
 func (g *gatherer) skip(c *checkpoint) (bool, error) {
 	var block text.Block
 	for g.reader.blocks < c.Blocks {
-		before := g.reader.Offset()
 		if err := g.reader.Next(&block); err == io.EOF {
 			return false, nil
 		} else if err != nil {
 			return false, err
 		}
-		g.meter.Add(g.reader.Offset() - before)
 	}
 	g.reader.Notes.AddCensus(len(g.reader.Digests), c.Census)
-	g.Tokens, g.Resumed, g.Documents = c.Tokens, c.Tokens, c.Documents
+	g.Report = Report{Tokens: c.Tokens, Resumed: c.Tokens, Documents: c.Documents}
 	return g.reader.hash.Sum128().Bytes() == c.Hash, nil
 }
 
@@ -179,13 +185,15 @@ func (f *folder) saveCheckpoint(c checkpoint, g *gatherer, sources []text.Source
 		return nil
 	}
 	c.Blocks, c.Hash = r.blocks, r.hash.Sum128().Bytes()
-	c.Tokens, c.Documents, c.Notes = g.Tokens, g.Documents, c.withNotes(g.Notes)
+	c.Tokens, c.Documents = g.Tokens, g.Documents
+	c.Notes = c.withNotes(g.Notes)
 	c.Census = r.Notes.Census(len(r.Digests))
 	names, read := make([]string, len(r.Digests)+1), make([]uint64, len(r.Digests)+1)
 	left := r.Offset()
 	for i := range names {
 		n := max(0, min(left, sources[i].Size))
-		names[i], read[i], left = sources[i].Name, uint64(n), left-n
+		names[i], read[i] = sources[i].Name, uint64(n)
+		left -= n
 	}
 	w, err := store.Create(f.checkpointPath(), checkpointKind)
 	if err != nil {

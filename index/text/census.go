@@ -12,6 +12,9 @@ import (
 	"math/bits"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/lexspace/lexspace/index/formats"
+	"golang.org/x/text/encoding"
 )
 
 // manyInvalid is the number of invalid bytes from which they may be more than strays.
@@ -85,11 +88,11 @@ func (r *Reader) CheckEncoding() error {
 		}
 		c := r.Notes.census[source]
 		if c.Invalid >= manyInvalid && c.Invalid > c.Valid {
-			where := place(r.sources[source].Name, c.FirstLine)
+			where := formats.Place(r.sources[source].Name, c.FirstLine)
 			if r.format.Encoding == "" {
 				return fmt.Errorf("%s: the text is not UTF-8; name its encoding, as in Format.Encoding=latin1, or give Format.Encoding=utf-8 if these %d bytes are only strays", where, c.Invalid)
 			}
-			if !isUTF8(r.format.Encoding) {
+			if enc, _ := formats.LookupEncoding(r.format.Encoding); enc != encoding.Nop {
 				return fmt.Errorf("%s: the text is not %s; name its true encoding with Format.Encoding", where, r.format.Encoding)
 			}
 		}

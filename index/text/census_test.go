@@ -44,3 +44,10 @@ func TestInvalidBytesAreWeighedAgainstValidOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestStrayBytesAreNoted(t *testing.T) {
+	expect(t, Format{}, file{"a", "a\nb\xff\xfec\n"}, "1 a | 2 b c |", "a:2: a byte that is not UTF-8")
+	expect(t, Format{}, file{"a.jsonl", "\n{\"text\":\"b\xffc\"}"}, "2 b c |", "a.jsonl:2: a byte that is not UTF-8")
+	expect(t, Format{}, file{"a", "\xff\xfea\x00\n\x00\x00\xd8b\x00"}, "1 a | 2 b |", "a:2: a byte that is not UTF-8")
+	expect(t, Format{Encoding: "utf-8"}, file{"a", "a\xff" + strings.Repeat(" ", 50) + "b\xffc"}, "1 a b c |", "a:1: a byte that is not UTF-8")
+}

@@ -72,7 +72,8 @@ func (d *dedup) blankRepeats() (err error) {
 			for i := range len(document) - 1 {
 				document[i] = ' '
 			}
-			if repeats++; first {
+			repeats++
+			if first {
 				d.held.clear()
 			}
 		}
@@ -103,7 +104,8 @@ func (d *dedup) add(text []byte) {
 		n += inRun | afterRun
 		afterRun = inRun
 	}
-	if d.spaced = n > 0 && out[n-1] == ' '; d.spaced {
+	d.spaced = n > 0 && out[n-1] == ' '
+	if d.spaced {
 		n--
 	}
 	d.hasText = d.hasText || n > 0
@@ -133,7 +135,8 @@ func (q *blockQueue) push(b Block) (err error) {
 	if len(b.Text) == 0 {
 		return nil
 	}
-	if q.size += len(b.Text); q.size <= queueMemory {
+	q.size += len(b.Text)
+	if q.size <= queueMemory {
 		q.blocks = append(q.blocks, b)
 		return nil
 	}
@@ -142,7 +145,8 @@ func (q *blockQueue) push(b Block) (err error) {
 			return err
 		}
 	}
-	if q.spilled++; q.spilled == 1 {
+	q.spilled++
+	if q.spilled == 1 {
 		q.encoder = gob.NewEncoder(io.NewOffsetWriter(q.file, 0))
 		q.decoder = gob.NewDecoder(io.NewSectionReader(q.file, 0, math.MaxInt64))
 	}
@@ -158,7 +162,8 @@ func (q *blockQueue) pop(b *Block) (err error) {
 		q.spilled--
 		err = q.decoder.Decode(&first)
 	}
-	if b.extend(&first, 0, len(first.Text)); q.len() == 0 {
+	b.extend(&first, 0, len(first.Text))
+	if q.len() == 0 {
 		q.clear()
 	}
 	return err

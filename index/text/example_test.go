@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -15,7 +16,7 @@ func ExampleRules_Words() {
 
 func ExampleReader() {
 	table := strings.NewReader("id,title,text\nm1,Mills,\"Water turns\nthe wheel.\"\n")
-	reader, err := text.NewReader(context.Background(), []text.Source{text.Stream("notes.csv", table)}, text.Format{})
+	reader, err := text.NewReader(context.Background(), []text.Source{text.Stream("notes.csv", table)}, text.Format{}, job.Options{})
 	if err != nil {
 		panic(err)
 	}

@@ -1,12 +1,10 @@
 package text
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"path/filepath"
-	"strings"
+
+	"github.com/lexspace/lexspace/index/formats"
+	"github.com/lexspace/lexspace/index/job"
 )
 
 // Docs says what a document is. No context crosses a document's end.
@@ -19,18 +17,22 @@ const (
 )
 
 // A Layout is the way in which a file holds its text.
-type Layout string
+type Layout = formats.Layout
 
+// The layouts are those of package formats.
 const (
-	Plain     Layout = "text"
-	JSONLines Layout = "jsonl"
-	CSV       Layout = "csv"
-	TSV       Layout = "tsv"
-	Parquet   Layout = "parquet"
-	CoNLLU    Layout = "conllu"
-	Vertical  Layout = "vertical"
-	Wiki      Layout = "wiki" // WikiExtractor's output, in either form
+	Plain     = formats.Plain
+	JSONLines = formats.JSONLines
+	CSV       = formats.CSV
+	TSV       = formats.TSV
+	Parquet   = formats.Parquet
+	CoNLLU    = formats.CoNLLU
+	Vertical  = formats.Vertical
+	Wiki      = formats.Wiki
 )
+
+// A Digest is the size and hash of a source's raw bytes.
+type Digest = formats.Digest
 
 // A Format says how to read sources. The zero value is UTF-8 with a document a
 // line, under the default rules, in the layout that each file's name or start implies.
@@ -56,14 +58,10 @@ func (f Format) Canonical() (_ Format, err error) {
 	default:
 		return f, fmt.Errorf("unknown kind of document %q: use line, paragraph or file", f.Docs)
 	}
-	if f.Layout != "" {
-		layout := layoutNamed(string(f.Layout))
-		if layout == "" {
-			return f, fmt.Errorf("unknown input format %q: use text, jsonl, csv, tsv, parquet, conllu, vertical or wiki", f.Layout)
-		}
-		f.Layout = layout
+	if f.Layout, err = f.Layout.Canonical(); err != nil {
+		return f, err
 	}
-	if _, err := lookupEncoding(f.Encoding); err != nil {
+	if _, err := formats.LookupEncoding(f.Encoding); err != nil {
 		return f, err
 	}
 	f.Tagged = f.Tagged || f.TagField != ""
@@ -71,55 +69,26 @@ func (f Format) Canonical() (_ Format, err error) {
 	return f, err
 }
 
-// layoutNamed returns the layout with a name or extension, or "".
-func layoutNamed(name string) Layout {
-	switch layout := Layout(strings.ToLower(name)); layout {
-	case Plain, JSONLines, CSV, TSV, Parquet, CoNLLU, Vertical, Wiki:
-		return layout
-	case "ndjson", "json":
-		return JSONLines
-	case "conllup":
-		return CoNLLU
-	case "vrt", "vert":
-		return Vertical
+// opener returns an opener of files in a canonical format.
+func (f Format) opener(opts job.Options) formats.Opener {
+	return formats.Opener{
+		Options: formats.Options{
+			Layout:      f.Layout,
+			Encoding:    f.Encoding,
+			TextFields:  f.TextFields,
+			IDField:     f.IDField,
+			TagField:    f.TagField,
+			Columns:     f.Columns,
+			Tagged:      f.Tagged,
+			WholeTokens: f.Tagged || f.Tokenizer == Whitespace,
+		},
+		TempDir: opts.TempDir,
+		Budget:  opts.Budget(),
 	}
-	return ""
 }
 
-// layoutOf returns the layout of a file, given its name and the start of its text.
-func (f Format) layoutOf(name string, head []byte) Layout {
-	name = strings.ToLower(name)
-	for _, packed := range []string{".gz", ".gzip", ".zst", ".zstd", ".xz", ".bz2", ".bzip2"} {
-		name = strings.TrimSuffix(name, packed)
-	}
-	named := layoutNamed(strings.TrimPrefix(filepath.Ext(name), "."))
-	switch {
-	case f.Layout != "":
-		return f.Layout
-	case named != Vertical && isWiki(head):
-		return Wiki
-	case named == Wiki: // wiki markup, not what was extracted from it
-		return Plain
-	case named == "" && isJSONLines(head):
-		return JSONLines
-	case named == "" && isCoNLLU(head):
-		return CoNLLU
-	}
-	return cmp.Or(named, Plain)
+// HasTagColumn reports whether [Find] found a source to have a token on each
+// line, with its tag beside it: CoNLL-U or vertical.
+func (Format) HasTagColumn(source Source) bool {
+	return source.layout == CoNLLU || source.layout == Vertical
 }
-
-// isJSONLines reports whether head starts as a JSON object does, and has a line that is one or may be.
-func isJSONLines(head []byte) bool {
-	if !isJSON(head) {
-		return false
-	}
-	for line := range bytes.FieldsFuncSeq(head, func(c rune) bool { return c == '\n' || c == '\r' }) {
-		if isJSON(line) && (len(line) > headSize/2 || json.Valid(line)) {
-			return true
-		}
-	}
-	return false
-}
-
-// isJSON reports whether head starts as a JSON object does.
-func isJSON(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(head), []byte(`{"`)) }

@@ -7,7 +7,6 @@ package text
 
 import (
 	"io"
-	"slices"
 
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/store"
@@ -37,9 +36,7 @@ func (s *hashSet) add(hash xxh3.Uint128) (found bool, err error) {
 	hash.Lo |= 1
 	size := uint64(firstBuckets)
 	for level := 0; level < len(s.tables) || s.grow(size); level, size = level+1, 2*size {
-		b := &s.tables[level][hash.Hi%size]
-		if i := b.placeOf(hash); i >= 0 {
-			found, b[i] = b[i] == hash, hash
+		if found, added := s.tables[level][hash.Hi%size].add(hash); found || added {
 			return found, nil
 		}
 	}
@@ -48,19 +45,20 @@ func (s *hashSet) add(hash xxh3.Uint128) (found bool, err error) {
 			return false, err
 		}
 	}
+	data := offheap.Cast[byte](s.loaded[:])
 	// Here each table costs a read, so they grow faster.
 	for first := uint64(0); ; first, size = first+size, 4*size {
-		b, data, offset := &s.loaded[0], offheap.Cast[byte](s.loaded[:]), int64(first+hash.Hi%size)*bucketBytes
+		offset := int64(first+hash.Hi%size) * bucketBytes
 		n, err := s.file.ReadAt(data, offset)
-		if clear(data[n:]); err != nil && err != io.EOF {
+		if err != nil && err != io.EOF {
 			return false, err
 		}
-		if i := b.placeOf(hash); i >= 0 {
-			if found, b[i] = b[i] == hash, hash; !found {
-				_, err = s.file.WriteAt(data, offset)
-				return false, err
-			}
+		clear(data[n:])
+		if found, added := s.loaded[0].add(hash); found {
 			return true, nil
+		} else if added {
+			_, err = s.file.WriteAt(data, offset)
+			return false, err
 		}
 	}
 }
@@ -71,19 +69,28 @@ func (s *hashSet) grow(buckets uint64) bool {
 	if bytes > s.room || s.file != nil {
 		return false
 	}
-	table := make([]bucket, buckets)
-	s.tables, s.room = append(s.tables, table), s.room-bytes
+	s.tables = append(s.tables, make([]bucket, buckets))
+	s.room -= bytes
 	return true
 }
 
-// placeOf returns where a hash is or would go, or -1 if the bucket is full of others.
-func (b *bucket) placeOf(hash xxh3.Uint128) int {
-	return slices.IndexFunc(b[:], func(held xxh3.Uint128) bool { return held == hash || held.Lo == 0 })
+// add finds a hash, or else adds it unless the bucket is full.
+func (b *bucket) add(hash xxh3.Uint128) (found, added bool) {
+	for i := range b {
+		if b[i] == hash {
+			return true, false
+		}
+		if b[i].Lo == 0 {
+			b[i] = hash
+			return false, true
+		}
+	}
+	return false, false
 }
 
 func (s *hashSet) close() {
 	if s.file != nil {
 		s.file.Close()
-		s.file = nil
 	}
+	*s = hashSet{}
 }

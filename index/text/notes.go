@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/lexspace/lexspace/index/formats"
 )
 
 // Notes gather what a user should hear about sources that were read all the
@@ -44,23 +46,25 @@ func (n *Notes) advise(source int, message string) {
 	defer n.mu.Unlock()
 	i := slices.IndexFunc(n.advice, func(a advice) bool { return a.message == message })
 	if i < 0 {
-		i, n.advice = len(n.advice), append(n.advice, advice{message: message, firstSource: source})
+		i = len(n.advice)
+		n.advice = append(n.advice, advice{message: message, firstSource: source})
 	}
 	n.advice[i].count++
 }
+
+// sourceNotes adds to the notes on one source.
+type sourceNotes struct {
+	all    *Notes
+	source int
+}
+
+func (n sourceNotes) Note(line uint64, message string) { n.all.add(n.source, line, 1, message) }
+func (n sourceNotes) Advise(message string)            { n.all.advise(n.source, message) }
 
 func (n *Notes) addRepeats(count int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.repeats += count
-}
-
-// place returns name:line, or the name alone if line is 0.
-func place(name string, line uint64) string {
-	if line == 0 {
-		return name
-	}
-	return fmt.Sprintf("%s:%d", name, line)
 }
 
 // add records count more cases of a problem, of which the first is at line.
@@ -75,7 +79,8 @@ func (n *Notes) add(source int, line uint64, count int, message string) {
 	}
 	key := noteKey{source, message}
 	if old, ok := n.notes[key]; ok {
-		line, count = min(line, old.firstLine), count+old.count
+		line = min(line, old.firstLine)
+		count += old.count
 	}
 	n.notes[key] = tally{line, count}
 }
@@ -99,7 +104,7 @@ func (n *Notes) List() []string {
 		return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.message, b.message))
 	}) {
 		t := n.notes[key]
-		note := place(n.sources[key.source].Name, t.firstLine) + ": " + key.message
+		note := formats.Place(n.sources[key.source].Name, t.firstLine) + ": " + key.message
 		if t.count > 1 {
 			note += fmt.Sprintf(" (and %d more in this file)", t.count-1)
 		}

@@ -1,75 +1,15 @@
 package text
 
 import (
-	"bytes"
 	"context"
 	"io"
-	"sort"
 
-	"github.com/zeebo/xxh3"
+	"github.com/lexspace/lexspace/index/formats"
+	"github.com/lexspace/lexspace/index/job"
 )
 
-// blockSize keeps a block, its masks and its tokens within a core's own cache.
-const blockSize = 256 << 10
-
-// A Block is a stretch of a corpus in canonical form: UTF-8 in which a newline
-// ends a document and nothing else does. It may start or end inside a document,
-// but never inside a token.
-type Block struct {
-	Text  []byte
-	Marks []Mark // the first is at offset 0
-}
-
-// A Mark says where the text from Offset on came from. Up to the next mark,
-// each document's end also ends a line of the source.
-type Mark struct {
-	Offset int // in bytes; [Scanner.Encode] turns it into tokens
-	Source int // the index among the reader's sources
-	Line   uint64
-	Name   string // the document's own id, if its format has one
-}
-
-// mark notes that what is appended next comes from the given place.
-func (b *Block) mark(m Mark) {
-	m.Offset = len(b.Text)
-	b.Marks = append(b.Marks, m)
-}
-
-// origin returns the source and line of a byte.
-func (b *Block) origin(offset int) (source int, line uint64) {
-	m := b.markAt(offset)
-	return m.Source, m.Line
-}
-
-// markAt returns the mark that could stand at an offset.
-func (b *Block) markAt(offset int) Mark {
-	m := b.Marks[sort.Search(len(b.Marks), func(i int) bool { return b.Marks[i].Offset > offset })-1]
-	m.Offset, m.Line = offset, m.Line+uint64(bytes.Count(b.Text[m.Offset:offset], []byte{'\n'}))
-	return m
-}
-
-// extend appends from.Text[lo:hi] to b, with its marks.
-func (b *Block) extend(from *Block, lo, hi int) {
-	if lo == hi {
-		return
-	}
-	b.mark(from.markAt(lo))
-	for _, m := range from.Marks {
-		if lo < m.Offset && m.Offset < hi {
-			m.Offset += len(b.Text) - lo
-			b.Marks = append(b.Marks, m)
-		}
-	}
-	b.Text = append(b.Text, from.Text[lo:hi]...)
-}
-
-func (b *Block) reset() { b.Text, b.Marks = b.Text[:0], b.Marks[:0] }
-
-// A Digest is the size and XXH3-128 hash of a source's raw bytes.
-type Digest struct {
-	Size int64
-	Hash [16]byte
-}
+// Small files are kept, and documents' hashes held, each in up to this share of a job's memory.
+const heldShare, hashShare = 8, 8
 
 // A Reader cuts sources into blocks. Where it cuts depends only on their
 // content. It serves one goroutine at a time.
@@ -80,22 +20,59 @@ type Reader struct {
 	// Unpacked, unless it is nil, gets the hash of what each compressed source holds, by the source's number.
 	Unpacked map[int][16]byte
 	Notes    *Notes
-	TempDir  string // for a piped Parquet file, or what does not fit in memory under Dedup; empty for the system's
+	Budget   int64 // the memory that the reader leaves for the rest of the job
 
-	ctx     context.Context
-	sources []Source
-	format  Format
-	current *input
-	seen    hashSet // the documents so far, if repeats are dropped
-	budget  int64
-	spares  spares
-	before  int64 // raw bytes of finished sources
+	ctx      context.Context
+	sources  []Source
+	format   Format
+	opener   formats.Opener
+	current  *input
+	seen     hashSet // the documents so far, if repeats are dropped
+	finished int64   // raw bytes of the sources before the current one
+}
+
+// An input is the source that is being read.
+type input struct {
+	documents
+	file   *formats.File
+	number int
+	format Format
+	notes  sourceNotes
+}
+
+// documents makes blocks of a source: of plain text, or of records.
+type documents interface {
+	// fill appends about size more bytes of canonical text to b, with their
+	// marks. It returns io.EOF once it has appended the last document's end.
+	fill(b *Block, size int) error
 }
 
 // NewReader returns a reader of sources, which must be closed.
-func NewReader(ctx context.Context, sources []Source, format Format) (*Reader, error) {
+func NewReader(ctx context.Context, sources []Source, format Format, opts job.Options) (*Reader, error) {
 	format, err := format.Canonical()
-	return &Reader{BlockSize: blockSize, Notes: &Notes{sources: sources, census: map[int]Census{}}, ctx: ctx, sources: sources, format: format, seen: hashSet{room: 32 << 20}}, err
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{
+		BlockSize: blockSize,
+		Notes:     &Notes{sources: sources, census: map[int]Census{}},
+		ctx:       ctx,
+		sources:   sources,
+		format:    format,
+		opener:    format.opener(opts),
+		seen:      hashSet{tempDir: opts.TempDir},
+	}
+	budget := r.opener.Budget
+	if format.Dedup {
+		r.seen.room = budget / hashShare
+	}
+	var held, decoder int64
+	for _, source := range sources {
+		held += int64(len(source.held))
+		decoder = max(decoder, source.memory)
+	}
+	r.Budget = max(budget-held-decoder-r.seen.room, budget/4)
+	return r, nil
 }
 
 // Format returns the reader's format, with its defaults filled in.
@@ -121,9 +98,9 @@ func (r *Reader) Done() bool { return len(r.Digests) == len(r.sources) }
 // Offset returns how many raw bytes have been read.
 func (r *Reader) Offset() int64 {
 	if r.current == nil {
-		return r.before
+		return r.finished
 	}
-	return r.before + r.current.offset()
+	return r.finished + r.current.file.Offset()
 }
 
 func (r *Reader) fill(b *Block) error {
@@ -133,98 +110,76 @@ func (r *Reader) fill(b *Block) error {
 	fresh := r.current == nil
 	if fresh {
 		if err := r.openNext(); err != nil {
-			r.closeSource()
 			return err
 		}
 	}
-	in, start := r.current, len(b.Text)
-	err := in.fill(b, r.BlockSize-start)
+	start := len(b.Text)
+	err := r.current.fill(b, r.BlockSize-start)
 	if fresh {
-		in.adviseOnScript(b.Text[start:])
+		r.current.adviseOnScript(b.Text[start:])
 	}
 	if err != io.EOF {
 		return err
 	}
 	var lastLine uint64
 	if len(b.Text) > start {
-		_, lastLine = b.origin(len(b.Text) - 1)
+		lastLine = b.markAt(len(b.Text) - 1).Line
 	}
-	digest, err := in.finish(lastLine)
-	if err != nil {
-		return err
-	}
-	if u := in.unpacker; u != nil && u.hash != nil {
-		r.Unpacked[in.number] = u.hash.Sum128().Bytes()
-	}
-	r.Digests, r.before = append(r.Digests, digest), r.before+digest.Size
-	if err = r.closeSource(); r.Done() {
-		r.seen.close()
-		r.seen, r.spares = hashSet{}, spares{}
-	}
-	return err
+	return r.finish(lastLine)
 }
 
-func (r *Reader) openNext() error {
+func (r *Reader) openNext() (err error) {
 	number := len(r.Digests)
-	in := &input{Source: r.sources[number], number: number, format: r.format, notes: r.Notes, tempDir: r.TempDir, budget: r.budget, spares: &r.spares, hashesText: r.Unpacked != nil}
-	r.current, in.raw.unhashed = in, r.Unhashed
-	if err := in.open(r.ctx); err != nil || !r.format.Dedup {
+	in := &input{number: number, format: r.format, notes: sourceNotes{r.Notes, number}}
+	r.opener.Unhashed = r.Unhashed
+	r.opener.HashUnpacked = r.Unpacked != nil
+	if in.file, err = r.sources[number].open(r.ctx, &r.opener, in.notes); err != nil {
 		return err
 	}
-	r.seen.tempDir = r.TempDir
-	in.documents = &dedup{all: in.documents, seen: &r.seen, notes: r.Notes, held: blockQueue{scratch: in.scratch}}
+	in.documents = &joiner{input: in}
+	if in.file.Layout == Plain {
+		in.documents = &plain{input: in, line: 1, blank: true}
+		if r.format.Docs == Lines && r.format.Tokenizer == Unicode && looksWrapped(in.file.Head) {
+			in.notes.Advise("the text looks hard-wrapped, and each line is a document, so contexts are cut at every line's end; give Format.Docs=paragraph")
+		}
+	}
+	if r.format.Dedup {
+		in.documents = &dedup{all: in.documents, seen: &r.seen, notes: r.Notes, held: blockQueue{scratch: in.file.Scratch}}
+	}
+	r.current = in
 	return nil
 }
 
-// Close releases the source that is being read, and temporary files.
+// finish records the digests of the current source, whose text ended at a line, and closes it.
+func (r *Reader) finish(line uint64) error {
+	digest, unpacked, err := r.current.file.Finish(line)
+	if err != nil {
+		return err
+	}
+	if unpacked != [16]byte{} {
+		r.Unpacked[len(r.Digests)] = unpacked
+	}
+	r.Digests = append(r.Digests, digest)
+	r.finished += digest.Size
+	if r.Done() {
+		return r.Close()
+	}
+	return r.closeSource()
+}
+
+// Close releases the source that is being read, buffers and temporary files.
 func (r *Reader) Close() error {
 	err := r.closeSource()
 	r.seen.close()
+	r.opener = formats.Opener{}
 	return err
 }
 
 func (r *Reader) closeSource() error {
 	in := r.current
-	if r.current = nil; in == nil {
+	if in == nil {
 		return nil
 	}
-	return in.close()
-}
-
-// A digester measures and hashes what is read through it, until its context ends.
-type digester struct {
-	ctx      context.Context
-	file     io.ReadCloser
-	hash     xxh3.Hasher
-	unhashed bool
-	size     int64
-	err      error // the failure of a read, as against a fault in what was read
-}
-
-func (d *digester) Read(p []byte) (n int, err error) {
-	if err = d.ctx.Err(); err == nil {
-		n, err = d.file.Read(p)
-	}
-	if !d.unhashed {
-		d.hash.Write(p[:n])
-	}
-	if d.size += int64(n); err != nil && err != io.EOF {
-		d.err = err
-	}
-	return n, err
-}
-
-func (d *digester) digest() Digest { return Digest{d.size, d.hash.Sum128().Bytes()} }
-
-// Digest reads a file to its end and returns its digest.
-func (s Source) Digest(ctx context.Context) (_ Digest, err error) {
-	d := digester{ctx: ctx}
-	if d.file, err = s.open(ctx); err != nil {
-		return Digest{}, err
-	}
-	defer d.file.Close()
-	if _, err := io.Copy(io.Discard, &d); err != nil {
-		return Digest{}, err
-	}
-	return d.digest(), nil
+	r.current = nil
+	return in.file.Close()
 }

@@ -60,7 +60,7 @@ func streams(files []file) (sources []Source) {
 
 // read takes sources through a Reader and an Encoder, as an index does.
 func (s setup) read(format Format, sources []Source) (out reading, err error) {
-	reader, err := NewReader(context.Background(), sources, format)
+	reader, err := NewReader(context.Background(), sources, format, job.Options{})
 	if err != nil {
 		return out, err
 	}
@@ -249,7 +249,9 @@ func TestFastPathEqualsNaive(t *testing.T) {
 	}
 }
 
-func digestOf(data string) Digest { return Digest{int64(len(data)), xxh3.HashString128(data).Bytes()} }
+func digestOf(data string) Digest {
+	return Digest{Size: int64(len(data)), Hash: xxh3.HashString128(data).Bytes()}
+}
 
 // A repeater is an endless text.
 type repeater struct {
@@ -279,8 +281,7 @@ func TestLongLinesComeInSmallBlocks(t *testing.T) {
 		for range 2 {
 			sources = append(sources, Stream(c.name, io.LimitReader(&repeater{text: strings.Repeat(c.unit, 1000)}, size)))
 		}
-		reader, _ := NewReader(t.Context(), sources, c.format)
-		reader.TempDir = t.TempDir()
+		reader, _ := NewReader(t.Context(), sources, c.format, job.Options{TempDir: t.TempDir()})
 		var b Block
 		total := 0
 		for reader.Next(&b) == nil {
@@ -307,7 +308,7 @@ func TestCancelEndsAWaitingRead(t *testing.T) {
 	silent, w := io.Pipe()
 	defer w.Close()
 	ctx, cancel := context.WithCancel(t.Context())
-	reader, _ := NewReader(ctx, []Source{Stream("silent", silent)}, Format{})
+	reader, _ := NewReader(ctx, []Source{Stream("silent", silent)}, Format{}, job.Options{})
 	defer reader.Close()
 	go func() {
 		w.Write([]byte("a few words"))

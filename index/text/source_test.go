@@ -51,47 +51,10 @@ func TestFindInFolders(t *testing.T) {
 	}
 }
 
-func TestFindRefusesEarly(t *testing.T) {
-	inFolder(t, file{"own", ownFile}, file{"binary", "\x7fELF\x00\x00"}, file{"empty/.keep", ""},
-		file{"a.csv", "q,a\nb,c\n"}, file{"a.conllu", "a\nb\nc\n"}, file{"cut.parquet", parquetOf([]article{{}}, 1)[:50]})
-	for path, want := range map[string]string{
-		"own": "lexspace's own files", "binary": "binary file", "empty": "no text files", "missing": "no such file",
-		"a.csv": "Format.TextFields", "a.conllu": "records are broken", "cut.parquet": "cut off",
-	} {
-		if _, _, err := Find(t.Context(), []string{path}, Format{}, job.Options{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
-			t.Errorf("%s: the error is %v, want %q", path, err, want)
-		}
-	}
-}
-
-func TestATableIsNotTakenForPlainText(t *testing.T) {
-	inFolder(t, file{"header.txt", "\"id\";\"Text\"\n1;a\n"}, file{"tags.txt", "<s>\na\tDT\n"}, file{"prose.txt", "a text, b, c\n"})
-	for path, format := range map[string]Format{"header.txt": {TextFields: "text"}, "tags.txt": {Columns: "word,tag"}} {
-		if _, _, err := Find(t.Context(), []string{path}, format, job.Options{}); err == nil || !strings.Contains(err.Error(), "give Format.Layout") {
-			t.Errorf("%s: the error is %v", path, err)
-		}
-		if _, _, err := Find(t.Context(), []string{"prose.txt"}, format, job.Options{}); err != nil {
-			t.Errorf("prose that lies among tables: %v", err)
-		}
-	}
-}
-
-func TestFilesOnDisk(t *testing.T) {
-	table := parquetOf([]article{{ID: 1, Text: "a"}, {ID: 2, Text: "b"}}, 1)
-	files := []file{{"a.gz", pack("gzip", strings.Repeat(" ", 9000)+"c")}, {"b.parquet", table}, {"c.parquet.gz", pack("gzip", table)}}
-	inFolder(t, files...)
-	sources, _, err := Find(t.Context(), []string{"."}, Format{}, job.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	got, err := roomy.read(Format{}, sources)
-	if err != nil || got.String() != "1 c | 1(1) a | 2(2) b | 1(1) a | 2(2) b |" {
-		t.Fatalf("read %v (%v)", got, err)
-	}
-	for i, source := range sources {
-		alone, err := source.Digest(t.Context())
-		if want := digestOf(files[i].data); err != nil || alone != want || got.digests[i] != want || source.TextSize() <= source.Size {
-			t.Errorf("%s: digests %v and %v, want %v; text size %d (%v)", source.Name, alone, got.digests[i], want, source.TextSize(), err)
-		}
+func TestSmallFilesAreHeldWhileThereIsRoom(t *testing.T) {
+	inFolder(t, file{"a", "one\n"}, file{"b", strings.Repeat("two ", smallFile)}, file{"c", strings.Repeat("three ", 100)})
+	sources, _, err := Find(t.Context(), []string{"."}, Format{}, job.Options{Threads: 1, Memory: 100 * heldShare})
+	if err != nil || string(sources[0].held) != "one\n" || sources[1].held != nil || sources[2].held != nil {
+		t.Fatalf("only the first file should be held (%v)", err)
 	}
 }

@@ -1,4 +1,4 @@
-package text
+package formats
 
 import (
 	"bytes"
@@ -6,9 +6,12 @@ import (
 	"io"
 )
 
-var errLongRecord = fmt.Errorf("it is longer than the limit of %d MiB", MaxLine>>20)
+// MaxRecord is the length in bytes past which a record is broken.
+const MaxRecord = 64 << 20
 
-// A window is the unread text of a source, as far as a parser has asked to see
+var errLongRecord = fmt.Errorf("it is longer than the limit of %d MiB", MaxRecord>>20)
+
+// A window is the unread text of a file, as far as a parser has asked to see
 // it. Every line in it ends with LF or CRLF.
 type window struct {
 	in     io.Reader
@@ -22,27 +25,21 @@ type window struct {
 // grow adds to data, and reports whether it could. It at least doubles data,
 // so a parser may start again each time and still take linear time.
 func (w *window) grow() bool {
-	if w.err != nil || len(w.data) > MaxLine {
+	if w.err != nil || len(w.data) > MaxRecord {
 		return false
 	}
 	kept := len(w.data)
-	size := min(kept+max(w.step, kept), MaxLine+1)
-	w.step = min(4*w.step, blockSize)
+	size := min(kept+max(w.step, kept), MaxRecord+1)
+	w.step = min(4*w.step, chunkSize)
 	if size+1 > len(w.buffer) {
 		w.buffer = make([]byte, size+size/4+1)
 	}
 	copy(w.buffer, w.data)
-	var added []byte
+	var added int
 	added, w.err = readFull(w.in, w.buffer[kept:size])
-	w.data = w.buffer[:kept+len(added)]
+	w.data = w.buffer[:kept+added]
 	if w.err == io.EOF && len(w.data) > 0 && w.data[len(w.data)-1] != '\n' {
 		w.data = append(w.data, '\n')
-	}
-	// A last CR waits for the byte after it.
-	fresh := w.data[max(kept-1, 0):]
-	waiting := bytes.HasSuffix(fresh, []byte{'\r'})
-	if endLinesWithLF(fresh); waiting {
-		fresh[len(fresh)-1] = '\r'
 	}
 	return len(w.data) > kept
 }
@@ -57,6 +54,14 @@ func (w *window) sample(size int) []byte {
 			return w.data[:bytes.LastIndexByte(w.data, '\n')+1]
 		}
 	}
+}
+
+// failureOr returns what kept the text from being read, or else err.
+func (w *window) failureOr(err error) error {
+	if w.err != nil && w.err != io.EOF {
+		return w.err
+	}
+	return err
 }
 
 // skip passes over n bytes.
@@ -75,7 +80,7 @@ func (w *window) next() (line []byte, number uint64, err error) {
 			// Files that were joined keep their marks.
 			return bytes.TrimPrefix(line, []byte(byteOrderMark)), w.line - 1, err
 		}
-		if len(w.data) > MaxLine {
+		if len(w.data) > MaxRecord {
 			w.data, err = w.data[len(w.data)-1:], errLongRecord
 		}
 		if !w.grow() {

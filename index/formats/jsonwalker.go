@@ -1,132 +1,12 @@
-package text
-
-// JSON Lines are parsed under the reader's lock, so the parser builds nothing:
-// it walks a record once, finds the ends of strings with SIMD, and unescapes
-// only the fields that were chosen.
+package formats
 
 import (
 	"bytes"
 	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
-
-var errNotJSON = errors.New("it is not a JSON object on one line")
-
-type jsonLines struct {
-	*input
-	lines  *window
-	paths  []string // the text fields, then the id field if there is one
-	texts  int
-	values [][]byte // of the current record, by path
-	found  bool     // the current record has a text field
-	walker jsonWalker
-}
-
-func openJSON(in *input, lines *window) (records, error) {
-	j := &jsonLines{input: in, lines: lines}
-	var fields []field
-	var c choice
-	var err error
-	for _, size := range []int{headSize, 16 << 20} { // the first records may lack a field
-		fields = jsonFields(lines.sample(size))
-		if c, err = in.chooseFields(fields); err == nil {
-			break
-		}
-	}
-	cutOff := in.unpacker != nil && in.unpacker.damage != nil
-	switch {
-	case len(fields) == 0 && cutOff:
-		return noRecords{}, nil
-	case len(fields) == 0 && lines.err != nil && lines.err != io.EOF:
-		return nil, lines.err
-	case len(fields) == 0:
-		return nil, errors.New("it is not JSON Lines, which has one object a line; jq -c '.[]' makes that of an array, and Format.Layout names another format")
-	case err != nil:
-		return nil, err
-	}
-	for _, i := range c.text {
-		j.paths = append(j.paths, fields[i].name)
-	}
-	if j.texts = len(j.paths); c.id >= 0 {
-		j.paths = append(j.paths, fields[c.id].name)
-	}
-	j.values, j.walker.visit = make([][]byte, len(j.paths)), j.keep
-	return j, nil
-}
-
-// jsonFields lists the fields in the sound records among lines.
-func jsonFields(lines []byte) (fields []field) {
-	var record []field
-	walker := jsonWalker{visit: func(path, _ []byte, isString bool) { record = append(record, field{string(path), isString}) }}
-	index := map[string]int{}
-	for line := range bytes.Lines(lines) {
-		if record = record[:0]; !walker.walk(line) {
-			continue
-		}
-		for _, f := range record {
-			if i, ok := index[f.name]; ok {
-				fields[i].isText = fields[i].isText || f.isText
-			} else {
-				index[f.name], fields = len(fields), append(fields, f)
-			}
-		}
-	}
-	return fields
-}
-
-// keep gathers a value of the current record, if its field was chosen.
-func (j *jsonLines) keep(path, value []byte, isString bool) {
-	for i, wanted := range j.paths {
-		if string(path) != wanted {
-			continue
-		}
-		j.found = j.found || i < j.texts
-		if len(j.values[i]) > 0 {
-			j.values[i] = append(j.values[i], '\n')
-		}
-		if isString {
-			j.values[i] = appendUnescaped(j.values[i], value)
-		} else if string(value) != "null" {
-			j.values[i] = append(j.values[i], value...)
-		}
-	}
-}
-
-func (j *jsonLines) next(p *passage) (err error) {
-	var line []byte
-	for isBlank(line) && err == nil {
-		line, p.line, err = j.lines.next()
-	}
-	p.endsRecord, p.endsParagraph = true, true
-	if err != nil {
-		return p.breakIfLong(err)
-	}
-	for i := range j.values {
-		j.values[i] = j.values[i][:0]
-	}
-	if j.found = false; !j.walker.walk(line) {
-		p.broken = errNotJSON
-		return nil
-	}
-	if !j.found {
-		j.note(p.line, fmt.Sprintf("a record has no field %q, and was read as empty", j.paths[0]))
-	}
-	for _, value := range j.values[:j.texts] {
-		p.addField(value)
-	}
-	if j.texts < len(j.values) {
-		p.name = cleanName(j.values[j.texts])
-	}
-	if j.layout == Wiki { // where each line is a paragraph
-		p.text = bytes.ReplaceAll(stripWikiMarkup(p.text), []byte("\n"), []byte("\n\n"))
-	}
-	return nil
-}
 
 // A jsonWalker checks the structure of a JSON object, and visits each string,
 // number and literal with the keys that lead to it, joined by dots. An array
@@ -141,7 +21,8 @@ const maxJSONDepth = 1000
 
 // walk reports whether record is one sound object.
 func (w *jsonWalker) walk(record []byte) bool {
-	w.rest, w.path = bytes.TrimPrefix(record, []byte(byteOrderMark)), w.path[:0]
+	w.rest = bytes.TrimPrefix(record, []byte(byteOrderMark))
+	w.path = w.path[:0]
 	if !w.take('{') || !w.object(0) {
 		return false
 	}
@@ -150,14 +31,15 @@ func (w *jsonWalker) walk(record []byte) bool {
 }
 
 func (w *jsonWalker) skipSpace() {
-	for len(w.rest) > 0 && isASCIISpace(rune(w.rest[0])) {
+	for len(w.rest) > 0 && w.rest[0] <= ' ' && !isControl(rune(w.rest[0])) {
 		w.rest = w.rest[1:]
 	}
 }
 
 // take passes over c, if that comes next.
 func (w *jsonWalker) take(c byte) bool {
-	if w.skipSpace(); len(w.rest) == 0 || w.rest[0] != c {
+	w.skipSpace()
+	if len(w.rest) == 0 || w.rest[0] != c {
 		return false
 	}
 	w.rest = w.rest[1:]
@@ -256,7 +138,8 @@ func appendUnescaped(dst, s []byte) []byte {
 			dst, s = append(dst, s[:at]...), s[at:]
 		}
 		if c, ok := unicodeEscape(s); ok {
-			if s = s[6:]; utf16.IsSurrogate(c) {
+			s = s[6:]
+			if utf16.IsSurrogate(c) {
 				low, _ := unicodeEscape(s)
 				if c = utf16.DecodeRune(c, low); c != utf8.RuneError {
 					s = s[6:]

@@ -1,4 +1,4 @@
-package text
+package formats
 
 // CoNLL-U and vertical files hold a token a line, with its lemma and tags in
 // further columns. A sentence is a record.
@@ -11,6 +11,7 @@ import (
 	"html"
 	"io"
 	"strings"
+	"unicode"
 )
 
 // tokenColumns writes the tokens of such lines as text.
@@ -21,12 +22,12 @@ type tokenColumns struct {
 	cells           [][]byte
 	name            string // the current id
 	inSentence      bool
-	broken          passage // a line that is still to be reported
+	broken          Passage // a line that is still to be reported
 }
 
-func newTokenColumns(lines *window, names []string, f Format) (c tokenColumns, err error) {
+func newTokenColumns(lines *window, names []string, f Options) (c tokenColumns, err error) {
 	fields := namedFields(names)
-	c = tokenColumns{lines: lines, form: max(0, findAny(fields, "form,word,token")), tag: -1, keepWhole: f.Tagged || f.Tokenizer == Whitespace}
+	c = tokenColumns{lines: lines, form: max(0, findAny(fields, "form,word,token")), tag: -1, keepWhole: f.WholeTokens}
 	c.word = c.form
 	if f.TextFields != "" && !isAmong(f.TextFields, "form,word") {
 		if c.word, err = findField(fields, f.TextFields); err != nil {
@@ -55,45 +56,49 @@ func (c *tokenColumns) split(line []byte) bool {
 }
 
 // addToken appends the token in cells. Its form stands in for a lemma that is missing.
-func (c *tokenColumns) addToken(p *passage, line uint64) {
-	if len(p.text) == 0 {
-		p.line, p.name = line, c.name
+func (c *tokenColumns) addToken(p *Passage, line uint64) {
+	if len(p.Text) == 0 {
+		p.Line, p.Name = line, c.name
 	}
 	word := c.cells[c.word]
 	if len(word) == 0 || string(word) == "_" || string(word) == "<unknown>" {
 		word = c.cells[c.form]
 	}
-	start := len(p.text)
-	p.text = append(p.text, bytes.TrimSpace(word)...)
-	if c.tag >= 0 && len(p.text) > start {
+	start := len(p.Text)
+	p.Text = append(p.Text, bytes.TrimSpace(word)...)
+	if c.tag >= 0 && len(p.Text) > start {
 		tag := bytes.TrimSpace(c.cells[c.tag])
 		if len(tag) == 0 {
 			tag = []byte("_")
 		}
-		p.text = append(append(p.text, '/'), tag...)
-		replaceByte(p.text[len(p.text)-len(tag):], '/', '|')
+		if bytes.IndexByte(tag, '/') >= 0 {
+			tag = bytes.ReplaceAll(tag, []byte("/"), []byte("|"))
+		}
+		p.Text = append(append(p.Text, '/'), tag...)
 	}
-	if token := p.text[start:]; c.keepWhole && (!isASCII(token) || bytes.IndexByte(token, ' ') >= 0) {
-		p.text = append(p.text[:start], bytes.Join(bytes.Fields(token), []byte("_"))...)
+	if token := p.Text[start:]; c.keepWhole && bytes.ContainsFunc(token, unicode.IsSpace) {
+		p.Text = append(p.Text[:start], bytes.Join(bytes.Fields(token), []byte("_"))...)
 	}
-	p.text, c.inSentence = append(p.text, ' '), true
+	p.Text = append(p.Text, ' ')
+	c.inSentence = true
 }
 
 // read fills p from lines. It gives each to parse, which reports whether the
 // line ends the passage, or else is broken.
-func (c *tokenColumns) read(p *passage, parse func(line []byte, number uint64) (ends bool, broken error)) error {
+func (c *tokenColumns) read(p *Passage, parse func(line []byte, number uint64) (ends bool, broken error)) error {
 	if c.broken.broken != nil {
-		p.line, p.broken, c.broken = c.broken.line, c.broken.broken, passage{}
+		p.Line, p.broken = c.broken.Line, c.broken.broken
+		c.broken = Passage{}
 		return nil
 	}
-	for len(p.text) < headSize {
+	for len(p.Text) < headSize {
 		line, number, err := c.lines.next()
 		ends := false
-		if len(p.text) == 0 {
-			p.line, p.name = number, c.name
+		if len(p.Text) == 0 {
+			p.Line, p.Name = number, c.name
 		}
 		switch {
-		case err == io.EOF && len(p.text) > 0:
+		case err == io.EOF && len(p.Text) > 0:
 			return nil
 		case err == nil:
 			ends, err = parse(line, number)
@@ -101,7 +106,7 @@ func (c *tokenColumns) read(p *passage, parse func(line []byte, number uint64) (
 			return err
 		}
 		if err != nil { // it is reported after the tokens before it
-			c.broken = passage{line: number, broken: err}
+			c.broken = Passage{Line: number, broken: err}
 		}
 		if ends || err != nil {
 			break
@@ -111,9 +116,10 @@ func (c *tokenColumns) read(p *passage, parse func(line []byte, number uint64) (
 }
 
 // endSentence ends the current sentence, if there is one, and reports whether p then ends anything.
-func (c *tokenColumns) endSentence(p *passage, endsParagraph bool) bool {
-	p.endsRecord, p.endsParagraph, c.inSentence = c.inSentence, endsParagraph, false
-	return p.endsRecord || endsParagraph
+func (c *tokenColumns) endSentence(p *Passage, endsParagraph bool) bool {
+	p.EndsRecord, p.EndsParagraph = c.inSentence, endsParagraph
+	c.inSentence = false
+	return p.EndsRecord || endsParagraph
 }
 
 // conllu reads the format of Universal Dependencies. It takes the syntactic
@@ -130,17 +136,17 @@ func isCoNLLU(head []byte) bool {
 		bytes.HasPrefix(first, []byte("1\t")) && bytes.Count(first, []byte{'\t'}) == 9
 }
 
-func openCoNLLU(in *input, lines *window) (records, error) {
-	names := columnNames(in.format, lines.sample(0), "# global.columns =")
+func openCoNLLU(f *File, lines *window) (parser, error) {
+	names := columnNames(f.Options, lines.sample(0), "# global.columns =")
 	if names == nil {
 		names = strings.Fields("id form lemma upos xpos feats head deprel deps misc")
 	}
-	columns, err := newTokenColumns(lines, names, in.format)
-	return &conllu{columns, cmp.Or(in.format.IDField, "sent_id"), len(names), findAny(namedFields(names), "id")}, err
+	columns, err := newTokenColumns(lines, names, f.Options)
+	return &conllu{columns, cmp.Or(f.IDField, "sent_id"), len(names), findAny(namedFields(names), "id")}, err
 }
 
 // columnNames returns the columns that f names, or else those that follow the label in head, or nil.
-func columnNames(f Format, head []byte, label string) []string {
+func columnNames(f Options, head []byte, label string) []string {
 	if f.Columns != "" {
 		return splitNames(f.Columns)
 	}
@@ -153,7 +159,7 @@ func columnNames(f Format, head []byte, label string) []string {
 	return strings.Fields(string(names))
 }
 
-func (c *conllu) next(p *passage) error {
+func (c *conllu) next(p *Passage) error {
 	return c.read(p, func(line []byte, number uint64) (bool, error) {
 		switch {
 		case isBlank(line):
@@ -185,9 +191,9 @@ type vertical struct {
 	hasSentences bool   // if not, blank lines end them
 }
 
-func openVertical(in *input, lines *window) (records, error) {
+func openVertical(f *File, lines *window) (parser, error) {
 	head := lines.sample(headSize)
-	names, advice := columnNames(in.format, head, "positional-attributes:"), ""
+	names, advice := columnNames(f.Options, head, "positional-attributes:"), ""
 	if names == nil { // its columns are known only by number
 		advice = " (the file does not name its columns: give Format.Columns, as in word,tag,lemma)"
 		names = []string{"word"}
@@ -197,11 +203,11 @@ func openVertical(in *input, lines *window) (records, error) {
 			}
 		}
 	}
-	columns, err := newTokenColumns(lines, names, in.format)
+	columns, err := newTokenColumns(lines, names, f.Options)
 	if err != nil {
 		return nil, errors.New(err.Error() + advice)
 	}
-	return &vertical{columns, []byte(" " + cmp.Or(in.format.IDField, "id") + "="), bytes.Contains(head, []byte("</s"))}, nil
+	return &vertical{columns, []byte(" " + cmp.Or(f.IDField, "id") + "="), bytes.Contains(head, []byte("</s"))}, nil
 }
 
 // isMarkup tells a tag from a token such as "<" or "<3", or "<unk>" with its columns.
@@ -210,7 +216,7 @@ func isMarkup(line []byte) bool {
 	return len(line) > 2 && line[0] == '<' && line[len(line)-1] == '>' && (!hasColumns || bytes.IndexByte(first, ' ') > 0)
 }
 
-func (v *vertical) next(p *passage) error {
+func (v *vertical) next(p *Passage) error {
 	return v.read(p, func(line []byte, number uint64) (bool, error) {
 		switch trimmed := bytes.TrimSpace(line); {
 		case len(trimmed) == 0:
@@ -229,7 +235,7 @@ func (v *vertical) next(p *passage) error {
 }
 
 // tagEnds takes in a tag, and reports whether it ends the passage.
-func (v *vertical) tagEnds(p *passage, tag []byte) bool {
+func (v *vertical) tagEnds(p *Passage, tag []byte) bool {
 	element := bytes.TrimPrefix(tag[1:], []byte("/"))
 	switch string(element[:bytes.IndexAny(element, " \t/>")]) {
 	case "s", "sentence":

@@ -1,4 +1,4 @@
-package text
+package formats
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 // wiki reads the <doc> form of WikiExtractor's output. An article is a record,
 // and each of its lines a paragraph.
 type wiki struct {
-	*input
+	idField   string
 	lines     *window
 	name      string
 	inArticle bool
@@ -28,20 +28,22 @@ func isWiki(head []byte) bool {
 
 func isArticleStart(line []byte) bool { return bytes.HasPrefix(line, []byte(`<doc id="`)) }
 
-func (w *wiki) next(p *passage) error {
+func (w *wiki) next(p *Passage) error {
 	line, number, err := w.lines.next()
-	p.line, p.name, p.endsParagraph = number, w.name, true
+	p.Line, p.Name = number, w.name
+	p.EndsParagraph = true
 	if err != nil {
 		return p.breakIfLong(err)
 	}
 	switch line = bytes.TrimSpace(line); {
 	case isArticleStart(line):
-		p.endsRecord, w.inArticle = w.inArticle, true // the last one may have been cut off
-		w.name = attribute(line, []byte(" "+cmp.Or(w.format.IDField, "id")+"="))
+		p.EndsRecord, w.inArticle = w.inArticle, true // the last one may have been cut off
+		w.name = attribute(line, []byte(" "+cmp.Or(w.idField, "id")+"="))
 	case string(line) == "</doc>":
-		p.endsRecord, w.inArticle = w.inArticle, false
+		p.EndsRecord, w.inArticle = w.inArticle, false
 	case len(line) > 0:
-		p.text, w.inArticle = append(p.text, stripWikiMarkup(line)...), true
+		p.Text = append(p.Text, stripWikiMarkup(line)...)
+		w.inArticle = true
 	}
 	return nil
 }

@@ -1,0 +1,147 @@
+package formats
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Field is a column of a table, or a key of JSON records.
+type Field struct {
+	Name   string
+	IsText bool
+}
+
+// These are the names that mark a field as the text or the id, if none was chosen.
+const (
+	usualText = "text,content,contents,body,sentence,document,raw_content"
+	usualIDs  = "id,_id,doc_id,docid"
+)
+
+// A choice is the fields to read, as indexes: those of the text, and then the id's if there is one.
+type choice struct {
+	fields []int
+	texts  int
+}
+
+// addValues fills p from a record's values in the chosen fields.
+func addValues[T string | []byte](p *Passage, c choice, values []T) {
+	for _, value := range values[:c.texts] {
+		addField(p, value)
+	}
+	if c.texts < len(values) {
+		p.Name = cleanName(values[c.texts])
+	}
+}
+
+// chooseFields returns the fields that the options name or, failing that, the ones that leave no doubt.
+func (f *File) chooseFields(fields []Field) (c choice, err error) {
+	id := findAny(fields, usualIDs)
+	if f.IDField != "" {
+		if id, err = findField(fields, f.IDField); err != nil {
+			return c, err
+		}
+	}
+	for _, name := range splitNames(f.TextFields) {
+		var i int
+		if f.TextFields == "" {
+			i, err = f.guessText(fields, id)
+		} else {
+			i, err = findField(fields, name)
+		}
+		if err != nil {
+			return c, err
+		}
+		c.fields = append(c.fields, i)
+	}
+	c.texts = len(c.fields)
+	if id >= 0 {
+		c.fields = append(c.fields, id)
+	}
+	return c, nil
+}
+
+// guessText returns the only field that can be the text.
+func (f *File) guessText(fields []Field, id int) (int, error) {
+	var usual, others []int
+	for i, field := range fields {
+		switch {
+		case sameName(field.Name, "text"):
+			return i, nil
+		case isAmong(field.Name, usualText):
+			usual = append(usual, i)
+		case field.IsText && i != id:
+			others = append(others, i)
+		}
+	}
+	if len(usual) == 1 {
+		return usual[0], nil
+	}
+	if len(usual) > 1 || len(others) != 1 {
+		return -1, fmt.Errorf("choose the text with Format.TextFields; %s", listFields(fields))
+	}
+	f.notes.Advise(fmt.Sprintf("the field %.40q was taken for the text, as no other holds any; Format.TextFields chooses it without this note", fields[others[0]].Name))
+	return others[0], nil
+}
+
+// findField returns the index of the field with a name, or else with that number from 1.
+func findField(fields []Field, name string) (int, error) {
+	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return i, nil
+	}
+	if i := slices.IndexFunc(fields, func(f Field) bool { return sameName(f.Name, name) }); i >= 0 {
+		return i, nil
+	}
+	if n, err := strconv.Atoi(name); err == nil && 1 <= n && n <= len(fields) {
+		return n - 1, nil
+	}
+	return -1, fmt.Errorf("there is no field %q; %s", name, listFields(fields))
+}
+
+// findAny returns the index of the field with the earliest of the names, or -1.
+func findAny(fields []Field, names string) int {
+	for name := range strings.SplitSeq(names, ",") {
+		if i := slices.IndexFunc(fields, func(f Field) bool { return sameName(f.Name, name) }); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func splitNames(names string) []string {
+	list := strings.Split(names, ",")
+	for i := range list {
+		list[i] = strings.TrimSpace(list[i])
+	}
+	return list
+}
+
+func namedFields(names []string) []Field {
+	fields := make([]Field, len(names))
+	for i, name := range names {
+		fields[i].Name = name
+	}
+	return fields
+}
+
+func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), b) }
+
+func isAmong(name, names string) bool {
+	return slices.ContainsFunc(splitNames(names), func(other string) bool { return sameName(name, other) })
+}
+
+func listFields(fields []Field) string {
+	const most = 50
+	var names []string
+	for _, f := range fields[:min(len(fields), most)] {
+		names = append(names, fmt.Sprintf("%.40q", f.Name))
+	}
+	if len(fields) > most {
+		names = append(names, "and more")
+	}
+	return "the fields are " + strings.Join(names, ", ")
+}
+
+var errFieldCount = errors.New("it has the wrong number of columns")
