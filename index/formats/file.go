@@ -176,8 +176,13 @@ func readFull(r io.Reader, p []byte) (filled int, err error) {
 // Packed reports whether the file's text is compressed.
 func (f *File) Packed() bool { return f.unpacker != nil || f.Layout == Parquet }
 
-// Offset returns how many raw bytes have been read.
-func (f *File) Offset() int64 { return f.raw.size.Load() }
+// Offset returns about how many raw bytes lie behind the text that has been read.
+func (f *File) Offset() int64 {
+	if u := f.unpacker; u != nil && u.ahead != nil {
+		return u.ahead.current.offset
+	}
+	return f.raw.size.Load()
+}
 
 // Finish reads the raw bytes that are left after the text, which ended at a line.
 // It returns their digest, and the hash of what they hold if that was taken.

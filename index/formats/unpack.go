@@ -92,7 +92,7 @@ func (u *unpacker) explain(err error) error {
 	default:
 		u.damage = fmt.Errorf("the %s data is damaged", u.codec.name)
 	}
-	u.damageAt = u.file.Offset() - int64(u.packed.Buffered())
+	u.damageAt = u.file.raw.size.Load() - int64(u.packed.Buffered())
 	return io.EOF
 }
 
@@ -108,7 +108,7 @@ func (u *unpacker) stop() {
 // A chunk is as large as a block of text, and a few of them even out the threads' demand.
 const chunkSize, chunksAhead = 256 << 10, 8
 
-// A readAhead reads on a goroutine of its own. Blocks are read under a lock that
+// A readAhead unpacks on a goroutine of its own. Blocks are read under a lock that
 // the tokenising threads share, so a large file is unpacked ahead of them.
 type readAhead struct {
 	ready   chan chunk
@@ -119,11 +119,12 @@ type readAhead struct {
 }
 
 type chunk struct {
-	data []byte
-	err  error
+	data   []byte
+	offset int64 // raw bytes behind it
+	err    error
 }
 
-func startReadAhead(r io.Reader, buffer []byte) *readAhead {
+func startReadAhead(u *unpacker, buffer []byte) *readAhead {
 	a := &readAhead{ready: make(chan chunk, chunksAhead), free: make(chan []byte, chunksAhead)}
 	for data := range slices.Chunk(buffer, chunkSize) {
 		a.free <- data
@@ -132,9 +133,9 @@ func startReadAhead(r io.Reader, buffer []byte) *readAhead {
 		defer close(a.ready)
 		for data := range a.free {
 			a.resting.Store(false)
-			n, err := readFull(r, data)
+			n, err := readFull(u, data)
 			a.resting.Store(true)
-			a.ready <- chunk{data[:n], err}
+			a.ready <- chunk{data[:n], u.file.raw.size.Load(), err}
 			if err != nil {
 				return
 			}
