@@ -1,6 +1,6 @@
-// The 64 sums of an output row stay in registers while its entries go by, and
-// meet dst once, at the end. x86 interleaves the panel rows of four entries, so
-// that one instruction multiplies and adds all four.
+// The 64 sums of an output row stay in registers while its entries are read, and
+// are added to dst once, at the end. The panel rows of four entries are interleaved,
+// so that one instruction multiplies and adds all four.
 
 package asm
 
@@ -12,8 +12,9 @@ const (
 	// MaxColumns is the most columns that entries can tell apart.
 	MaxColumns = 1 << 21
 
-	columnShift, levelShift = 3, 24 // x86 scales an index by 8 at most, and a panel's row is 64 bytes
-	maxRowEntries           = 1 << 17
+	columnShift   = 3 // x86 scales an index by 8 at most, and a panel's row is 64 bytes
+	levelShift    = 24
+	maxRowEntries = 1 << 17 // so many products of two bytes fit an int32
 )
 
 // PackEntry returns an entry of a sparse matrix. The level is at most [MaxLevel].

@@ -8,7 +8,7 @@ import "math"
 // ChooseBlock is the number of weights that are looked at together.
 const ChooseBlock = 16
 
-// A Choice says which weights become entries, and with what levels.
+// A Choice says which weights become entries, and how they are quantised to levels.
 type Choice struct {
 	First, Columns uint32  // the columns [First, First+Columns)
 	Least, Below   float32 // the weights [Least, Below), which are not negative

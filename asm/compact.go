@@ -37,7 +37,8 @@ func Compact(indexes []uint16, values, row []float32) int {
 	if min(len(indexes), len(values)) < len(row)+compactBlock {
 		panic("asm.Compact: an output is too short")
 	}
-	n, whole := 0, len(row)&^(compactBlock-1)
+	whole := len(row) &^ (compactBlock - 1)
+	n := 0
 	if whole > 0 {
 		n = compactKernel(indexes, values, row[:whole])
 	}

@@ -15,8 +15,8 @@ package asm
 // handles: some tens of microseconds of work.
 const callElements = 1 << 16
 
-// fits reports whether a slice of the given length holds rows runs of width
-// elements that start stride apart. It cannot overflow.
+// fits reports whether a slice of the given length holds so many rows of width
+// elements, which start stride apart. Its arithmetic cannot overflow.
 func fits(length, rows, stride, width int) bool {
 	if rows < 0 || stride < 0 || width < 0 {
 		return false

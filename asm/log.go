@@ -24,7 +24,8 @@ func logGo(values []float32, a, b float32, terms *[5]float32) {
 	const one, mantissa = 127 << 23, 1<<23 - 1
 	for i, x := range values {
 		above := max(int32(math.Float32bits(float32(a*x)+b)), one) - one
-		m, sum := math.Float32frombits(uint32(above&mantissa|one))-1, terms[1]
+		m := math.Float32frombits(uint32(above&mantissa|one)) - 1
+		sum := terms[1]
 		for _, term := range terms[2:] {
 			sum = float32(sum*m) + term
 		}

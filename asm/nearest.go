@@ -16,7 +16,7 @@ const (
 	// NearestSpan is how many adjacent positions a start stands for in [Nearest],
 	// and how far each of them looks.
 	NearestSpan = 8
-	// NearestBase is the base of a state: the number of closenesses that a word can have.
+	// NearestBase is the number of closenesses that a word can have, from 0 for none in reach.
 	NearestBase = NearestSpan + 1
 
 	nearestWords = 10   // 9^10 fits 32 bits
@@ -24,8 +24,8 @@ const (
 	nearestAhead = 24   // starts between a prefetch and its use; asm/gen and NEON repeat it
 )
 
-// nearestRows has the closeness of a word to each position of a run: for step -1
-// and 1, for copies in the run and in the 8 tokens beside it, and for each set of those.
+// nearestRows has the closeness of a word to each position of a span: for step -1
+// and 1, for copies in the span and in the 8 tokens beside it, and for each set of those.
 //
 //lint:ignore U1000 only assembly reads it
 var nearestRows = func() (table [2][2][256][NearestSpan]uint8) {
@@ -52,7 +52,7 @@ var nearestRows = func() (table [2][2][256][NearestSpan]uint8) {
 //
 // A digit is 9-d for the least d from 1 to 8 such that the word stands at
 // position+step*d, with no token 0 there or nearer, and is otherwise 0.
-// step is 1 or -1. Every run needs 8 more tokens on that side, and no word may be 2^32-1.
+// step is 1 or -1. Every span needs 8 more tokens on that side, and no word may be 2^32-1.
 func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 	if step != 1 && step != -1 || len(words) < 1 || len(words) > nearestWords {
 		panic("asm.Nearest: bad step or number of words")
@@ -69,7 +69,7 @@ func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 	choices := uint64(max(0, len(tokens)-2*NearestSpan+1))
 	for _, start := range starts {
 		if uint64(int64(start)-before) >= choices {
-			panic("asm.Nearest: a run is too near an end")
+			panic("asm.Nearest: a span is too near an end")
 		}
 	}
 	Prefetch(tokens, starts[:min(len(starts), nearestAhead)])
@@ -81,10 +81,10 @@ func Nearest(heads, states, tokens, starts, words []uint32, step int) {
 // nearestGo takes one or more starts.
 func nearestGo(heads, states, tokens, starts, words []uint32, step int) {
 	for i, start := range starts {
-		run := states[NearestSpan*i:][:NearestSpan]
+		span := states[NearestSpan*i:][:NearestSpan]
 		copy(heads[NearestSpan*i:], tokens[start:][:NearestSpan])
-		clear(run)
-		// Walk towards the run from its farthest neighbour, so a nearer copy replaces a farther one.
+		clear(span)
+		// Walk towards the span from its farthest neighbour, so a nearer copy replaces a farther one.
 		first := (NearestSpan - 1) * (1 + step) / 2
 		for _, word := range words {
 			var closeness uint32
@@ -98,7 +98,7 @@ func nearestGo(heads, states, tokens, starts, words []uint32, step int) {
 					closeness = 0
 				}
 				if n >= NearestSpan {
-					run[at-step] = run[at-step]*NearestBase + closeness
+					span[at-step] = span[at-step]*NearestBase + closeness
 				}
 			}
 		}

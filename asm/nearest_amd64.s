@@ -24,7 +24,7 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-128
 	VXORPS Y0, Y0, Y0
 	XORQ   R9, R9
 
-run:
+span:
 	LEAQ       24(R9), R12
 	LEAQ       -1(SI), R13
 	CMPQ       R12, R13
@@ -69,6 +69,6 @@ word:
 	ADDQ         $+32, CX
 	ADDQ         $+1, R9
 	CMPQ         R9, SI
-	JLT          run
+	JLT          span
 	VZEROUPPER
 	RET

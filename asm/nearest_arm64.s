@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-// A run is two vectors. Its neighbours at each distance stay in V0 to V15, with
+// A span is two vectors. Its neighbours at each distance stay in V0 to V15, with
 // all bits set from a token 0 outwards. V16 and V17 hold first the lanes that
 // have stopped, then those that have met the word; V20 and V21 hold the states.
 
@@ -36,10 +36,10 @@ TEXT ·nearestNEON(SB), NOSPLIT, $0-128
 	MOVD  step+120(FP), R7
 	LSL   $2, R7
 	ADD   R7<<2, R2, R8
-	SUB   $16, R8       // the first of the 64 bytes that a run at 0 reads
+	SUB   $16, R8       // the first of the 64 bytes that a span at 0 reads
 	VMOVI $0, V31.B16
 
-run:
+span:
 	CMP   $24, R4
 	BLE   fetched
 	MOVWU 96(R3), R9
@@ -89,5 +89,5 @@ word:
 
 	VST1.P [V20.S4, V21.S4], 32(R1)
 	SUBS   $1, R4
-	BNE    run
+	BNE    span
 	RET

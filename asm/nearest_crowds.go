@@ -34,7 +34,10 @@ func crowdsGo(dst []uint64, sets [][]uint64, from, least int) {
 			near := here | here<<1
 			near |= near << 2
 			near |= near<<4 | (1<<bits.Len64(set[from+i-1]>>57) - 1)
-			some, one, two, three = some|here, one|near, two|one&near, three|two&near
+			some |= here
+			three |= two & near
+			two |= one & near
+			one |= near
 		}
 		if least == 2 {
 			three = two

@@ -14,7 +14,7 @@ const (
 	MaxLevel = 127
 )
 
-// A PanelRow is 64 values, each as a whole number of its dimension's step.
+// A PanelRow is 64 quantised values: each is a level, a whole number of its dimension's step.
 // Dimension 16k+4l+j is at byte 16l+4k+j, the order in which x86 packs and unpacks.
 type PanelRow = [PanelDims]int8
 

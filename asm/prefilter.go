@@ -9,7 +9,7 @@
 // A tile interleaves 64 rows word by word. One vector instruction then serves
 // many rows, and no sum crosses lanes. Saved files hold tiles.
 //
-// A probe is a query's signed levels, and then the words named below.
+// A probe is a quantised query: its signed levels, and then the words named below.
 
 package asm
 
@@ -66,7 +66,8 @@ var unitSteps = [PanelDims]float32(slices.Repeat([]float32{1}, PanelDims))
 // appendLevels rounds a vector to at most the given number of steps on each
 // side of zero, and returns the step and how far the vector moved.
 func appendLevels(dst []uint32, vector []float32, most float32) (_ []uint32, step, moved float32) {
-	start, words := len(dst), levelWords(len(vector))
+	start := len(dst)
+	words := levelWords(len(vector))
 	dst = slices.Grow(dst, words+probeTail)[:start+words]
 	var peaks [PeakBlock]float32
 	var values [PanelDims]float32
@@ -78,7 +79,8 @@ func appendLevels(dst []uint32, vector []float32, most float32) (_ []uint32, ste
 	var squares float32
 	for at := 0; at < words; at += PanelDims / 4 {
 		var row PanelRow
-		clear(values[copy(values[:], vector[min(4*at, len(vector)):]):])
+		n := copy(values[:], vector[min(4*at, len(vector)):])
+		clear(values[n:])
 		Mix(values[:], 1/step, values[:], 0)
 		PackRow(&row, &values, &unitSteps, &unitSteps)
 		squares += Dot(values[:], values[:])
@@ -115,7 +117,8 @@ func (p *Probes) Reset(dims int) {
 	if dims < 1 || dims > maxQuantisedDims {
 		panic("asm.Probes.Reset: the dimensions are out of range")
 	}
-	p.dims, p.words = dims, p.words[:0]
+	p.dims = dims
+	p.words = p.words[:0]
 }
 
 // Add appends a query of length 1, with a floor that every row reaches.

@@ -40,7 +40,8 @@ func scanTextGo(spaces, newlines []uint64, text []byte) {
 		var spaceBits, newlineBits uint64
 		for i := 0; i <= 56; i += 8 {
 			bytes := binary.LittleEndian.Uint64(block[i:])
-			ascii, x := top&^bytes, bytes&low
+			ascii := top &^ bytes
+			x := bytes & low
 			control := (x + (0x80-'\t')*each) &^ (x + (0x7f-'\r')*each)
 			blank := ^((x ^ ' '*each) + low)
 			newline := ^((x ^ '\n'*each) + low)

@@ -16,7 +16,9 @@ const (
 	// ShortToken is the most bytes that a key can hold.
 	ShortToken = 15
 
-	tokenMixer, tokenSpreader = 0xc2b2ae3d27d4eb4f, 0x9e3779b97f4a7c15
+	// Odd multipliers with well-mixed bits: a prime of xxHash, and 2⁶⁴/φ.
+	tokenMixer    = 0xc2b2ae3d27d4eb4f
+	tokenSpreader = 0x9e3779b97f4a7c15
 )
 
 // A TokenKey is the bytes of a token, padded with zeros, and its length in the last byte.
@@ -43,7 +45,7 @@ func SlotOfToken(key TokenKey, shift uint) uint32 {
 	return uint32((key.Lo ^ key.Lo>>29 ^ key.Hi*tokenMixer) * tokenSpreader >> (shift & 63))
 }
 
-// RawTokens are the runs of non-space bytes that start in a batch of text.
+// RawTokens are the pieces between white space that start in a batch of text.
 type RawTokens struct {
 	Keys   [TokenBatch]TokenKey
 	Slots  [TokenBatch]uint32
@@ -57,7 +59,8 @@ type RawTokens struct {
 func (r *RawTokens) Key(n int, text *[TokenBatch + 16]byte, spaces *[TokenBatch/8 + 8]byte, table []uint64, shift uint) (long int) {
 	if n < 0 || n > TokenBatch {
 		panic("asm.RawTokens.Key: too many tokens")
-	} else if n == 0 {
+	}
+	if n == 0 {
 		return 0
 	}
 	return tokenKeysKernel(&r.Keys, &r.Slots, &r.Long, r.Starts[:n], text, spaces, unsafe.SliceData(table), uint64(shift))
@@ -68,7 +71,9 @@ func tokenKeysGo(keys *[TokenBatch]TokenKey, slots *[TokenBatch]uint32, long *[T
 		at := uint(start) % TokenBatch
 		length := uint(bits.TrailingZeros32(binary.LittleEndian.Uint32(spaces[at/8:][:4])>>(at%8) | 1<<(ShortToken+1)))
 		key := KeyOfToken((*[16]byte)(text[at:]), length)
-		keys[i], slots[i], long[n] = key, SlotOfToken(key, uint(shift)), uint16(i)
+		keys[i] = key
+		slots[i] = SlotOfToken(key, uint(shift))
+		long[n] = uint16(i)
 		n += int(length / (ShortToken + 1))
 	}
 	return n

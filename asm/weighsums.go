@@ -17,8 +17,10 @@ func (t *Tally) Weigh(weights []float32, columns []uint32, first int, factors []
 	if !t.Scanned() || first < 0 || len(factors) > len(t.sums)-first || min(len(weights), len(columns)) < len(factors) {
 		panic("asm.Tally.Weigh: the row is not scanned, or an argument is out of range")
 	}
-	sums, whole := t.sums[first:][:len(factors)], len(factors)&^(weighBlock-1)
-	if t.most = 0; whole > 0 {
+	sums := t.sums[first:][:len(factors)]
+	whole := len(factors) &^ (weighBlock - 1)
+	t.most = 0
+	if whole > 0 {
 		n, total = weighSumsKernel(weights, columns, sums[:whole], factors, firstColumn)
 	}
 	more, rest := weighSumsGo(weights[n:], columns[n:], sums[whole:], factors[whole:], firstColumn+uint32(whole))
@@ -29,8 +31,11 @@ func (t *Tally) Weigh(weights []float32, columns []uint32, first int, factors []
 func weighSumsGo(weights []float32, columns, sums []uint32, factors []float32, firstColumn uint32) (n int, total uint64) {
 	for i, sum := range sums {
 		if sum != 0 {
-			weights[n], columns[n], sums[i] = float32(int32(sum))*factors[i], firstColumn+uint32(i), 0
-			n, total = n+1, total+uint64(sum)
+			weights[n] = float32(int32(sum)) * factors[i]
+			columns[n] = firstColumn + uint32(i)
+			sums[i] = 0
+			total += uint64(sum)
+			n++
 		}
 	}
 	return n, total

@@ -19,7 +19,7 @@ const (
 
 	// MaxWeight is the most that a pair, or all a window's taps, may weigh.
 	MaxWeight = maxSum - 1
-	maxSum    = 1<<31 - 1 // Compact would take the next for -0
+	maxSum    = 1<<31 - 1 // Compact reads sums as floats, and 1<<31 is -0
 
 	cachedSize = 160 << 10 // contexts whose sums stay in the cache
 	scanSize   = 32 << 10  // contexts that are scanned at once
@@ -48,11 +48,14 @@ func NewWindow(taps []Tap) *Window {
 	}
 	w := new(Window)
 	for _, t := range taps {
-		if w.weight += uint64(t.Weight); t.Weight == 0 || w.weight > MaxWeight || t.Offset != int32(int16(t.Offset)) || uint64(t.Base)+uint64(t.Limit) >= MaxContexts {
+		w.weight += uint64(t.Weight)
+		if t.Weight == 0 || w.weight > MaxWeight || t.Offset != int32(int16(t.Offset)) || uint64(t.Base)+uint64(t.Limit) >= MaxContexts {
 			panic("asm.NewWindow: a tap is out of range")
 		}
 		w.taps = append(w.taps, [4]uint32{uint32(t.Offset), t.Weight, t.Base, t.Limit})
-		w.before, w.after, w.contexts = max(w.before, -int(t.Offset)), max(w.after, int(t.Offset)), max(w.contexts, int(t.Base+t.Limit+1))
+		w.before = max(w.before, -int(t.Offset))
+		w.after = max(w.after, int(t.Offset))
+		w.contexts = max(w.contexts, int(t.Base+t.Limit+1))
 	}
 	return w
 }
@@ -103,14 +106,17 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 	if count > len(positions) {
 		panic("asm.Tally.AddWindows: too few positions")
 	}
-	for w := t.window; count > 0; {
-		step, blocks := min(count, freshSize), count >= sumBlock && t.long && w.weight <= MaxWeight/freshSize
+	w := t.window
+	for count > 0 {
+		step := min(count, freshSize)
+		blocks := count >= sumBlock && t.long && w.weight <= MaxWeight/freshSize
 		if blocks {
 			step &^= sumBlock - 1
 		} else if step*len(w.taps) > freshSize || uint64(step)*w.weight > MaxWeight {
 			step = min(step, freshSize/len(w.taps), int(MaxWeight/w.weight))
 		}
-		if t.most += uint64(step) * w.weight; t.most > maxSum {
+		t.most += uint64(step) * w.weight
+		if t.most > maxSum {
 			for context := 1; context < len(t.sums); context++ {
 				t.carry(uint32(context))
 			}
@@ -129,7 +135,8 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 			*(*[compactBlock]uint32)(t.fresh[n:]) = [compactBlock]uint32{}
 			t.n += Compact(t.places, asFloats(t.seen[t.n:]), asFloats(t.fresh[:(n+compactBlock-1)&-compactBlock]))
 		}
-		positions, count = positions[step:], count-step
+		positions = positions[step:]
+		count -= step
 	}
 }
 
@@ -137,7 +144,7 @@ func asFloats(words []uint32) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
 }
 
-// carry moves all but 1 of a sum out of the way.
+// carry moves all but 1 of a sum to the map of large sums. The 1 keeps its context listed.
 func (t *Tally) carry(place uint32) {
 	if t.sums[place] > 1 {
 		if t.carried == nil {
@@ -160,10 +167,13 @@ func (t *Tally) AddPairs(pairs []Pair) {
 			t.carry(place)
 		}
 		sum := sums[place]
-		sums[place], seen[n], most = sum+p.Weight, place, max(most, sum+p.Weight)
-		n += int(uint64((int64(sum)-1)&-int64(place)) >> 63)
+		sums[place] = sum + p.Weight
+		most = max(most, sum+p.Weight)
+		seen[n] = place
+		n += int(uint64((int64(sum)-1)&-int64(place)) >> 63) // 1 if the sum was 0 and the context is not
 	}
-	if t.most = uint64(most); !t.long {
+	t.most = uint64(most)
+	if !t.long {
 		t.n = n
 	}
 }
@@ -174,21 +184,27 @@ func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
 	sums := t.sums
 	contexts, counts = t.seen[:t.n], slices.Grow(t.counts[:0], t.n)[:t.n]
 	for i, context := range contexts {
-		counts[i], sums[context] = uint64(sums[context]), 0
+		counts[i] = uint64(sums[context])
+		sums[context] = 0
 	}
 	for start := 1; t.long && start < len(sums); start += scanSize {
-		part, n := sums[start:min(start+scanSize, len(sums))], len(contexts)
+		part := sums[start:min(start+scanSize, len(sums))]
+		n := len(contexts)
 		found := Compact(t.places, asFloats(t.values), asFloats(part))
 		contexts, counts = contexts[:n+found], slices.Grow(counts, found)[:n+found]
 		values, newContexts, newCounts := t.values[:found], contexts[n:][:found], counts[n:][:found]
 		for i, place := range t.places[:found] {
-			newContexts[i], newCounts[i], part[place] = uint32(start)+uint32(place), uint64(values[i]), 0
+			newContexts[i] = uint32(start) + uint32(place)
+			newCounts[i] = uint64(values[i])
+			part[place] = 0
 		}
 	}
 	for i := 0; i < len(contexts) && t.carried != nil; i++ {
 		counts[i] += t.carried[contexts[i]]
 	}
-	t.counts, t.long, t.n, t.most, t.carried = counts, false, 0, 0, nil
+	t.counts = counts
+	t.long = false
+	t.n, t.most, t.carried = 0, 0, nil
 	return contexts, counts
 }
 
@@ -203,7 +219,8 @@ func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint3
 			t := &taps[i]
 			context := t[2] + min(stream[int(position)+int(int32(t[0]))], t[3])
 			sum := sums[context]
-			sums[context], fresh[n] = sum+t[1], context&uint32((int64(sum)-1)>>63)
+			sums[context] = sum + t[1]
+			fresh[n] = context & uint32((int64(sum)-1)>>63) // 0 unless the sum was
 			n++
 		}
 	}

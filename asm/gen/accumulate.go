@@ -25,7 +25,8 @@ func accumulate(e *emitter, vnni bool) {
 	topBytes, ones := e.constant("topBytes", 0x0f0b0703), e.constant("wordOnes", 0x00010001)
 
 	interleave := func(a, b vector, bytes bool) (low, high vector) {
-		if low, high = e.vector(), e.vector(); bytes {
+		low, high = e.vector(), e.vector()
+		if bytes {
 			e.VPUNPCKLBW(b, a, low)
 			e.VPUNPCKHBW(b, a, high)
 		} else {

@@ -11,12 +11,14 @@ func choose(e *emitter) {
 	i, n, orders := e.counter(), e.counter(), compactOrders(e)
 	var rule [5]vector
 	for k := range rule {
-		if rule[k] = e.broadcast(at(e.param("rule"), 4*k)); k < 4 && !e.wide() {
+		rule[k] = e.broadcast(at(e.param("rule"), 4*k))
+		if k < 4 && !e.wide() {
 			e.VPXOR(e.constant("sign", 1<<31), rule[k], rule[k])
 		}
 	}
 	e.repeat("block", i, length, e.lanes, func() {
-		column, weight, a, b, mask := e.load(element(columns, i, 4)), e.load(element(weights, i, 4)), e.vector(), e.vector(), e.GP64()
+		column, weight := e.load(element(columns, i, 4)), e.load(element(weights, i, 4))
+		a, b, mask := e.vector(), e.vector(), e.GP64()
 		e.VPSUBD(rule[0], column, a)
 		e.VPSUBD(rule[2], weight, b)
 		e.VMULPS(rule[4], weight, weight)

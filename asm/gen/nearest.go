@@ -6,26 +6,30 @@ func init() {
 	define("nearest", kernel{"nearest", "(heads, states, tokens, starts, words []uint32, step int)", []set{avx2, neon}, nearest})
 }
 
-// A run is one 256-bit vector, so AVX-512 runs the same code. Where a word stands
-// in the run and in the 8 tokens beside it makes two bytes, which choose rows of
+// A span is one 256-bit vector, so AVX-512 runs the same code. Where a word stands
+// in the span and in the 8 tokens beside it makes two bytes, which choose rows of
 // the table nearestRows.
 func nearest(e *emitter) {
-	const run, ahead, half = 8, 24, 256 * 8
+	const (
+		span  = 8          // NearestSpan
+		ahead = 24         // nearestAhead
+		half  = 256 * span // bytes of the table for one mask
+	)
 	heads, states, tokens := e.base("heads"), e.base("states"), e.base("tokens")
 	starts, n, words, wordCount := e.base("starts"), e.length("starts"), e.base("words"), e.length("words")
 	step := e.stride("step")
-	beside := e.address(element(tokens, step, run))
+	beside := e.address(element(tokens, step, span))
 	rows := e.address(operand.NewDataAddr(operand.Symbol{Name: "·nearestRows"}, 2*half))
 	e.SARQ(shift(63), step)
 	e.ANDQ(imm(-2*half), step)
 	e.ADDQ(step, rows)
 	zero, i := e.zeros(1)[0], e.counter()
 
-	e.repeat("run", i, n, 1, func() {
+	e.repeat("span", i, n, 1, func() {
 		coming := e.word(element(starts, e.ahead(i, n, ahead), 4))
 		for _, base := range []register{tokens, beside} {
 			e.PREFETCHT0(element(base, coming, 4))
-			e.PREFETCHT0(element(base, coming, 4).Offset(4*run - 1))
+			e.PREFETCHT0(element(base, coming, 4).Offset(4*span - 1))
 		}
 
 		start := e.word(element(starts, i, 4))
@@ -53,8 +57,8 @@ func nearest(e *emitter) {
 			e.VPADDD(eight, state, state)
 		})
 		e.VMOVDQU(state, at(states, 0))
-		e.ADDQ(imm(4*run), heads)
-		e.ADDQ(imm(4*run), states)
+		e.ADDQ(imm(4*span), heads)
+		e.ADDQ(imm(4*span), states)
 	})
 	e.leave()
 }

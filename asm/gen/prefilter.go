@@ -24,7 +24,8 @@ func prefilterAll(e *emitter, vnni bool) {
 	if !vnni {
 		s.ones = e.constant("wordOnes", 0x00010001)
 	}
-	left, blocks := e.length("masks"), []struct{ queries, rows int }{{4, 16}, {1, tileRows}}
+	left := e.length("masks")
+	blocks := []struct{ queries, rows int }{{4, 16}, {1, tileRows}}
 	if e.wide() {
 		blocks[0].queries, blocks[0].rows = 6, tileRows
 	}

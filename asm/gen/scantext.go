@@ -8,7 +8,8 @@ func init() {
 // space if it equals the table entry that those bits choose.
 func scanText(e *emitter) {
 	spaces, newlines, text, n := e.base("spaces"), e.base("newlines"), e.base("text"), e.length("text")
-	table, lookup := e.table("whiteSpace", 0x00000020, 0, 0x0b0a0900, 0x00000d0c), e.vector()
+	table := e.table("whiteSpace", 0x00000020, 0, 0x0b0a0900, 0x00000d0c)
+	lookup := e.vector()
 	equal := func(a, b vector, dst memory) {
 		if e.wide() {
 			mask := e.K()

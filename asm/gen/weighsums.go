@@ -5,7 +5,8 @@ func init() {
 	define("weighsums", kernel{"weighSums", signature, allSets, weighSums})
 }
 
-// The total is kept in 64-bit lanes, of the even sums and of the odd.
+// The total is kept in 64-bit lanes: one vector adds pairs of sums as they lie, and
+// another the odd sums alone, which at the end corrects their place value in the first.
 func weighSums(e *emitter) {
 	weights, columns, sums, factors := e.base("weights"), e.base("columns"), e.base("sums"), e.base("factors")
 	length, i, n, orders := e.length("sums"), e.counter(), e.counter(), compactOrders(e)
@@ -13,7 +14,8 @@ func weighSums(e *emitter) {
 	e.VMOVD(e.Load(e.Param("firstColumn"), e.GP32()), first)
 	e.VPBROADCASTD(first, column)
 	e.VPADDD(e.table("lanes", 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), column, column)
-	step, zero, pairs, odd := e.broadcast(e.table("steps", 8, 16).Offset(e.lanes/2-4)), zeros[0], zeros[1], zeros[2]
+	step := e.broadcast(e.table("steps", 8, 16).Offset(e.lanes/2 - 4)) // the number of lanes
+	zero, pairs, odd := zeros[0], zeros[1], zeros[2]
 
 	e.repeat("block", i, length, e.lanes, func() {
 		sum, weight, kept, mask := e.load(element(sums, i, 4)), e.vector(), e.vector(), e.GP64()

@@ -24,7 +24,10 @@ type walk struct {
 }
 
 func newWalk(e *emitter) walk {
-	minus := func(a, b register) register { e.SUBQ(b, a); return a }
+	minus := func(a, b register) register {
+		e.SUBQ(b, a)
+		return a
+	}
 	w := walk{emitter: e, next: e.base("positions")}
 	w.stop = e.local(e.address(element(w.next, e.param("count"), 4)))
 	w.lastAhead = e.local(e.address(element(w.next, e.length("positions"), 4).Offset(-4 * windowsAhead)))
@@ -44,7 +47,7 @@ func (w walk) take() general {
 	w.JGE(label("prefetched"))
 	later := w.word(at(w.next, 4*windowsAhead))
 	for _, edge := range []memory{w.low, w.high} {
-		w.PREFETCHT0(element(w.recall(edge), later, 4))
+		w.PREFETCHT0(element(w.reload(edge), later, 4))
 	}
 	w.Label("prefetched")
 	position := w.word(at(w.next, 0))
@@ -56,7 +59,7 @@ func (w walk) take() general {
 	return position
 }
 
-func (w walk) recall(m memory) general {
+func (w walk) reload(m memory) general {
 	r := w.GP64()
 	w.MOVQ(m, r)
 	return r
@@ -64,8 +67,8 @@ func (w walk) recall(m memory) general {
 
 // eachTap emits a loop over the taps, and gives body each one's address and offset.
 func (w walk) eachTap(name string, body func(tap, offset general)) {
-	tap := w.recall(w.firstTap)
-	w.repeat(name, tap, w.recall(w.endTap), tapBytes, func() {
+	tap := w.reload(w.firstTap)
+	w.repeat(name, tap, w.reload(w.endTap), tapBytes, func() {
 		offset := w.GP64()
 		w.MOVLQSX(at(tap, 0), offset)
 		body(tap, offset)
