@@ -117,9 +117,8 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 	defer free()
 	found := make([][]phrase, len(table.Batches)-1)
 	err = parallel.For(ctx, len(cursors), len(found), func(worker, batch int) error {
-		cursors[worker].Seek(batch)
-		for first := table.Batches[batch]; first < table.Batches[batch+1]; first++ {
-			seconds, counts := cursors[worker].Next()
+		return cursors[worker].Read(ctx, table.Batches[batch], table.Batches[batch+1], func(first int, tally *asm.Tally) {
+			seconds, counts := tally.Drain()
 			for i, second := range seconds {
 				if second -= count.FirstRow; int(second) >= len(ids) || counts[i] < p.MinCount {
 					continue
@@ -128,8 +127,7 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 					found[batch] = append(found[batch], phrase{[2]uint32{ids[first], ids[second]}, score})
 				}
 			}
-		}
-		return nil
+		})
 	})
 	return slices.Concat(found...), err
 }

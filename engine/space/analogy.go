@@ -14,17 +14,18 @@ import (
 // b - a + c, each at length 1, with the three left out. It also says where
 // the three vectors came from.
 func (s *Space) Analogy(ctx context.Context, a, b, c string, q Query) (nearest []Neighbour, sources [3]Source, err error) {
-	nearest, err = s.appendNearest(ctx, nil, q, func(g *goal) error {
-		var terms [3]goal
+	nearest, err = s.appendNearest(ctx, nil, q, func(t *target) error {
+		var terms [3]target
 		var errs [3]error
 		for i, text := range [3]string{a, b, c} {
 			sources[i], errs[i] = s.locate(&terms[i], text, q.Guess)
-			g.excluded = append(g.excluded, terms[i].excluded...)
+			t.excluded = append(t.excluded, terms[i].excluded...)
 		}
 		if err := errors.Join(errs[:]...); err != nil {
 			return err
 		}
-		if g.offset(terms[0].unit, terms[1].unit, terms[2].unit); len(g.unit) == 0 {
+		t.offset(terms[0].unit, terms[1].unit, terms[2].unit)
+		if len(t.unit) == 0 {
 			return fmt.Errorf("the vectors of %q, %q and %q cancel out", a, b, c)
 		}
 		return nil
@@ -32,13 +33,13 @@ func (s *Space) Analogy(ctx context.Context, a, b, c string, q Query) (nearest [
 	return nearest, sources, err
 }
 
-// offset aims an empty goal at b - a + c, unless that is zero.
-func (g *goal) offset(a, b, c []float32) {
-	g.unit = append(g.unit, b...)
-	vek32.Sub_Inplace(g.unit, a)
-	vek32.Add_Inplace(g.unit, c)
-	if !vec.Normalise(g.unit) {
-		g.unit = g.unit[:0]
+// offset places an empty target at b - a + c, unless that is zero.
+func (t *target) offset(a, b, c []float32) {
+	t.unit = append(t.unit, b...)
+	vek32.Sub_Inplace(t.unit, a)
+	vek32.Add_Inplace(t.unit, c)
+	if !vec.Normalise(t.unit) {
+		t.unit = t.unit[:0]
 	}
 }
 
@@ -46,20 +47,21 @@ func (g *goal) offset(a, b, c []float32) {
 // [Space.Analogy] puts first among the first limit rows, or -1 if there is
 // none. A limit of 0 is no limit.
 func (s *Space) Solve(ctx context.Context, questions [][3]int, limit int) ([]int, error) {
-	q, answers := Query{Top: 1, Limit: limit}, slices.Repeat([]int{-1}, len(questions))
+	q := Query{Top: 1, Limit: limit}
+	answers := slices.Repeat([]int{-1}, len(questions))
 	err := s.useFilter(q, func(f *filter) error {
 		for _, rows := range questions {
 			for _, row := range rows {
-				if row < 0 || row >= s.Len() || s.norms.At(row) == 0 {
+				if row < 0 || row >= s.Len() || s.norm(row) == 0 {
 					return fmt.Errorf("no row %d with a vector in a space of %d", row, s.Len())
 				}
 			}
 		}
 		return s.search(ctx, len(questions), f, q.workers(),
-			func(i int, g *goal) {
+			func(i int, t *target) {
 				rows := questions[i]
-				g.excluded = append(g.excluded, rows[:]...)
-				g.offset(s.unit(nil, rows[0]), s.unit(nil, rows[1]), s.unit(nil, rows[2]))
+				t.excluded = append(t.excluded, rows[:]...)
+				t.offset(s.unit(nil, rows[0]), s.unit(nil, rows[1]), s.unit(nil, rows[2]))
 			},
 			func(i int, hits []hit) error {
 				if len(hits) > 0 {

@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -38,37 +38,23 @@ func Import(ctx context.Context, path string, t *interop.Table, opts job.Options
 	if err != nil {
 		return Info{}, err
 	}
-	w, err := newWriter(path, Kind, header{Rules: rules, Dims: t.Dims})
-	if err != nil {
-		return Info{}, err
-	}
-	defer w.Discard()
-	var batches []int
-	for row := 0; row < len(t.Words); row += 1 + (1<<18)/t.Dims {
-		batches = append(batches, row)
-	}
-	batches = append(batches, len(t.Words))
-	produce := func(_, batch int, out *rowBatch) error {
-		for row := batches[batch]; row < batches[batch+1]; row++ {
-			out.add(t.Values[row*t.Dims:][:t.Dims])
-			if norm := out.norms[len(out.norms)-1]; norm != 0 && !(minLength <= norm && norm <= maxLength) {
-				return fmt.Errorf("the vector of %.200q (row %d) has length %g; it must be 0, or from %g to %g", t.Words[row], row+1, norm, minLength, maxLength)
-			}
+	get := func(vector, _ []float32, row int) error {
+		copy(vector, t.Values[row*t.Dims:])
+		if norm := vec.Length(vector); norm != 0 && !(minLength <= norm && norm <= maxLength) {
+			return fmt.Errorf("the vector of %.200q (row %d) has length %g; it must be 0, or from %g to %g", t.Words[row], row+1, float32(norm), minLength, maxLength)
 		}
 		return nil
 	}
-	err = fault.Guard(func() error { return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), batches, opts, produce) })
-	if err != nil {
-		return Info{}, err
-	}
-	return w.commit(ctx)
+	return save(ctx, path, Kind, header{Rules: rules, Dims: t.Dims}, opts, func(w *writer) error {
+		return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), w.eachRow(len(t.Words), get))
+	})
 }
 
 // Export writes the words that have a vector, in row order, as [interop.Write] does.
 func (s *Space) Export(ctx context.Context, w, words io.Writer, f interop.Format, opts job.Options) error {
 	return s.file.Use(func() error {
 		v := exported{Space: s, meter: opts.Stage("exporting", "words", int64(s.header.Vectors))}
-		for row, norm := range s.norms.All() {
+		for row, norm := range s.rows.Norms.Slice(0, s.Len()) {
 			if norm > 0 {
 				v.kept = append(v.kept, row)
 			}
@@ -89,7 +75,7 @@ func (e exported) Len() int { return len(e.kept) }
 func (e exported) Word(i int) (string, error) { return e.words.Word(uint32(e.kept[i])), nil }
 
 func (e exported) Row(dst []float32, i int) error {
-	e.row(e.kept[i]).expand(dst)
+	e.rows.At(e.kept[i]).Expand(dst)
 	if i%1024 == 1023 {
 		e.meter.Add(1024)
 	}

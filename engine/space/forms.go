@@ -11,7 +11,6 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -67,10 +66,6 @@ func (f Forms) check() error {
 	return nil
 }
 
-// A former gives the form of a word, or "" for a stop word, which windows
-// step over. Goroutines may share it.
-type former func(word string) string
-
 // wordMap returns the steps that need no context, and whether any changes a word.
 func (f Forms) wordMap(t formTables) (m *forms.Map, changes bool) {
 	m = &forms.Map{Tagged: f.POS, Phrases: f.PhrasePasses > 0, Truncate: f.Truncate}
@@ -86,62 +81,79 @@ func (f Forms) wordMap(t formTables) (m *forms.Map, changes bool) {
 	return m, m.Stem != nil || m.Stop != nil || m.Lemma != nil || m.Truncate > 0
 }
 
-// prepare calls use with the corpus as the forms that need context leave it,
-// and with the map for its words, which is nil if it changes nothing.
-// use runs inside that corpus's Use. That corpus's rules are never for tagged
-// text, so that the space's queries are plain text.
-func (f *Forms) prepare(ctx context.Context, corpus *index.Corpus, opts job.Options, use func(*index.Corpus, former) error) error {
-	rules := corpus.Rules
-	rules.Tagged = false
-	f.listWords(rules)
+// prepare returns the corpus as the steps that need context leave it, and the map
+// for its words: to "" for a stop word, and nil if it changes nothing. release frees that corpus.
+func (f *Forms) prepare(ctx context.Context, given *index.Corpus, opts job.Options) (_ *index.Corpus, formOf func(string) string, release func(), err error) {
+	f.listWords(untagged(given.Rules))
 	m, changes := f.wordMap(f.tables)
-
-	given := corpus
-	release := func() {
-		if corpus != given {
-			corpus.Close()
-		}
-	}
-	defer release()
-	for _, step := range f.rewrites(corpus.Rules, m) {
-		next, err := step(ctx, corpus, opts)
-		if err != nil {
-			return err
-		}
-		release()
-		corpus = next
-	}
-	if corpus != given {
-		corpus.Rules = rules
-	}
-	if !changes {
-		return corpus.Use(func() error { return use(corpus, nil) })
-	}
-	if f.POS {
-		stream, err := corpus.Stream(opts)
-		if err != nil {
-			return err
-		}
-		f.tables.classes = unusualClasses(stream, m)
-	}
-	return corpus.Use(func() error { return use(corpus, m.Form) })
-}
-
-type rewrite func(context.Context, *index.Corpus, job.Options) (*index.Corpus, error)
-
-// rewrites returns the steps that need context.
-func (f Forms) rewrites(rules text.Rules, m *forms.Map) (steps []rewrite) {
+	var steps []func(context.Context, *index.Corpus, job.Options) (*index.Corpus, error)
 	if f.POS {
 		steps = append(steps, func(ctx context.Context, c *index.Corpus, opts job.Options) (*index.Corpus, error) {
 			return forms.Tag(ctx, c, f.Tagger, opts)
 		})
-	} else if rules.Tagged {
+	} else if given.Rules.Tagged {
 		steps = append(steps, forms.Untag)
 	}
 	for range f.PhrasePasses {
 		steps = append(steps, forms.Phrases{MinCount: f.PhraseCount, MinScore: f.PhraseScore, Stop: m.Stops}.Join)
 	}
-	return steps
+
+	corpus := given
+	release = func() {
+		if corpus != given {
+			corpus.Close()
+		}
+	}
+	for _, step := range steps {
+		next, err := step(ctx, corpus, opts)
+		release()
+		if err != nil {
+			return nil, nil, nil, err
+		}
+		corpus = next
+	}
+	if corpus != given {
+		corpus.Rules = untagged(given.Rules) // a word and its class are one token
+	}
+	if !changes {
+		return corpus, nil, release, nil
+	}
+	if f.POS {
+		stream, err := corpus.Stream(opts)
+		if err != nil {
+			release()
+			return nil, nil, nil, err
+		}
+		f.tables.classes = unusualClasses(stream, m)
+	}
+	return corpus, m.Form, release, nil
+}
+
+// FormMap returns the map from a normalised word to its form, or to "" for a
+// stop word, by the steps of the space's [Forms] that need no context: lemmas,
+// stop words, stems and truncation. It is nil if there are none. Goroutines may
+// share it, and it fails once the space is closed.
+func (s *Space) FormMap() (formOf func(word string) (string, error), err error) {
+	if s.header.Settings == nil {
+		return nil, nil
+	}
+	var m *forms.Map
+	var changes bool
+	err = s.file.Use(func() error {
+		m, changes = s.header.Settings.Forms.wordMap(openFormTables(s.file))
+		return nil
+	})
+	if !changes {
+		return nil, err
+	}
+	m.Tagged, m.Phrases = false, false
+	return func(word string) (form string, err error) {
+		err = s.file.Use(func() error {
+			form = m.Form(word)
+			return nil
+		})
+		return form, err
+	}, nil
 }
 
 // save stores what is too large for a space's header.
@@ -158,13 +170,12 @@ func (f Forms) save(w *store.Writer) {
 //
 // A word goes where the corpus's tokens went. If that is no row but the word
 // itself is one, it is a form already: the stem of a stem may be shorter still.
-func (f Forms) open(file *store.File, rules text.Rules) former {
+func (f Forms) open(file *store.File, rows *vocab.Table) func(string) string {
 	tables := openFormTables(file)
 	m, changes := f.wordMap(tables)
 	if !changes && !m.Tagged && !m.Phrases {
 		return nil
 	}
-	rows := vocab.Open(file, "words")
 	return func(query string) string {
 		word, class := query, ""
 		if m.Tagged {
@@ -195,7 +206,8 @@ func commonestTagged(rows *vocab.Table, form string) (tagged string) {
 	first := uint32(rows.Len())
 	for _, class := range forms.Classes() {
 		if row, ok := rows.Find(forms.JoinClass(form, class)); ok && row < first {
-			first, tagged = row, forms.JoinClass(form, class)
+			first = row
+			tagged = forms.JoinClass(form, class)
 		}
 	}
 	return tagged

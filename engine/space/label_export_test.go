@@ -4,13 +4,14 @@ import (
 	"testing"
 
 	"github.com/lexspace/lexspace/engine/internal/count"
+	"github.com/lexspace/lexspace/engine/internal/train"
 )
 
 // Label returns the label of a name.
 func Label(name string, s Settings) (plus, minus []uint16) {
-	var l label
-	l.draw(name, &s)
-	return l.plus, l.minus
+	var l train.Label
+	l.Draw(name, s.plan(0).Labels)
+	return l.Plus, l.Minus
 }
 
 // SplitRowsFrom makes threads share the rows of words that occur n times, until the test ends.

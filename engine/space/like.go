@@ -9,10 +9,13 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/internal/spacefile"
+	"github.com/lexspace/lexspace/engine/internal/train"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/index/vocab"
 )
 
 // Like is what may differ from the space that a build is like.
@@ -32,8 +35,7 @@ type Origin struct {
 // CanBuildLike reports why text that is read under rules cannot be put into
 // the space's coordinates, or nil if it can.
 func (s *Space) CanBuildLike(rules text.Rules) error {
-	rules.Tagged = false
-	rules, err := rules.Canonical()
+	rules, err := untagged(rules).Canonical()
 	switch settings := s.header.Settings; {
 	case err != nil:
 		return err
@@ -57,34 +59,16 @@ func BuildLike(ctx context.Context, path string, corpus *index.Corpus, old *Spac
 	}
 	err = old.file.Use(func() error {
 		s := old.settings(like.Tagger)
-		s.MinCount, s.MaxWords, s.Only = cmp.Or(like.MinCount, s.MinCount), cmp.Or(like.MaxWords, s.MaxWords), nil
-		words, total := old.frameWords()
-		origin := &Origin{ID: old.ID(), CorpusWords: total}
-		if old.header.Like != nil {
-			origin.ID = old.header.Like.ID
-		}
-		// Rare words are counted if they are contexts, or if their rows may be added to others'.
-		alsoCount := func(word string) bool { _, ok := words.Find(word); return ok || s.additive() == nil }
-		info, err = save(ctx, path, Kind, corpus, s, alsoCount, opts, func(w *writer, b *builder) error {
-			b.takeFrame(old)
-			rows := b.shown
-			if s.additive() == nil {
-				rows = len(b.words)
-			}
-			w.header.Like, w.header.Hidden = origin, rows-b.shown
-			if err := b.write(ctx, w, 0, rows); err != nil {
-				return err
-			}
-			words.Write(w.Writer, "frame")
-			b.saveModel(w)
-			return nil
-		})
+		s.MinCount = cmp.Or(like.MinCount, s.MinCount)
+		s.MaxWords = cmp.Or(like.MaxWords, s.MaxWords)
+		s.Only = nil
+		info, err = build{kind: Kind, settings: s, like: old}.save(ctx, path, corpus, opts)
 		return err
 	})
 	return info, err
 }
 
-// settings returns the settings that built the space, ready to build again. It runs inside s.file.Use.
+// settings returns the settings that built the space, ready to build again.
 func (s *Space) settings(tagger forms.Tagger) Settings {
 	settings := *s.header.Settings
 	settings.Forms.load(s.file)
@@ -92,21 +76,23 @@ func (s *Space) settings(tagger forms.Tagger) Settings {
 	return settings
 }
 
-// takeFrame makes b build in old's coordinates. It runs inside old.file.Use.
-func (b *builder) takeFrame(old *Space) {
-	words, total := old.frameWords()
-	b.frame, b.model = frame{words.Counts(), total, make([]int32, len(b.words))}, old.loadModel()
-	for row, word := range b.words {
-		if id, ok := words.Find(word); ok {
-			b.frame.rows[row] = int32(id)
-		} else {
-			b.frame.rows[row] = -1
-		}
+// origin names the space that fixed s's coordinates.
+func (s *Space) origin() *Origin {
+	if like := s.header.Like; like != nil {
+		return &Origin{ID: like.ID, CorpusWords: like.CorpusWords}
 	}
+	return &Origin{ID: s.ID(), CorpusWords: s.header.CorpusWords}
 }
 
-// fromExamples writes to dst the vector that word would get from its
-// occurrences in texts. It runs inside s.file.Use.
+// reference returns the words of the corpus that fixed s's coordinates, and that corpus's size.
+func (s *Space) reference() (*vocab.Table, uint64) {
+	if like := s.header.Like; like != nil {
+		return vocab.Open(s.file, "frame"), like.CorpusWords
+	}
+	return s.words, s.header.CorpusWords
+}
+
+// fromExamples writes to dst the vector that word would get from its occurrences in texts.
 func (s *Space) fromExamples(dst []float32, word string, texts []string) error {
 	if err := s.CanBuildLike(s.header.Rules); err != nil {
 		return err
@@ -118,22 +104,21 @@ func (s *Space) fromExamples(dst []float32, word string, texts []string) error {
 		return err
 	}
 	defer corpus.Close()
-	// A few examples can spare no word, and an invented word's letters would mislead.
 	settings := *s.header.Settings
-	settings.MinCount, settings.MaxWords, settings.Thin, settings.Spelling, settings.Only = 1, 0, 0, 0, nil
-	v, err := chooseVocabulary(ctx, corpus, s.formOf, &settings, nil, 1)
+	settings.MinCount, settings.MaxWords, settings.Only = 1, 0, nil
+	settings.Thin = 0     // a few examples can spare no word
+	settings.Spelling = 0 // an invented word's letters would mislead
+	in, err := build{like: s}.input(ctx, corpus, s.formOf, settings, opts)
 	if err != nil {
 		return err
 	}
-	row := slices.Index(v.words, s.form(word))
-	if row < 0 {
+	in.First = slices.Index(in.Words, s.form(word))
+	if in.First < 0 {
 		return fmt.Errorf("%q is not a word of any of the examples", word)
 	}
-	b := &builder{Settings: &settings, vocabulary: v, corpus: corpus, opts: opts}
-	b.takeFrame(s)
-	return b.build(ctx, row, row+1, func(_ int, _ []int, produce producer) error {
-		produce(0, 0, func(vector []float32) { copy(dst, vector) })
-		return nil
+	in.End = in.First + 1
+	return train.Run(ctx, in, opts, func(vectors spacefile.Source, _ *train.Model) error {
+		return vectors.Fill(0, 0, func(vector []float32) { copy(dst, vector) })
 	})
 }
 
@@ -145,7 +130,7 @@ func (s Settings) additive() error {
 	case s.Weights != Raw:
 		return fmt.Errorf("it has %s weights", s.Weights)
 	case s.Thin > 0:
-		return errors.New("its text was thinned")
+		return errors.New("its text was subsampled")
 	case s.Forms.PhrasePasses > 0:
 		return errors.New("its phrases depend on its own text")
 	}

@@ -158,7 +158,7 @@ func TestRowsEqualTheNaiveReference(t *testing.T) {
 		s.MinCount, s.MaxWords = rapid.Uint64Range(1, 3).Draw(t, "min"), rapid.SampledFrom([]int{0, 0, 4}).Draw(t, "words")
 		s.MinContext, s.MaxContext, s.ScaleMaxContext = rapid.Uint64Range(0, 4).Draw(t, "least"), rapid.SampledFrom([]uint64{0, 9}).Draw(t, "most"), false
 		if rapid.IntRange(0, 5).Draw(t, "by document") == 0 {
-			s.UseDocuments()
+			s.ByDocument, s.Left, s.Right = true, nil, nil
 			s.Order = space.Unordered
 		}
 		words, want := naiveRows(documents, s)
@@ -244,7 +244,7 @@ func TestWeightsFollowTheirDefinitions(t *testing.T) {
 	}
 	// Over two documents, an even spread weighs nothing and a word of one document in full.
 	s := space.RI2001()
-	s.UseDocuments()
+	s.ByDocument = true
 	s.Weights, s.MinCount = space.Entropy, 1
 	_, rows := buildFrom(t, corpusOf(t, "even one one\neven\n"), s, job.Options{}).rows(t)
 	if even, one := slices.Max(rows["even"]), slices.Max(rows["one"]); even > 1e-6 || math.Abs(float64(one)-math.Log(3)) > 0.01 {

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/vocab"
+	"github.com/viterin/vek/vek32"
 )
 
 // A Guess says how a word may get a vector other than its own. The zero value allows no other.
@@ -32,17 +34,17 @@ const (
 // Locate writes the vector of a word or phrase to dst, whose length must be
 // [Space.Dims]. A word's own vector is as stored, and any other has length 1.
 func (s *Space) Locate(dst []float32, text string, guess Guess) (source Source, err error) {
-	if len(dst) != s.Dims() {
-		return "", fmt.Errorf("a vector needs %d values, not %d", s.Dims(), len(dst))
+	if err := s.checkLength(dst); err != nil {
+		return "", err
 	}
 	err = s.file.Use(func() error {
-		pooled := blocks.Get().(*block)
-		defer blocks.Put(pooled)
-		g := &pooled.emptyGoals(1)[0]
-		if source, err = s.locate(g, text, guess); err == nil && source == FromWord {
-			return s.RowVector(dst, g.excluded[0])
+		pooled := batches.Get().(*batch)
+		defer batches.Put(pooled)
+		t := &pooled.emptyTargets(1)[0]
+		if source, err = s.locate(t, text, guess); err == nil && source == FromWord {
+			return s.RowVector(dst, t.excluded[0])
 		}
-		copy(dst, g.unit)
+		copy(dst, t.unit)
 		return err
 	})
 	return source, err
@@ -51,18 +53,19 @@ func (s *Space) Locate(dst []float32, text string, guess Guess) (source Source, 
 // Compare returns the cosine of two words or phrases, and where their vectors came from.
 func (s *Space) Compare(a, b string, guess Guess) (cosine float32, sources [2]Source, err error) {
 	err = s.file.Use(func() error {
-		pooled := blocks.Get().(*block)
-		defer blocks.Put(pooled)
-		goals := pooled.emptyGoals(2)
-		x, y := &goals[0], &goals[1]
+		pooled := batches.Get().(*batch)
+		defer batches.Put(pooled)
+		targets := pooled.emptyTargets(2)
+		x, y := &targets[0], &targets[1]
 		var errA, errB error
 		sources[0], errA = s.locate(x, a, guess)
 		sources[1], errB = s.locate(y, b, guess)
 		if err := errors.Join(errA, errB); err != nil {
 			return err
 		}
-		if cosine = (row{values: y.unit}).cosine(x.unit, 1); sources[1] == FromWord {
-			cosine = s.row(y.excluded[0]).cosine(x.unit, s.norms.At(y.excluded[0])) // to the bit what a search gives
+		cosine = spacefile.Row{Values: y.unit}.Cosine(x.unit, 1)
+		if sources[1] == FromWord {
+			cosine = s.rows.At(y.excluded[0]).Cosine(x.unit, s.norm(y.excluded[0])) // to the bit what a search gives
 		}
 		return nil
 	})
@@ -75,45 +78,47 @@ func (s *Space) Cosine(a, b string) (cosine float32, known bool, err error) {
 		x, knownA := s.findVector(a)
 		y, knownB := s.findVector(b)
 		if known = knownA && knownB; known {
-			pooled := blocks.Get().(*block)
-			defer blocks.Put(pooled)
-			g := &pooled.emptyGoals(1)[0]
-			g.unit = s.unit(g.unit, x)
-			cosine = s.row(y).cosine(g.unit, s.norms.At(y))
+			pooled := batches.Get().(*batch)
+			defer batches.Put(pooled)
+			t := &pooled.emptyTargets(1)[0]
+			s.placeAtRow(t, x)
+			cosine = s.rows.At(y).Cosine(t.unit, s.norm(y))
 		}
 		return nil
 	})
 	return cosine, known, err
 }
 
-// locate aims an empty goal at a text, and excludes the text's own rows.
-// After an error the goal finds nothing.
-func (s *Space) locate(g *goal, text string, guess Guess) (source Source, err error) {
-	g.unit = resized(g.unit, s.Dims())
-	clear(g.unit)
+// locate places an empty target at a text, and excludes the text's own rows.
+// After an error the target finds nothing.
+func (s *Space) locate(t *target, text string, guess Guess) (source Source, err error) {
+	t.unit = resized(t.unit, s.Dims())
+	clear(t.unit)
 	id, found := s.find(text)
 	if found {
-		g.excluded = append(g.excluded, int(id))
+		t.excluded = append(t.excluded, int(id))
 	}
 	switch {
 	case len(guess.Examples) > 0:
-		if source, err = FromExamples, s.fromExamples(g.unit, text, guess.Examples); err == nil && !vec.Normalise(g.unit) {
+		source = FromExamples
+		if err = s.fromExamples(t.unit, text, guess.Examples); err == nil && !vec.Normalise(t.unit) {
 			err = fmt.Errorf("%q %w", text, ErrNoVector)
 		}
-	case found && s.norms.At(int(id)) > 0:
-		source, g.unit = FromWord, s.unit(g.unit, int(id))
+	case found && s.norm(int(id)) > 0:
+		source = FromWord
+		t.unit = s.unit(t.unit, int(id))
 	default:
-		source, err = s.addWords(g, text, guess.Spelling)
+		source, err = s.addWords(t, text, guess.Spelling)
 	}
 	if err != nil {
-		g.unit = g.unit[:0]
+		t.unit = t.unit[:0]
 		return "", err
 	}
 	return source, nil
 }
 
-// addWords aims a zero goal at the sum of a text's words, stop words left out.
-func (s *Space) addWords(g *goal, text string, spell bool) (Source, error) {
+// addWords places a zero target at the sum of a text's words, stop words left out.
+func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
 	words := s.header.Rules.Words(text)
 	if settings := s.header.Settings; settings != nil && settings.Forms.POS {
 		words = strings.Fields(text) // roll/VERB is one word
@@ -122,41 +127,41 @@ func (s *Space) addWords(g *goal, text string, spell bool) (Source, error) {
 	if len(words) == 0 {
 		return "", fmt.Errorf("%w: it is empty, punctuation or a stop word", &vocab.UnknownError{Word: text})
 	}
-	source, unit := FromPhrase, make([]float32, s.Dims())
+	source := FromPhrase
+	unit := make([]float32, s.Dims())
 	for _, word := range words {
 		if len(words) == 1 && s.form(word) == s.form(text) {
 			word = text // messages show it as it was typed
 		}
 		clear(unit)
 		if id, known := s.findVector(word); known {
-			g.excluded, unit = append(g.excluded, id), s.unit(unit, id)
-		} else if spell && s.spell(unit, s.form(word)) && vec.Normalise(unit) {
+			t.excluded = append(t.excluded, id)
+			unit = s.unit(unit, id)
+		} else if spell && s.model().Spell(unit, s.form(word)) && vec.Normalise(unit) {
 			source = FromSpelling
-		} else if _, err := s.mustFind(word); spell {
-			return "", fmt.Errorf("%w (and its spelling gives no vector in this space)", err)
+		} else if spell {
+			return "", fmt.Errorf("%w (and its spelling gives no vector in this space)", s.missing(word))
 		} else {
-			return "", err
+			return "", s.missing(word)
 		}
-		for dim, x := range unit {
-			g.unit[dim] += x
-		}
+		vek32.Add_Inplace(t.unit, unit)
 	}
-	if !vec.Normalise(g.unit) {
+	if !vec.Normalise(t.unit) {
 		return "", fmt.Errorf("the vectors of the words in %q cancel out", text)
 	}
 	return source, nil
 }
 
-// findVector returns the row of a word, and whether it has a vector.
-func (s *Space) findVector(word string) (row int, known bool) {
-	id, ok := s.find(word)
-	return int(id), ok && s.norms.At(int(id)) > 0
+// placeAtRow places an empty target at a row that is not zero, and excludes that row.
+func (s *Space) placeAtRow(t *target, row int) {
+	t.unit = s.unit(t.unit, row)
+	t.excluded = append(t.excluded, row)
 }
 
 // unit returns a row that is not zero, scaled to length 1, in buffer if it has room.
 func (s *Space) unit(buffer []float32, row int) []float32 {
-	vector, norm := resized(buffer, s.Dims()), s.norms.At(row)
-	s.row(row).expand(vector)
+	vector, norm := resized(buffer, s.Dims()), s.norm(row)
+	s.rows.At(row).Expand(vector)
 	for dim := range vector {
 		vector[dim] /= norm
 	}

@@ -10,6 +10,7 @@ import (
 	"sort"
 
 	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
@@ -35,17 +36,7 @@ func LearnBasis(ctx context.Context, path string, ix *index.Index, s Settings, o
 	if err != nil {
 		return Info{}, err
 	}
-	return save(ctx, path, BasisKind, corpus, s, nil, opts, func(w *writer, b *builder) error {
-		w.header.Split = &Split{Index: ix.ID()}
-		if b.Rounds > 0 {
-			if err := b.build(ctx, 0, len(b.words), func(int, []int, producer) error { return nil }); err != nil {
-				return err
-			}
-		}
-		err := b.write(ctx, w, 0, 0)
-		b.saveModel(w)
-		return err
-	})
+	return build{kind: BasisKind, settings: s, split: &Split{Index: ix.ID()}}.save(ctx, path, corpus, opts)
 }
 
 // BuildPart saves part number part, from 1, of the rows that the basis at
@@ -67,22 +58,23 @@ func BuildPart(ctx context.Context, path string, ix *index.Index, basisPath stri
 		return Info{}, err
 	}
 	err = basis.file.Use(func() error {
-		info, err = save(ctx, path, PartKind, corpus, basis.settings(tagger), nil, opts, func(w *writer, b *builder) error {
-			w.header.Split, b.model = &Split{ix.ID(), basis.ID(), part, parts}, basis.loadModel()
-			return b.write(ctx, w, firstRowOf(part-1, parts, b.counts), firstRowOf(part, parts, b.counts))
-		})
+		split := &Split{ix.ID(), basis.ID(), part, parts}
+		info, err = build{kind: PartKind, settings: basis.settings(tagger), basis: basis, split: split}.save(ctx, path, corpus, opts)
 		return err
 	})
 	return info, err
 }
 
-// firstRowOf returns where a share, from 0, starts if rows are shared out by their work.
-func firstRowOf(share, shares int, counts []uint64) int {
+// rows returns the part's rows, when those of words with these counts are shared out by their work.
+func (s *Split) rows(counts []uint64) (first, end int) {
 	work := make([]float64, len(counts)+1)
 	for row, n := range counts {
-		work[row+1] = work[row] + float64(n+rowCost)
+		work[row+1] = work[row] + float64(n+spacefile.RowCost)
 	}
-	return sort.SearchFloat64s(work, work[len(counts)]*(float64(share)/float64(shares)))
+	cut := func(parts int) int {
+		return sort.SearchFloat64s(work, work[len(counts)]*(float64(parts)/float64(s.Parts)))
+	}
+	return cut(s.Part - 1), cut(s.Part)
 }
 
 // Join saves the space that a basis and all its parts make, in any order.
@@ -107,30 +99,25 @@ func Join(ctx context.Context, path, basisPath string, partPaths []string, opts 
 	}
 	h := basis.header
 	h.Split = nil
-	w, err := newWriter(path, Kind, h)
-	if err != nil {
-		return Info{}, err
-	}
-	defer w.Discard()
-	err = useAll(append(parts, basis), func() error {
-		var (
-			words  []string
-			counts []uint64
-			ends   []int
-		)
-		for _, part := range parts {
-			words, counts = append(words, part.words.Words()...), append(counts, part.words.Counts()...)
-			ends = append(ends, len(words))
-		}
-		return w.copyRows(ctx, words, counts, basis, opts, func(vector, _ []float32, row int) {
-			i := sort.SearchInts(ends, row+1)
-			parts[i].row(row - ends[i] + parts[i].Len()).expand(vector)
+	return save(ctx, path, Kind, h, opts, func(w *writer) error {
+		return useAll(append(parts, basis), func() error {
+			var words []string
+			var counts []uint64
+			var ends []int
+			for _, part := range parts {
+				words = append(words, part.words.Words()...)
+				counts = append(counts, part.words.Counts()...)
+				ends = append(ends, len(words))
+			}
+			err := w.writeRows(ctx, words, counts, w.eachRow(len(words), func(vector, _ []float32, row int) error {
+				i := sort.SearchInts(ends, row+1)
+				parts[i].rows.At(row - ends[i] + parts[i].Len()).Expand(vector)
+				return nil
+			}))
+			w.copyModel(basis)
+			return err
 		})
 	})
-	if err != nil {
-		return Info{}, err
-	}
-	return w.commit(ctx)
 }
 
 // orderParts sorts parts, and makes sure that they are exactly those of basis.
@@ -159,14 +146,11 @@ func orderParts(basis *Space, parts []*Space) error {
 
 // Describe returns the settings and sizes of a space, a basis or a part.
 func Describe(path string) (Info, error) {
-	kind, err := store.KindOf(path)
+	kind, _ := store.KindOf(path) // open gives any error
 	if kind != BasisKind && kind != PartKind {
 		kind = Kind
 	}
-	var s *Space
-	if err == nil {
-		s, err = open(path, kind)
-	}
+	s, err := open(path, kind)
 	if err != nil {
 		return Info{}, err
 	}

@@ -6,13 +6,15 @@ import (
 	"sort"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/spacefile"
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index/job"
 )
 
 // A Query says which neighbours are wanted. Its floors and lists apply before
 // the top ones are taken.
 type Query struct {
-	Top       int      `json:"top"`                  // how many: 1 or more
+	Top       int      `json:"top"`                  // how many; 0 means ten
 	MinCosine *float32 `json:"min_cosine,omitempty"` // from -1 to 1; nil for no floor
 	MinCount  uint64   `json:"min_count,omitempty"`  // imported vectors have no counts
 	Limit     int      `json:"limit,omitempty"`      // only so many of the commonest words; 0 for all
@@ -30,9 +32,9 @@ var ErrQuery = errors.New("impossible query")
 
 // Check reports what is out of range in any space.
 func (q Query) Check() error {
-	switch {
-	case q.Top < 1:
-		return fmt.Errorf("%w: the number of neighbours must be 1 or more, not %d", ErrQuery, q.Top)
+	switch _, err := topk.Size(q.Top); {
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrQuery, err)
 	case q.MinCosine != nil && !(-1 <= *q.MinCosine && *q.MinCosine <= 1):
 		return fmt.Errorf("%w: the least cosine must be a number from -1 to 1", ErrQuery)
 	case q.Limit < 0:
@@ -51,12 +53,12 @@ type filter struct {
 	allowed []uint64 // a bit for each row; nil if there are no lists
 }
 
-// newFilter runs inside s.file.Use.
 func (s *Space) newFilter(q Query) (filter, error) {
 	if err := q.Check(); err != nil {
 		return filter{}, err
 	}
-	f := filter{top: min(q.Top, s.Len()), floor: -1, rows: s.Len()}
+	top, _ := topk.Size(q.Top)
+	f := filter{top: min(top, s.Len()), floor: -1, rows: s.Len()}
 	if q.MinCosine != nil {
 		f.floor = *q.MinCosine
 	}
@@ -72,7 +74,7 @@ func (s *Space) newFilter(q Query) (filter, error) {
 	if q.Allow == nil && len(q.Deny) == 0 {
 		return f, nil
 	}
-	f.allowed = make([]uint64, tilesOf(s.Len()))
+	f.allowed = make([]uint64, spacefile.TilesFor(s.Len()))
 	if q.Allow == nil {
 		for i := range f.allowed {
 			f.allowed[i] = ^uint64(0)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/lexspace/lexspace/engine/internal/train"
 )
 
 // Limits on settings.
@@ -18,11 +20,11 @@ const (
 type Weights string
 
 const (
-	Raw      Weights = "raw"       // the count, as in the paper
-	Log      Weights = "log"       // log(1 + count)
-	Entropy  Weights = "entropy"   // log(1 + count), less for a word that is spread evenly
-	PPMI     Weights = "ppmi"      // positive pointwise mutual information: max(0, log ratio)
-	SoftPPMI Weights = "soft-ppmi" // log(1 + ratio/2), which keeps some weight where PPMI is cut to 0
+	Raw      Weights = train.Raw      // the count, as in the paper
+	Log      Weights = train.Log      // log(1 + count)
+	Entropy  Weights = train.Entropy  // log(1 + count), less for a word that is spread evenly
+	PPMI     Weights = train.PPMI     // positive pointwise mutual information: max(0, log ratio)
+	SoftPPMI Weights = train.SoftPPMI // log(1 + ratio/2), which keeps some weight where PPMI is cut to 0
 )
 
 // An Order says how much of word order a context keeps, by permuting its label.
@@ -30,8 +32,8 @@ type Order string
 
 const (
 	Unordered   Order = "none"
-	ByDirection Order = "direction" // left and right differ
-	ByPosition  Order = "position"  // every slot of the window differs
+	ByDirection Order = train.ByDirection // left and right differ
+	ByPosition  Order = train.ByPosition  // every slot of the window differs
 )
 
 // Settings say how a space is built. Start from a preset, such as [Default].
@@ -44,7 +46,7 @@ type Settings struct {
 	// Left and Right are the window's weights, nearest first, to four decimals.
 	Left  []float64 `json:"left"`
 	Right []float64 `json:"right"`
-	// ByDocument makes documents the contexts, in place of a window.
+	// ByDocument makes documents the contexts. The window, the range for contexts and the sides are then ignored.
 	ByDocument bool    `json:"by_document"`
 	Order      Order   `json:"order"`
 	Weights    Weights `json:"weights"`
@@ -57,13 +59,13 @@ type Settings struct {
 	MaxContext      uint64 `json:"max_context"`
 	ScaleMaxContext bool   `json:"scale_max_context"`
 
-	// Thin keeps a token of a frequent word with probability √(Thin / the word's
+	// Thin subsamples: it keeps a token of a frequent word with probability √(Thin / the word's
 	// share of the corpus), before windows are taken. 0 keeps all.
-	// A word seen up to 200 times is never thinned.
+	// A word seen up to 200 times is never subsampled.
 	Thin float64 `json:"thin"`
 
 	// Rounds is how often the vectors are fed back as labels. With none, the
-	// space is plain Random Indexing, and the rest of this group must be zero.
+	// space is plain Random Indexing, and the rest of this group is ignored.
 	Rounds int `json:"rounds"`
 	// Core is how many of the commonest words the reflection learns from.
 	Core int `json:"core"`
@@ -72,7 +74,7 @@ type Settings struct {
 	// Sides is the weight of a second view of a word, beside its window: the
 	// common words right next to it, left and right apart.
 	Sides float64 `json:"sides"`
-	// Spelling is the weight of the words that share runs of letters with a word.
+	// Spelling is the weight of the words that share character n-grams with a word.
 	// It is left out for the whitespace tokenizer, since ids have no spelling, unless SpellIDs is set.
 	Spelling float64 `json:"spelling"`
 	SpellIDs bool    `json:"spell_ids"`
@@ -91,6 +93,7 @@ func RI2001() Settings {
 		Dims: 1800, NonZeros: 8, Seed: 1,
 		Left: []float64{1, 0.5}, Right: []float64{1, 0.5}, Order: Unordered, Weights: Raw,
 		MinCount: 3, MaxContext: 14000, ScaleMaxContext: true,
+		Core: Default().Core, Power: Default().Power, // in case Rounds is raised
 	}
 }
 
@@ -130,21 +133,27 @@ func Preset(name string) (Settings, error) {
 	return Settings{}, fmt.Errorf("unknown preset %q: use default, ri2001, lsa or lsa-raw", name)
 }
 
-// UseDocuments makes documents the contexts, and drops what only a window has.
-func (s *Settings) UseDocuments() {
-	s.ByDocument, s.Left, s.Right = true, nil, nil
-	s.MinContext, s.MaxContext, s.ScaleMaxContext, s.Sides, s.Thin = 0, 0, false, 0, 0
+// effective clears the fields that other fields leave with no effect.
+func (s Settings) effective() Settings {
+	if s.ByDocument {
+		s.Left, s.Right, s.Sides = nil, nil, 0
+		s.MinContext, s.MaxContext, s.ScaleMaxContext = 0, 0, false
+	}
+	if s.Rounds == 0 {
+		s.Core, s.Power, s.Sides, s.Spelling = 0, 0, 0, 0
+		s.SpellIDs, s.Plain = false, false
+	}
+	return s
 }
 
-// SetRounds sets the rounds of reflection. It drops what needs reflection if
-// there are none, and supplies the default core if there was none.
-func (s *Settings) SetRounds(rounds int) {
-	if d := Default(); rounds == 0 {
-		s.Core, s.Power, s.Sides, s.Spelling, s.SpellIDs, s.Plain = 0, 0, 0, 0, false, false
-	} else if s.Rounds == 0 {
-		s.Core, s.Power = d.Core, d.Power
+// plan returns what training needs, for a reference corpus of so many words.
+func (s Settings) plan(words uint64) train.Plan {
+	return train.Plan{
+		Labels: train.Labels{Dims: s.Dims, NonZeros: s.NonZeros, Vary: s.VaryLabels, Seed: s.Seed},
+		Left:   s.Left, Right: s.Right, ByDocument: s.ByDocument, Order: string(s.Order), Weights: string(s.Weights),
+		MinContext: s.MinContext, MaxContext: s.maxContext(words), Subsample: s.Thin,
+		Rounds: s.Rounds, Core: s.Core, Power: s.Power, Sides: s.Sides, Spelling: s.Spelling, Plain: s.Plain,
 	}
-	s.Rounds = rounds
 }
 
 // WindowWeights returns the usual weights for a window of size words on a side.
@@ -160,21 +169,19 @@ func (s Settings) WindowWeights(size int) []float64 {
 		if s.Weights == Raw {
 			weight = math.Ldexp(1, -i)
 		}
-		weights[i] = max(math.Round(weight*weightScale), 1) / weightScale
+		weights[i] = max(math.Round(weight*train.WeightScale), 1) / train.WeightScale
 	}
 	return weights
 }
-
-// weightScale turns window weights into the integers that are counted.
-const weightScale = 1e4
 
 // ErrSettings is wrapped by the errors of [Settings.Check].
 var ErrSettings = errors.New("impossible settings")
 
 // Check reports settings that are out of range or contradict each other.
 func (s Settings) Check() error {
+	s = s.effective()
 	window := slices.Concat(s.Left, s.Right)
-	badWeight := func(w float64) bool { return !(w == 0 || 1/weightScale <= w && w <= 1000) }
+	badWeight := func(w float64) bool { return !(w == 0 || 1/train.WeightScale <= w && w <= 1000) }
 	for _, rule := range []struct {
 		broken  bool
 		message string
@@ -185,23 +192,19 @@ func (s Settings) Check() error {
 		{max(len(s.Left), len(s.Right)) > MaxWindow, fmt.Sprintf("the window may have at most %d words on a side", MaxWindow)},
 		{slices.ContainsFunc(window, badWeight), "a window weight must be 0, or from 0.0001 to 1000"},
 		{!s.ByDocument && !slices.ContainsFunc(window, func(w float64) bool { return w > 0 }), "the window is empty: it needs a weight above 0"},
-		{s.ByDocument && len(window) > 0, "documents as contexts leave no use for a window"},
 		{!slices.Contains([]Order{Unordered, ByDirection, ByPosition}, s.Order), fmt.Sprintf("unknown word order %q: use none, direction or position", s.Order)},
 		{s.ByDocument && s.Order != Unordered, "documents as contexts have no word order"},
 		{!slices.Contains([]Weights{Raw, Log, Entropy, PPMI, SoftPPMI}, s.Weights), fmt.Sprintf("unknown weights %q: use raw, log, entropy, ppmi or soft-ppmi", s.Weights)},
 		{!(0 <= s.Thin && s.Thin <= 1), "thinning must be a share from 0 to 1"},
 		{s.Rounds < 0 || s.Rounds > 100, "the rounds of reflection must be from 0 to 100"},
-		{s.Rounds == 0 && (s.Core != 0 || s.Power != 0 || s.Sides != 0 || s.Spelling != 0 || s.Plain), "a core, a power, sides and spelling need at least one round of reflection"},
 		{s.Rounds > 0 && (s.Core < 2 || s.Core > 1<<20), "the core must have from 2 to 1,048,576 words"},
 		{s.Rounds > 0 && s.Dims > MaxReflectedDims, fmt.Sprintf("a reflected space may have at most %d dimensions, not %d", MaxReflectedDims, s.Dims)},
 		{!(0 <= s.Power && s.Power <= 2), "the power must be from 0 to 2"},
 		{!(0 <= s.Sides && s.Sides <= 100 && 0 <= s.Spelling && s.Spelling <= 100), "the weights of sides and spelling must be from 0 to 100"},
 		{s.Plain && s.Spelling > 0, "a plain decomposition, as in LSA, has no spelling"},
-		{s.ByDocument && s.Sides > 0, "documents as contexts have no sides"},
 		{s.MinCount < 1, "the minimum count must be 1 or more"},
 		{s.MaxWords < 0, "the cap on the vocabulary cannot be negative"},
 		{s.MaxContext > 0 && !s.ScaleMaxContext && s.MaxContext < max(s.MinCount, s.MinContext), fmt.Sprintf("no word could be a context: its count must be at least %d and at most %d", max(s.MinCount, s.MinContext), s.MaxContext)},
-		{s.ByDocument && s.MinContext+s.MaxContext > 0, "documents as contexts leave no use for a range of context counts"},
 	} {
 		if rule.broken {
 			return fmt.Errorf("%w: %s", ErrSettings, rule.message)

@@ -36,8 +36,8 @@ func (s *Space) Similar(ctx context.Context, text string, q Query) ([]Neighbour,
 // AppendSimilar is [Space.Similar], appending to dst. Once warm, it allocates
 // nothing for a known word in normal form, on one thread and with no lists of words.
 func (s *Space) AppendSimilar(ctx context.Context, dst []Neighbour, text string, q Query) ([]Neighbour, error) {
-	return s.appendNearest(ctx, dst, q, func(g *goal) error {
-		_, err := s.locate(g, text, q.Guess)
+	return s.appendNearest(ctx, dst, q, func(t *target) error {
+		_, err := s.locate(t, text, q.Guess)
 		return err
 	})
 }
@@ -45,31 +45,33 @@ func (s *Space) AppendSimilar(ctx context.Context, dst []Neighbour, text string,
 // Nearest returns the words nearest to a vector of [Space.Dims] values. If the
 // vector is zero or not finite, the error wraps [ErrQuery].
 func (s *Space) Nearest(ctx context.Context, vector []float32, q Query) ([]Neighbour, error) {
-	return s.appendNearest(ctx, nil, q, func(g *goal) error {
-		if len(vector) != s.Dims() {
-			return fmt.Errorf("%w: a vector needs %d values, not %d", ErrQuery, s.Dims(), len(vector))
-		} else if g.unit = append(g.unit, vector...); !vec.Normalise(g.unit) {
+	return s.appendNearest(ctx, nil, q, func(t *target) error {
+		if err := s.checkLength(vector); err != nil {
+			return err
+		}
+		t.unit = append(t.unit, vector...)
+		if !vec.Normalise(t.unit) {
 			return fmt.Errorf("%w: the vector is zero or not finite", ErrQuery)
 		}
 		return nil
 	})
 }
 
-// appendNearest appends the neighbours of the goal that aim fills in.
-func (s *Space) appendNearest(ctx context.Context, dst []Neighbour, q Query, aim func(*goal) error) ([]Neighbour, error) {
-	b := blocks.Get().(*block)
-	defer blocks.Put(b)
+// appendNearest appends the neighbours of the target that place fills in.
+func (s *Space) appendNearest(ctx context.Context, dst []Neighbour, q Query, place func(*target) error) ([]Neighbour, error) {
+	b := batches.Get().(*batch)
+	defer batches.Put(b)
 	err := s.file.Use(func() (err error) {
 		if b.filter, err = s.newFilter(q); err != nil {
 			return err
 		}
-		if err := aim(&b.emptyGoals(1)[0]); err != nil {
+		if err := place(&b.emptyTargets(1)[0]); err != nil {
 			return err
 		}
 		if err := b.scan(ctx, s, &b.filter, q.workers()); err != nil {
 			return err
 		}
-		dst = s.appendNeighbours(dst, b.scanners[0].best[0])
+		dst = s.appendNeighbours(dst, b.hits[0])
 		return nil
 	})
 	return dst, err
@@ -81,9 +83,9 @@ func (s *Space) SimilarEach(ctx context.Context, texts []string, q Query) ([]Ans
 	answers := make([]Answer, len(texts))
 	err := s.useFilter(q, func(f *filter) error {
 		return s.search(ctx, len(texts), f, q.workers(),
-			func(i int, g *goal) {
+			func(i int, t *target) {
 				answers[i].Text = texts[i]
-				answers[i].Source, answers[i].Err = s.locate(g, texts[i], q.Guess)
+				answers[i].Source, answers[i].Err = s.locate(t, texts[i], q.Guess)
 			},
 			func(i int, hits []hit) error {
 				answers[i].Neighbours = s.appendNeighbours([]Neighbour{}, hits)
@@ -105,7 +107,7 @@ func (s *Space) Thesaurus(ctx context.Context, q Query, opts job.Options, each f
 		var heads []uint32
 		for first := 0; first < f.rows; first += asm.TileRows {
 			for mask := f.allowedFrom(first); mask != 0; mask &= mask - 1 {
-				if row := first + bits.TrailingZeros64(mask); s.norms.At(row) > 0 {
+				if row := first + bits.TrailingZeros64(mask); s.norm(row) > 0 {
 					heads = append(heads, uint32(row))
 				}
 			}
@@ -113,8 +115,8 @@ func (s *Space) Thesaurus(ctx context.Context, q Query, opts job.Options, each f
 		meter := opts.Stage("finding neighbours", "words", int64(len(heads)))
 		var nearest []Neighbour
 		return s.search(ctx, len(heads), f, opts.Workers(),
-			func(i int, g *goal) {
-				g.unit, g.excluded = s.unit(g.unit, int(heads[i])), append(g.excluded, int(heads[i]))
+			func(i int, t *target) {
+				s.placeAtRow(t, int(heads[i]))
 			},
 			func(i int, hits []hit) error {
 				meter.Add(1)
@@ -137,7 +139,7 @@ func (s *Space) useFilter(q Query, use func(*filter) error) error {
 func (s *Space) appendNeighbours(dst []Neighbour, hits []hit) []Neighbour {
 	dst = slices.Grow(dst, len(hits))
 	for _, h := range hits {
-		dst = append(dst, Neighbour{int(h.row), s.named.Word(s.words, h.row), h.cosine})
+		dst = append(dst, Neighbour{int(h.row), s.strings.Word(s.words, h.row), h.cosine})
 	}
 	return dst
 }

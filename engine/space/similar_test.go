@@ -264,7 +264,7 @@ func TestQueriesThatHaveNoAnswer(t *testing.T) {
 		"has no vector":        failure(s.Similar(ctx, "nowhere", one)),
 		"cancel out":           failure(s.Similar(ctx, "east west", one)),
 		"it is empty":          failure(s.Similar(ctx, " ", one)),
-		"1 or more":            failure(s.Similar(ctx, "east", space.Query{})),
+		"negative":             failure(s.Similar(ctx, "east", space.Query{Top: -1})),
 		"from -1 to 1":         failure(s.Similar(ctx, "east", space.Query{Top: 1, MinCosine: &nan})),
 		"have no counts":       failure(s.Similar(ctx, "east", space.Query{Top: 1, MinCount: 2})),
 		"context canceled":     failure(s.Similar(cancelled, "east", one)),

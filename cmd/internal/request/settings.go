@@ -37,17 +37,11 @@ func (b *Build) SpaceSettings() (space.Settings, error) {
 
 // changeSettings copies the given settings to s, and makes the others follow them.
 func (b *Build) changeSettings(s *space.Settings) error {
-	if s.Rounds == 0 && b.Settings.Rounds > 0 { // a preset without reflection has no values for it
-		s.Core, s.Power = space.Default().Core, space.Default().Power
-	}
 	if b.given("Settings.MaxContext") { // a count that the user chose is meant as it stands
 		s.ScaleMaxContext = false
 	}
-	if b.given("Settings.Rounds") { // TEMP
-		s.SetRounds(b.Settings.Rounds)
-	}
-	if b.Contexts == "documents" || b.Settings.ByDocument { // TEMP
-		s.UseDocuments()
+	if b.Contexts == "documents" || b.Settings.ByDocument { // the preset chose it for its window
+		s.Thin = 0
 	}
 	s.SpellIDs = b.Settings.Spelling > 0
 	given := option.Fields(&b.Settings)

@@ -68,11 +68,8 @@ type Table struct {
 	spill   *spill   // those before, if there are any
 }
 
-// New counts a corpus, inside [index.Corpus.Use]. The table must be closed.
+// New counts a corpus, inside [index.Corpus.Use]. The plan must have rows, and the table must be closed.
 func New(ctx context.Context, corpus *index.Corpus, plan Plan, opts job.Options) (*Table, error) {
-	if plan.First >= plan.End {
-		panic("count.New: the plan has no rows")
-	}
 	t := &Table{corpus: corpus, opts: opts, plan: plan, Batches: batches(&plan)}
 	if err := fault.Guard(func() error { return t.count(ctx) }); err != nil {
 		t.Close()
@@ -84,41 +81,45 @@ func New(ctx context.Context, corpus *index.Corpus, plan Plan, opts job.Options)
 // Recount changes the plan's Taps and Only. The taps must reach no further than
 // before, and no more rows be wanted. A corpus that fits in memory is not read again.
 func (t *Table) Recount(ctx context.Context, taps []asm.Tap, only func(row int) bool) error {
-	if t.plan.Taps, t.plan.Only = taps, only; t.spill == nil {
+	t.plan.Taps = taps
+	t.plan.Only = only
+	if t.spill == nil {
 		return t.prepare(ctx)
 	}
 	t.Close()
 	t.opts.Memory = t.opts.Budget() / 4 * 3 // the caller holds what it made of the first counts
-	return fault.Guard(func() error { return t.count(ctx) })
+	return t.count(ctx)
 }
 
-func (t *Table) count(ctx context.Context) error {
+// count loads and inverts one stretch after another, and spills the counts of all but the last.
+func (t *Table) count(ctx context.Context) (err error) {
 	const bytesPerValue = 8 // the stream and its inversion
-	reach, threads := 0, t.opts.Workers()
-	if len(t.plan.Taps) > 0 {
-		reach = asm.NewWindow(t.plan.Taps).Reach()
+	limit := int(min(t.opts.Budget()/2/bytesPerValue, 1<<30))
+	source := newSource(t.corpus, &t.plan)
+	margin := len(source.ending)
+	meter := t.opts.Stage("counting", "", int64(len(source.chunks)))
+	firstRow := t.plan.First
+	for firstRow+1 < t.plan.End && !t.wants(firstRow) {
+		firstRow++
 	}
-	text, limit := newText(t.corpus, &t.plan, reach), int(min(t.opts.Budget()/2/bytesPerValue, 1<<30))
-	meter := t.opts.Stage("counting", "", int64(len(text.chunks)))
 	for first := 0; ; {
-		s := &stretch{first: t.plan.First}
-		for t.stretch = s; s.first+1 < t.plan.End && !t.wants(s.first); {
-			s.first++
-		}
-		if err := s.load(ctx, text, first, limit, t.opts); err != nil {
+		s := &stretch{first: firstRow}
+		t.stretch = s
+		if err := s.load(ctx, source, first, limit, t.opts); err != nil {
 			return err
 		}
-		last, margin := s.end == len(text.chunks), len(text.ending)
+		last := s.end == len(source.chunks)
 		if t.plan.Spend && first == 0 && last {
 			t.corpus.Spend(t.opts)
 		}
-		var err error
-		if s.inverted, err = invert.Stream(ctx, threads, &s.arena, s.stream[:len(s.stream)-margin], margin, FirstRow+uint32(s.first), t.plan.End-s.first); err != nil {
+		stream := s.stream[:len(s.stream)-margin]
+		s.inverted, err = invert.Stream(ctx, t.opts.Workers(), &s.arena, stream, margin, FirstRow+uint32(firstRow), t.plan.End-firstRow)
+		if err != nil {
 			return err
 		}
 		if len(t.plan.Taps) == 0 {
-			text.numberDocuments(s.stream[:len(s.stream)-margin])
-			t.Lengths = text.lengths
+			source.numberDocuments(stream)
+			t.Lengths = source.lengths
 		}
 		meter.Add(int64(s.end - first))
 		if err := t.prepare(ctx); err != nil || last {
@@ -138,12 +139,10 @@ func (t *Table) prepare(ctx context.Context) error {
 	} else if len(t.Lengths) < asm.MaxContexts-FirstRow-1 {
 		t.window = asm.NewWindow([]asm.Tap{{Weight: 1, Limit: uint32(FirstRow + len(t.Lengths))}})
 	} else {
-		return errTooManyDocuments
+		return errors.New("there are over two billion documents, which is too many to be contexts")
 	}
 	return t.countHeavyRows(ctx)
 }
-
-var errTooManyDocuments = errors.New("there are over two billion documents, which is too many to be contexts")
 
 func (t *Table) wants(row int) bool { return t.plan.Only == nil || t.plan.Only(row) }
 
@@ -153,10 +152,13 @@ const BatchRows = 256
 // batches makes tasks of about equal work, whose output fits a core's cache.
 func batches(p *Plan) []int {
 	const maxTokens = 1 << 17
-	cuts, tokens := []int{p.First}, uint64(0)
+	cuts := []int{p.First}
+	var tokens uint64
 	for row := p.First; row < p.End; row++ {
-		if tokens += p.Counts[row]; tokens >= maxTokens || (row+1)%BatchRows == 0 || row+1 == p.End {
-			cuts, tokens = append(cuts, row+1), 0
+		tokens += p.Counts[row]
+		if tokens >= maxTokens || (row+1)%BatchRows == 0 || row+1 == p.End {
+			cuts = append(cuts, row+1)
+			tokens = 0
 		}
 	}
 	return cuts

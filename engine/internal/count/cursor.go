@@ -1,36 +1,45 @@
 package count
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
-// A Cursor reads rows from a table. It serves one goroutine, under a [fault.Guard].
+// A Cursor reads rows from a table. It serves one goroutine.
 type Cursor struct {
 	table    *Table
-	spill    *spill // the part of the table that it reads beside the stretch, or nil
+	spilling bool // it reads the stretch alone, which is not the last
 	arena    offheap.Arena
 	tally    *asm.Tally
-	spilling bool // the stretch is not the last
-
-	row    int
-	ahead  []uint32 // the positions of the rest of the batch
-	runs   [][]pair // the rest of the batch, from each spilled stretch
-	buffer []pair
+	runs     [][]pair // the rest of the batch, from each spilled stretch
+	buffer   []pair
 }
 
 // A count that does not fit a pair takes several.
 type pair = asm.Pair
 
-// Seek moves to the first row of a batch.
-func (c *Cursor) Seek(batch int) {
+// Read counts the rows [lo, hi), which are whole batches, and gives each to f, which must drain it.
+// A row that the plan does not want is empty.
+func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *asm.Tally)) error {
 	t := c.table
 	c.prepare()
-	c.row = t.Batches[batch]
-	c.readSpilled(batch)
-	c.ahead = t.stretch.positions(c.row, t.Batches[batch+1])
+	for batch, _ := slices.BinarySearch(t.Batches, lo); t.Batches[batch] < hi; batch++ {
+		if err := cmp.Or(ctx.Err(), c.readSpilled(batch)); err != nil {
+			return err
+		}
+		ahead := t.stretch.positions(t.Batches[batch], t.Batches[batch+1])
+		for row := t.Batches[batch]; row < t.Batches[batch+1]; row++ {
+			n := len(t.stretch.positions(row, row+1))
+			c.count(row, ahead, n)
+			f(row, c.tally)
+			ahead = ahead[n:]
+		}
+	}
+	return nil
 }
 
 func (c *Cursor) prepare() {
@@ -39,15 +48,10 @@ func (c *Cursor) prepare() {
 	}
 }
 
-// Next returns the next row of the batch, which is empty if the plan does not
-// want it. The caller may change the slices, which live until the next call.
-func (c *Cursor) Next() (contexts []uint32, counts []uint64) { return c.NextTally().Drain() }
-
-// NextTally is Next for a caller that drains the row itself.
-func (c *Cursor) NextTally() *asm.Tally {
-	t, row := c.table, c.row
-	ahead, n, wanted := c.ahead, len(t.stretch.positions(row, row+1)), t.wants(row)
-	c.row, c.ahead = row+1, ahead[n:]
+// count tallies a row, which occurs at the first n positions. Those after are prefetched.
+func (c *Cursor) count(row int, positions []uint32, n int) {
+	t := c.table
+	wanted := t.wants(row)
 	// The order of a row must not depend on the stretches. A row that one of them scans is scanned at the end too.
 	if c.spilling && wanted {
 		c.tally.Start(uint64(n))
@@ -64,12 +68,13 @@ func (c *Cursor) NextTally() *asm.Tally {
 	case n > MinHeavy && t.stretch.heavy[row] != nil:
 		c.tally.AddPairs(t.stretch.heavy[row])
 	default:
-		c.tally.AddWindows(t.stretch.stream, ahead, n)
+		c.tally.AddWindows(t.stretch.stream, positions, n)
 	}
-	return c.tally
 }
 
-func appendPairs(dst []pair, contexts []uint32, counts []uint64) []pair {
+// appendPairs drains a tally.
+func appendPairs(dst []pair, tally *asm.Tally) []pair {
+	contexts, counts := tally.Drain()
 	dst = slices.Grow(dst, len(contexts))
 	for i, count := range counts {
 		for ; count > asm.MaxWeight; count -= asm.MaxWeight {
@@ -95,12 +100,10 @@ func (t *Table) cursorSize() int {
 
 // Cursors returns a cursor for each of n workers, and a function that frees them.
 // A cursor takes no memory until it is used.
-func (t *Table) Cursors(n int) ([]*Cursor, func()) { return t.cursors(n, t.spill) }
-
-func (t *Table) cursors(n int, spill *spill) ([]*Cursor, func()) {
+func (t *Table) Cursors(n int) ([]*Cursor, func()) {
 	cursors := make([]*Cursor, n)
 	for i := range cursors {
-		cursors[i] = &Cursor{table: t, spill: spill}
+		cursors[i] = &Cursor{table: t}
 	}
 	return cursors, func() {
 		for _, c := range cursors {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
@@ -12,7 +13,8 @@ import (
 // countHeavyRows has all threads count the rows that would hold one of them up:
 // "the" alone is 6% of English.
 func (t *Table) countHeavyRows(ctx context.Context) error {
-	s, threads := t.stretch, t.opts.WorkersWith(t.cursorSize())
+	s := t.stretch
+	threads := t.opts.WorkersWith(t.cursorSize())
 	share := len(s.positions(t.plan.First, t.plan.End)) / (4 * threads)
 	limit := min(max(share, MinHeavy), 1<<23) // also, a cancelled job need not wait for a long row
 	type piece struct {
@@ -28,7 +30,7 @@ func (t *Table) countHeavyRows(ctx context.Context) error {
 		}
 	}
 	s.heavy = map[int][]pair{}
-	cursors, free := t.cursors(threads, nil)
+	cursors, free := t.Cursors(threads)
 	defer free()
 	return parallel.Ordered(ctx, threads, len(pieces),
 		func(worker, i int, out *[]pair) error {
@@ -36,8 +38,7 @@ func (t *Table) countHeavyRows(ctx context.Context) error {
 			c.prepare()
 			c.tally.Start(uint64(len(pieces[i].positions)))
 			c.tally.AddWindows(s.stream, pieces[i].positions, len(pieces[i].positions))
-			contexts, counts := c.tally.Drain()
-			*out = appendPairs((*out)[:0], contexts, counts)
+			*out = appendPairs((*out)[:0], c.tally)
 			return nil
 		},
 		func(i int, out *[]pair) error {
@@ -65,21 +66,21 @@ func (t *Table) spillStretch(ctx context.Context) error {
 		}
 		t.spill = &spill{file: file}
 	}
-	cursors, free := t.cursors(t.Readers(0), nil)
+	cursors, free := t.Cursors(t.Readers(0))
 	defer free()
 	extents := make([]store.Extent, len(t.Batches)-1)
 	t.spill.runs = append(t.spill.runs, extents)
 	err := parallel.For(ctx, len(cursors), len(extents), func(worker, batch int) (err error) {
 		c := cursors[worker]
-		c.Seek(batch)
-		c.buffer, c.spilling = c.buffer[:0], true
-		for range t.Batches[batch+1] - t.Batches[batch] {
-			contexts, counts := c.Next()
+		c.spilling = true
+		c.buffer = c.buffer[:0]
+		lo, hi := t.Batches[batch], t.Batches[batch+1]
+		err = c.Read(ctx, lo, hi, func(_ int, counts *asm.Tally) {
 			head := len(c.buffer)
-			c.buffer = appendPairs(append(c.buffer, pair{}), contexts, counts)
+			c.buffer = appendPairs(append(c.buffer, pair{}), counts)
 			c.buffer[head].Weight = uint32(len(c.buffer) - head - 1)
-		}
-		if len(c.buffer) > t.Batches[batch+1]-t.Batches[batch] {
+		})
+		if err == nil && len(c.buffer) > hi-lo {
 			extents[batch], err = t.spill.file.Append(offheap.Cast[uint32](c.buffer))
 		}
 		return err
@@ -89,19 +90,28 @@ func (t *Table) spillStretch(ctx context.Context) error {
 	return err
 }
 
-func (c *Cursor) readSpilled(batch int) {
-	if c.spill == nil {
-		return
+// readSpilled loads a batch's counts from the earlier stretches.
+func (c *Cursor) readSpilled(batch int) error {
+	spill := c.table.spill
+	if spill == nil || c.spilling {
+		return nil
 	}
 	size := 0
-	for _, extents := range c.spill.runs {
+	for _, extents := range spill.runs {
 		size += store.Room(extents[batch].Words)
 	}
-	c.buffer, c.runs = slices.Grow(c.buffer[:0], size/2)[:size/2], c.runs[:0]
-	rest := offheap.Cast[uint32](c.buffer)
-	for _, extents := range c.spill.runs {
+	c.buffer = slices.Grow(c.buffer[:0], size/2)[:size/2]
+	c.runs = c.runs[:0]
+	room := offheap.Cast[uint32](c.buffer)
+	for _, extents := range spill.runs {
 		if e := extents[batch]; e.Words > 0 {
-			c.runs, rest = append(c.runs, offheap.Cast[pair](c.spill.file.Fetch(rest, e))), rest[store.Room(e.Words):]
+			run, err := spill.file.Load(room, e)
+			if err != nil {
+				return err
+			}
+			c.runs = append(c.runs, offheap.Cast[pair](run))
+			room = room[store.Room(e.Words):]
 		}
 	}
+	return nil
 }

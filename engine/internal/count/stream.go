@@ -9,10 +9,10 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
-// A text is a corpus as the plan sees it: a stream of rows, blanks and
+// A source is a corpus as the plan sees it: a stream of rows, blanks and
 // boundaries. A document ends with as many boundaries as a window can reach, so
 // counting need not look for them.
-type text struct {
+type source struct {
 	corpus  *index.Corpus
 	chunks  []chunk
 	ending  []uint32
@@ -31,27 +31,31 @@ const boundaryKinds = 8
 
 func isBoundary(value uint32) bool { return value-boundary < boundaryKinds }
 
-func newText(corpus *index.Corpus, plan *Plan, reach int) *text {
-	t := &text{corpus: corpus}
+func newSource(corpus *index.Corpus, plan *Plan) *source {
+	s := &source{corpus: corpus}
 	for i, part := range corpus.Parts {
 		for _, c := range part.Chunks {
-			t.chunks = append(t.chunks, chunk{c, plan.Values[i]})
+			s.chunks = append(s.chunks, chunk{c, plan.Values[i]})
 		}
 	}
+	reach := 1
+	if len(plan.Taps) > 0 {
+		reach = asm.NewWindow(plan.Taps).Reach()
+	}
 	for i := range max(1, reach) {
-		t.ending = append(t.ending, boundary+uint32(i%boundaryKinds))
+		s.ending = append(s.ending, boundary+uint32(i%boundaryKinds))
 	}
 	if len(plan.Keep) > 0 {
 		for _, chance := range slices.Concat(slices.Repeat([]float64{1}, FirstRow), plan.Keep, []float64{1}) {
-			t.odds = append(t.odds, uint32(min(chance, 1)*(1<<31)))
+			s.odds = append(s.odds, uint32(min(chance, 1)*(1<<31)))
 		}
 	}
-	return t
+	return s
 }
 
-// A reader is one goroutine's access to a text.
+// A reader is one goroutine's access to a source.
 type reader struct {
-	*text
+	*source
 	tokens, stream []uint32
 }
 
@@ -65,23 +69,26 @@ func (r *reader) read(number int) []uint32 {
 
 // appendStream takes a batch of tokens at a time through loops of their own, so
 // that cache misses overlap, and no step waits to learn where the last one wrote.
-func (t *text) appendStream(stream, tokens []uint32, c *chunk) []uint32 {
+func (s *source) appendStream(stream, tokens []uint32, c *chunk) []uint32 {
 	const batchSize, spare = 512, 16
 	var batch [batchSize]uint32
 	var places [batchSize + spare]uint16
 	for place := c.Before; len(tokens) > 0; {
 		values := batch[:lookUp(batch[:], tokens[:min(len(tokens), batchSize)], c.values)]
-		if t.odds != nil {
-			thin(values, t.odds, place)
+		if s.odds != nil {
+			subsample(values, s.odds, place)
 		}
-		if need := len(tokens) + len(t.ending) + spare; cap(stream)-len(stream) < need {
+		if need := len(tokens) + len(s.ending) + spare; cap(stream)-len(stream) < need {
 			stream = slices.Grow(stream, need+len(stream)/2)
 		}
 		room := stream[len(stream):cap(stream)]
 		stream = stream[:len(stream)+asm.Compact(places[:], offheap.Cast[float32](room), offheap.Cast[float32](values))]
-		if tokens, place = tokens[len(values):], place+uint64(len(values)); len(tokens) > 0 && tokens[0] == index.Boundary {
-			if tokens = tokens[1:]; len(stream) == 0 || !isBoundary(stream[len(stream)-1]) {
-				stream = append(stream, t.ending...)
+		tokens = tokens[len(values):]
+		place += uint64(len(values))
+		if len(tokens) > 0 && tokens[0] == index.Boundary {
+			tokens = tokens[1:]
+			if len(stream) == 0 || !isBoundary(stream[len(stream)-1]) {
+				stream = append(stream, s.ending...)
 			}
 		}
 	}
@@ -102,12 +109,13 @@ func lookUp(dst, tokens, values []uint32) int {
 	return len(tokens)
 }
 
-// thin turns the values that go into Skip. It hashes a token's place among tokens, so blank lines change nothing.
+// subsample turns the values that are dropped into Skip. It hashes a token's place among tokens, so blank lines change nothing.
 //
 //go:noinline
-func thin(values, odds []uint32, place uint64) {
+func subsample(values, odds []uint32, place uint64) {
 	const golden = 0x9e3779b97f4a7c15
-	last, hash := int64(len(odds)-1), place*golden
+	last := int64(len(odds) - 1)
+	hash := place * golden
 	for i, value := range values {
 		hash += golden
 		draw := uint32((hash ^ hash>>32) * 0xd6e8feb86659fd93 >> 33)
@@ -118,9 +126,9 @@ func thin(values, odds []uint32, place uint64) {
 
 // margin fills dst with the stream that lies past a chunk, nearest first,
 // going by step. Beyond the corpus it is boundaries.
-func (t *text) margin(dst []uint32, number, step int) {
-	r := reader{text: t}
-	for number += step; len(dst) > 0 && 0 <= number && number < len(t.chunks); number += step {
+func (s *source) margin(dst []uint32, number, step int) {
+	r := reader{source: s}
+	for number += step; len(dst) > 0 && 0 <= number && number < len(s.chunks); number += step {
 		stream := r.read(number)
 		if step < 0 {
 			stream = stream[max(0, len(stream)-len(dst)):]
@@ -134,15 +142,15 @@ func (t *text) margin(dst []uint32, number, step int) {
 }
 
 // numberDocuments replaces each token of stream but the first by its document's value.
-func (t *text) numberDocuments(stream []uint32) {
+func (s *source) numberDocuments(stream []uint32) {
 	ended := isBoundary(stream[0])
 	for i, value := range stream[1:] {
 		if !isBoundary(value) {
 			if ended {
-				t.lengths = append(t.lengths, 0)
+				s.lengths = append(s.lengths, 0)
 			}
-			t.lengths[len(t.lengths)-1]++
-			stream[1+i] = uint32(min(FirstRow+len(t.lengths)-1, math.MaxInt32))
+			s.lengths[len(s.lengths)-1]++
+			stream[1+i] = uint32(min(FirstRow+len(s.lengths)-1, math.MaxInt32))
 		}
 		ended = isBoundary(value)
 	}

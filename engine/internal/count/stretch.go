@@ -11,7 +11,7 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// A stretch is a run of chunks in memory, inverted.
+// A stretch is consecutive chunks in memory, inverted.
 type stretch struct {
 	arena    offheap.Arena
 	stream   []uint32 // with a margin at each end; when documents are the contexts, the document of each token
@@ -27,32 +27,36 @@ func (s *stretch) positions(lo, hi int) []uint32 {
 }
 
 // load translates the chunks from first on, as many as fit in limit values, or one.
-// How long a chunk's stream is shows only once it is thinned. So threads take
+// How long a chunk's stream is shows only once it is subsampled. So threads take
 // turns to claim their places, and then all copy at once.
-func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.Options) error {
-	margin, all, longest := len(t.ending), int(t.corpus.Documents)*len(t.ending), 0
-	for _, c := range t.chunks[first:] {
-		all, longest = all+c.Len, max(longest, c.Len)
+func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts job.Options) error {
+	margin := len(from.ending)
+	all, longest := int(from.corpus.Documents)*margin, 0
+	for _, c := range from.chunks[first:] {
+		all += c.Len
+		longest = max(longest, c.Len)
 	}
 	limit = min(limit, all)
 	s.stream = offheap.Reuse[uint32](&s.arena, max(limit, longest*margin)+2*margin)
 	var (
+		size int
 		mu   sync.Mutex
 		next = first
 		last = make(chan int, 1) // gives the size of the stream before the next chunk, or -1 if it is full
 	)
 	last <- 0
-	size, workers := 0, opts.WorkersWith
-	if len(t.chunks) > 0 && t.chunks[first].Spilled() {
+	workers := opts.WorkersWith
+	if len(from.chunks) > 0 && from.chunks[first].Spilled() {
 		workers = opts.DiskWorkers
 	}
-	err := parallel.Run(ctx, min(len(t.chunks)-first, workers(12*longest)), func(ctx context.Context, _ int) error {
-		for r := (reader{text: t}); ctx.Err() == nil; {
+	err := parallel.Run(ctx, min(len(from.chunks)-first, workers(3*4*longest)), func(ctx context.Context, _ int) error {
+		for r := (reader{source: from}); ctx.Err() == nil; {
 			mu.Lock()
 			number, before, after := next, last, make(chan int, 1)
-			next, last = next+1, after
+			next++
+			last = after
 			mu.Unlock()
-			if number >= len(t.chunks) {
+			if number >= len(from.chunks) {
 				return nil
 			}
 			buffer := r.read(number)
@@ -63,7 +67,8 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.
 					after <- -1
 					return nil
 				}
-				size, s.end = end, number+1
+				size = end
+				s.end = number + 1
 				after <- end
 				copy(s.stream[margin+start:], buffer)
 			case <-ctx.Done():
@@ -76,8 +81,8 @@ func (s *stretch) load(ctx context.Context, t *text, first, limit int, opts job.
 	}
 	s.stream = slices.Clip(s.stream[:size+2*margin])
 	s.arena.Trim(4 * len(s.stream))
-	t.margin(s.stream[:margin], first, -1)
+	from.margin(s.stream[:margin], first, -1)
 	slices.Reverse(s.stream[:margin])
-	t.margin(s.stream[margin+size:], s.end-1, +1)
+	from.margin(s.stream[margin+size:], s.end-1, +1)
 	return nil
 }

@@ -16,13 +16,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// A Dense matrix has rows that are padded to whole slabs.
+// A Dense matrix has rows that are padded to whole panels.
 type Dense struct {
 	Rows, Cols int
 	Data       []float32
 }
 
-// Padded returns cols rounded up to whole slabs.
+// Padded returns cols rounded up to whole panels.
 func Padded(cols int) int { return (cols + asm.PanelDims - 1) / asm.PanelDims * asm.PanelDims }
 
 // NewDense returns a matrix of zeros that lives in arena.
@@ -58,7 +58,7 @@ func (d Dense) ColumnSquares(j int) (sum float64) {
 	return sum
 }
 
-// denseRows is how many rows one task of a dense product takes.
+// denseRows is how many rows one task of a dense product takes. It fixes the order of float sums.
 const denseRows = 576
 
 // kernelCols returns cols rounded up as [asm.MulAdd] needs.
@@ -66,15 +66,16 @@ func kernelCols(cols int) int { return (cols + 15) &^ 15 }
 
 // Gram returns dᵀd. Short sums in float32 are added up in float64.
 func (d Dense) Gram(ctx context.Context, threads int) (*mat.SymDense, error) {
-	const band = 64 // only the bands on and above the diagonal are computed
-	gram, n := mat.NewSymDense(d.Cols, nil), kernelCols(d.Cols)
+	const block = 64 // columns; only the blocks on and above the diagonal are computed
+	gram := mat.NewSymDense(d.Cols, nil)
+	n := kernelCols(d.Cols)
 	sums := gram.RawSymmetric().Data
 	return gram, parallel.Ordered(ctx, threads, (d.Rows+denseRows-1)/denseRows,
 		func(_, task int, part *[]float32) error {
 			*part = append((*part)[:0], make([]float32, n*n)...)
 			rows := d.Slice(task*denseRows, min(d.Rows, (task+1)*denseRows))
-			for j := 0; j < n; j += band {
-				width := min(band, n-j)
+			for j := 0; j < n; j += block {
+				width := min(block, n-j)
 				asm.MulAdd((*part)[j:], n, rows.Data, 1, d.Stride(), rows.Data[j:], d.Stride(), j+width, width, rows.Rows)
 			}
 			return nil

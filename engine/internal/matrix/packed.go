@@ -10,19 +10,19 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// The heights of a panel.
+// The heights of a stripe.
 const (
-	// ShortPanel makes slabs of 512 KB, which fit a core's cache. For long sparse
+	// ShortStripe makes panels of 512 KB, which fit a core's cache. For long sparse
 	// rows, taking whole dense rows instead is six times slower.
-	ShortPanel = 8192
-	// TallPanel suits sparse rows of a few entries, which do not repay more passes.
-	TallPanel = 65536
+	ShortStripe = 8192
+	// TallStripe suits sparse rows of a few entries, which do not repay more passes.
+	TallStripe = 65536
 )
 
 // A Shape is the size and precision of a packed matrix.
 type Shape struct {
 	Rows, Cols int
-	Panel      int // rows
+	Stripe     int // rows
 	// Digits is the bytes in a value. Each one's steps are 128 times finer than the last's.
 	// One is enough for rows of like length, since rounding errors have no direction in common.
 	Digits int
@@ -30,61 +30,64 @@ type Shape struct {
 
 // Sizes returns the lengths of a packed matrix's levels and steps.
 func (s Shape) Sizes() (levels, steps int) {
-	return s.Digits * s.Rows * Padded(s.Cols), s.Digits * s.panels() * Padded(s.Cols)
+	return s.Digits * s.Rows * Padded(s.Cols), s.Digits * s.stripes() * Padded(s.Cols)
 }
 
-func (s Shape) panels() int { return (s.Rows + s.Panel - 1) / s.Panel }
+func (s Shape) stripes() int { return (s.Rows + s.Stripe - 1) / s.Stripe }
 
-// slabs returns how many a panel has.
-func (s Shape) slabs() int { return s.Digits * Padded(s.Cols) / asm.PanelDims }
+// panels returns how many a stripe has.
+func (s Shape) panels() int { return s.Digits * Padded(s.Cols) / asm.PanelDims }
 
-func (s Shape) height(panel int) int { return min(s.Panel, s.Rows-panel*s.Panel) }
+func (s Shape) height(stripe int) int { return min(s.Stripe, s.Rows-stripe*s.Stripe) }
 
-// start returns how many slab rows come before a slab.
-func (s Shape) start(panel, slab int) int { return panel*s.Panel*s.slabs() + slab*s.height(panel) }
+// start returns how many panel rows come before a panel.
+func (s Shape) start(stripe, panel int) int {
+	return stripe*s.Stripe*s.panels() + panel*s.height(stripe)
+}
 
 // A Packed matrix is the dense side of a product, rounded to bytes. It is cut
-// into panels of rows, and each digit of a panel into slabs of 64 columns.
+// into stripes of rows, and each digit of a stripe into panels of 64 columns.
 type Packed struct {
 	Shape
-	// Levels holds each panel's slabs: from left to right, digit after digit.
-	// The slabs of the last panel have only the rows that there are.
+	// Levels holds each stripe's panels: from left to right, digit after digit.
+	// The panels of the last stripe have only the rows that there are.
 	Levels []int8
-	Steps  []float32 // of each slab's columns, in the same order
+	Steps  []float32 // of each panel's columns, in the same order
 
 	perSteps []float32
 }
 
 // NewPacked returns a matrix that lives in arena, and whose rows are yet to be set. Its levels have room
-// after them, so that a slab's length can be rounded up to a power of two.
+// after them, so that a panel's length can be rounded up to a power of two.
 func NewPacked(arena *offheap.Arena, s Shape) Packed {
 	levels, steps := s.Sizes()
-	return Packed{s, offheap.Reuse[int8](arena, levels+min(s.Rows, s.Panel)*asm.PanelDims)[:levels], make([]float32, steps), make([]float32, steps)}
+	return Packed{s, offheap.Reuse[int8](arena, levels+min(s.Rows, s.Stripe)*asm.PanelDims)[:levels], make([]float32, steps), make([]float32, steps)}
 }
 
-// slab returns a slab with its spare rows, and where its steps start.
-func (p Packed) slab(panel, slab int) (rows []asm.PanelRow, steps int) {
-	return offheap.Cast[asm.PanelRow](p.Levels[:cap(p.Levels)])[p.start(panel, slab):][:1<<bits.Len(uint(p.height(panel)-1))], (panel*p.slabs() + slab) * asm.PanelDims
+// panel returns a panel with its spare rows, and where its steps start.
+func (p Packed) panel(stripe, panel int) (rows []asm.PanelRow, steps int) {
+	rows = offheap.Cast[asm.PanelRow](p.Levels[:cap(p.Levels)])[p.start(stripe, panel):]
+	return rows[:1<<bits.Len(uint(p.height(stripe)-1))], (stripe*p.panels() + panel) * asm.PanelDims
 }
 
 // Pick returns a matrix of some rows of one of this shape, whose levels read gives.
 // Its steps are yet to be set.
 func (s Shape) Pick(rows []uint32, read func(lo, hi int) []int8) Packed {
-	picked := NewPacked(nil, Shape{len(rows), s.Cols, s.Panel, s.Digits})
-	for slab := range s.slabs() {
+	picked := NewPacked(nil, Shape{len(rows), s.Cols, s.Stripe, s.Digits})
+	for panel := range s.panels() {
 		for i, row := range rows {
-			to, _ := picked.slab(i/s.Panel, slab)
-			at := (s.start(int(row)/s.Panel, slab) + int(row)%s.Panel) * asm.PanelDims
-			copy(to[i%s.Panel][:], read(at, at+asm.PanelDims))
+			to, _ := picked.panel(i/s.Stripe, panel)
+			at := (s.start(int(row)/s.Stripe, panel) + int(row)%s.Stripe) * asm.PanelDims
+			copy(to[i%s.Stripe][:], read(at, at+asm.PanelDims))
 		}
 	}
 	return picked
 }
 
-// setSteps fits a panel's steps to the greatest magnitude in each column.
-func (p Packed) setSteps(panel int, peaks []float32) {
+// setSteps fits a stripe's steps to the greatest magnitude in each column.
+func (p Packed) setSteps(stripe int, peaks []float32) {
 	const least = 1e-18 // anything less would make slow, denormal products
-	at := panel * p.Digits * len(peaks)
+	at := stripe * p.Digits * len(peaks)
 	for digit := range p.Digits {
 		for _, peak := range peaks {
 			p.Steps[at] = max(peak, least) / float32(int(asm.MaxLevel)<<(7*digit))
@@ -96,8 +99,8 @@ func (p Packed) setSteps(panel int, peaks []float32) {
 
 // Bound prepares p for [Packed.SetRow]. Values past the bound will be cut to it.
 func (p Packed) Bound(bound float32) {
-	for panel := range p.panels() {
-		p.setSteps(panel, slices.Repeat([]float32{bound}, Padded(p.Cols)))
+	for stripe := range p.stripes() {
+		p.setSteps(stripe, slices.Repeat([]float32{bound}, Padded(p.Cols)))
 	}
 }
 
@@ -105,9 +108,9 @@ func (p Packed) Bound(bound float32) {
 func (p Packed) SetRow(i int, values []float32) {
 	type part = [asm.PanelDims]float32
 	parts := offheap.Cast[part](values[:Padded(p.Cols)])
-	for slab := range p.slabs() {
-		rows, at := p.slab(i/p.Panel, slab)
-		asm.PackRow(&rows[i%p.Panel], &parts[slab%len(parts)], (*part)(p.Steps[at:]), (*part)(p.perSteps[at:]))
+	for panel := range p.panels() {
+		rows, at := p.panel(i/p.Stripe, panel)
+		asm.PackRow(&rows[i%p.Stripe], &parts[panel%len(parts)], (*part)(p.Steps[at:]), (*part)(p.perSteps[at:]))
 	}
 }
 
@@ -131,10 +134,10 @@ func (p Packed) Set(ctx context.Context, threads int, d Dense, scales []float32)
 	if err := each(func(first int, rows Dense) { asm.RaisePeaks(peaks.Wide(first/span), rows.Data) }); err != nil {
 		return err
 	}
-	for panel := range p.panels() {
+	for stripe := range p.stripes() {
 		highest := make([]float32, d.Stride())
-		asm.RaisePeaks(highest, peaks.Slice(panel*p.Panel/span, min(peaks.Rows, (panel+1)*p.Panel/span)).Data)
-		p.setSteps(panel, highest)
+		asm.RaisePeaks(highest, peaks.Slice(stripe*p.Stripe/span, min(peaks.Rows, (stripe+1)*p.Stripe/span)).Data)
+		p.setSteps(stripe, highest)
 	}
 	return each(func(first int, rows Dense) {
 		for i := range rows.Rows {

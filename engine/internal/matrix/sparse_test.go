@@ -9,23 +9,23 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// Both products are compared with float64, across panels, layers, digits and the pile's file.
+// Both products are compared with float64, across stripes, layers, digits and the spill's file.
 func TestProductsEqualTheNaiveOnes(t *testing.T) {
-	const rows, cols, dims = ShortPanel + 300, ShortPanel + 77, 70
+	const rows, cols, dims = ShortStripe + 300, ShortStripe + 77, 70
 	type entry struct {
 		row, column int
 		weight      float64
 	}
 	for digits, memory := range map[int]int64{1: 1 << 30, 3: 1000} {
-		random, pile := rand.New(rand.NewPCG(1, 2)), NewPile(job.Options{Memory: memory, TempDir: t.TempDir()})
-		defer pile.Close()
-		shape := func(rows int) Shape { return Shape{rows, dims, ShortPanel, digits} }
-		s := NewSparse(pile, []int{0, 100, ShortPanel, rows}, cols, 2)
+		random, spill := rand.New(rand.NewPCG(1, 2)), NewSpillBuffer(job.Options{Memory: memory, TempDir: t.TempDir()})
+		defer spill.Close()
+		shape := func(rows int) Shape { return Shape{rows, dims, ShortStripe, digits} }
+		s := NewSparse(spill, []int{0, 100, ShortStripe, rows}, cols, 2)
 		var entries []entry
-		for band := range len(s.Cuts) - 1 {
-			var b Band
-			b.Reset(s.Cuts[band+1]-s.Cuts[band], 2, shape(cols))
-			for row := s.Cuts[band]; row < s.Cuts[band+1]; row++ {
+		for block := range len(s.Cuts) - 1 {
+			var b Block
+			b.Reset(s.Cuts[block+1]-s.Cuts[block], 2, shape(cols))
+			for row := s.Cuts[block]; row < s.Cuts[block+1]; row++ {
 				// The heaviest weight is level 127, so that none is rounded.
 				part := Part{Hi: cols, Scale: float32(1 + row%3), Rising: row%2 == 0}
 				part.Floors = []float32{63.5 * part.Scale, 9.5 * part.Scale}
@@ -35,9 +35,9 @@ func TestProductsEqualTheNaiveOnes(t *testing.T) {
 				}
 				b.AddRow(part)
 			}
-			s.SetBand(band, &b)
+			s.SetBlock(block, &b)
 		}
-		transposed, err := s.Transpose(t.Context(), 3, pile)
+		transposed, err := s.Transpose(t.Context(), 3, spill)
 		if err != nil {
 			t.Fatal(err)
 		}

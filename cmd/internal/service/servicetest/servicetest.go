@@ -45,7 +45,7 @@ func Build(t testing.TB, corpus string) service.Paths {
 // BuildSpace makes or replaces a space in which every word has a row.
 func BuildSpace(t testing.TB, path, corpus string, rules text.Rules) {
 	settings := space.Default()
-	settings.SetRounds(0)
+	settings.Rounds = 0
 	settings.MinCount, settings.MinContext, settings.Thin = 1, 1, 0
 	_, err := space.Build(t.Context(), path, indextest.Corpus(t, corpus, text.Format{Rules: rules}, 0), settings, job.Options{})
 	Must(t, err)

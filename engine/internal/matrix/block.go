@@ -9,23 +9,22 @@ import (
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// A Band is some consecutive rows of a sparse matrix. Its entries are sorted by
+// A Block is some consecutive rows of a sparse matrix. Its entries are sorted by
 // weight into layers, so that a rough product can take only the heaviest. Each
-// layer has a tile for each panel of columns. A tile is the end of each row, and
+// layer has a tile for the columns that meet each stripe of the dense side. A tile is the end of each row, and
 // then the rows' entries; or nothing, if it has none.
-type Band struct {
-	panel, layers int
-	tiles         [][]uint32 // by panel and layer
-	scales        []float32  // of each row that is filled: the weight that a level stands for
-	rows          int
+type Block struct {
+	stripe, layers int
+	tiles          [][]uint32 // by stripe and layer
+	scales         []float32  // of each row that is filled: the weight that a level stands for
+	rows           int
 }
 
 // Reset empties b, and gives it a shape: it is to multiply a matrix like p.
 // Rows are then filled in order.
-func (b *Band) Reset(rows, layers int, p Shape) {
-	b.rows, b.layers, b.panel, b.scales = rows, layers, p.Panel, b.scales[:0]
-	n := layers * p.panels()
-	b.tiles = slices.Grow(b.tiles[:0], n)[:n]
+func (b *Block) Reset(rows, layers int, p Shape) {
+	n := layers * p.stripes()
+	*b = Block{p.Stripe, layers, slices.Grow(b.tiles[:0], n)[:n], b.scales[:0], rows}
 	for i, tile := range b.tiles {
 		b.tiles[i] = append(tile[:0], make([]uint32, rows)...)
 	}
@@ -43,22 +42,25 @@ type Part struct {
 	Floors []float32
 }
 
+// farColumns pad a row with entries that no stripe takes.
 var farColumns = slices.Repeat([]uint32{math.MaxUint32}, asm.ChooseBlock)
 
 // AddRow fills the next row with parts, whose slices it may lengthen.
-func (b *Band) AddRow(parts ...Part) {
+func (b *Block) AddRow(parts ...Part) {
 	peak := float32(1e-12) // anything less would make slow, denormal products
 	for i := range parts {
-		p, spare := &parts[i], -len(parts[i].Weights)&(asm.ChooseBlock-1)
-		p.Columns, p.Weights = append(p.Columns, farColumns[:spare]...), append(p.Weights, make([]float32, spare)...)
+		p := &parts[i]
+		padding := -len(p.Weights) & (asm.ChooseBlock - 1)
+		p.Columns = append(p.Columns, farColumns[:padding]...)
+		p.Weights = append(p.Weights, make([]float32, padding)...)
 		var peaks [asm.PeakBlock]float32
 		asm.RaisePeaks(peaks[:], p.Weights)
 		peak = max(peak, p.Scale*asm.Greatest(&peaks))
 	}
 	scale := peak / asm.MaxLevel
 	for _, p := range parts {
-		for panel := p.Lo / b.panel; panel*b.panel < p.Hi; panel++ {
-			c := asm.Choice{First: uint32(panel * b.panel), Columns: uint32(b.panel), Least: math.MaxFloat32, PerLevel: p.Scale / scale}
+		for stripe := p.Lo / b.stripe; stripe*b.stripe < p.Hi; stripe++ {
+			c := asm.Choice{First: uint32(stripe * b.stripe), Columns: uint32(b.stripe), Least: math.MaxFloat32, PerLevel: p.Scale / scale}
 			columns, weights := p.Columns, p.Weights
 			if p.Rising {
 				lo, _ := slices.BinarySearch(columns, c.First)
@@ -67,8 +69,10 @@ func (b *Band) AddRow(parts ...Part) {
 				columns, weights = columns[lo:hi], weights[lo:hi]
 			}
 			for layer, floor := range p.Floors {
-				if c.Least, c.Below = max(floor, scale/2)/p.Scale, c.Least; c.Least < c.Below {
-					tile := &b.tiles[panel*b.layers+layer]
+				c.Below = c.Least
+				c.Least = max(floor, scale/2) / p.Scale
+				if c.Least < c.Below {
+					tile := &b.tiles[stripe*b.layers+layer]
 					if cap(*tile)-len(*tile) < len(weights)+asm.EntryGroup { // append would grow it by only a quarter
 						*tile = slices.Grow(*tile, len(*tile)+len(weights)+asm.EntryGroup)
 					}
@@ -81,15 +85,15 @@ func (b *Band) AddRow(parts ...Part) {
 }
 
 // AddOnes fills the next row with a 1 at each of columns, in the first layer.
-func (b *Band) AddOnes(columns []uint32) {
+func (b *Block) AddOnes(columns []uint32) {
 	for _, column := range columns {
-		tile := &b.tiles[column/uint32(b.panel)*uint32(b.layers)]
+		tile := &b.tiles[column/uint32(b.stripe)*uint32(b.layers)]
 		*tile = append(*tile, asm.PackEntry(column, 1))
 	}
 	b.endRow(1)
 }
 
-func (b *Band) endRow(scale float32) {
+func (b *Block) endRow(scale float32) {
 	for i, tile := range b.tiles {
 		end := inGroups(len(tile) - b.rows)
 		b.tiles[i] = append(tile, 0, 0, 0)[:b.rows+end]
@@ -101,29 +105,29 @@ func (b *Band) endRow(scale float32) {
 func inGroups(entries int) int { return (entries + asm.EntryGroup - 1) &^ (asm.EntryGroup - 1) }
 
 // Mul sets dst, which has b's rows, to b·p.
-func (b *Band) Mul(dst Dense, p Packed) {
+func (b *Block) Mul(dst Dense, p Packed) {
 	clear(dst.Data)
-	for slab := range p.slabs() {
-		for panel := range p.panels() {
-			mulTiles(dst, b.tiles[panel*b.layers:][:b.layers], b.scales, p, panel, slab)
+	for panel := range p.panels() {
+		for stripe := range p.stripes() {
+			mulTiles(dst, b.tiles[stripe*b.layers:][:b.layers], b.scales, p, stripe, panel)
 		}
 	}
 }
 
-// mulTiles adds to dst the product of a panel's tiles and one of its slabs.
-func mulTiles(dst Dense, tiles [][]uint32, scales []float32, p Packed, panel, slab int) {
-	rows, steps := p.slab(panel, slab)
-	cached := p.Panel != ShortPanel
+// mulTiles adds to dst the product of a stripe's tiles and one of its panels.
+func mulTiles(dst Dense, tiles [][]uint32, scales []float32, p Packed, stripe, panel int) {
+	rows, steps := p.panel(stripe, panel)
+	cached := p.Stripe != ShortStripe
 	for _, tile := range tiles {
 		if len(tile) <= dst.Rows {
 			continue
 		}
-		if !cached && len(tile)-dst.Rows > ShortPanel/4 { // reading a slab in order is quicker than missing on it at random
-			asm.Prefetch(rows, slabLines()[:p.height(panel)])
+		if !cached && len(tile)-dst.Rows > ShortStripe/4 { // reading a panel in order is quicker than missing on it at random
+			asm.Prefetch(rows, panelLines()[:p.height(stripe)])
 			cached = true
 		}
-		asm.Accumulate(dst.Data[slab*asm.PanelDims%dst.Stride():], dst.Stride(), tile[dst.Rows:], tile[:dst.Rows], scales, rows, (*[asm.PanelDims]float32)(p.Steps[steps:]))
+		asm.Accumulate(dst.Data[panel*asm.PanelDims%dst.Stride():], dst.Stride(), tile[dst.Rows:], tile[:dst.Rows], scales, rows, (*[asm.PanelDims]float32)(p.Steps[steps:]))
 	}
 }
 
-var slabLines = sync.OnceValue(func() []uint32 { return vocab.Sequence(ShortPanel) })
+var panelLines = sync.OnceValue(func() []uint32 { return vocab.Sequence(ShortStripe) })

@@ -1,0 +1,131 @@
+package train
+
+import (
+	"context"
+
+	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/matrix"
+	"github.com/lexspace/lexspace/engine/internal/spacefile"
+	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
+)
+
+// trainingRows is how many of the commonest words the spelling is learned from.
+const trainingRows = 1 << rowBits
+
+// A projector turns weighted rows into vectors.
+type projector struct {
+	*trainer
+	weights  *weighted
+	tail     *tail
+	model    *Model
+	training matrix.Dense // the first rows' centred vectors, if the model was learned from them
+}
+
+// workers leaves each room for eight blocks of vectors: it works on two, reads their entries, and has output waiting.
+func (p *projector) workers() int { return p.opts.WorkersWith(8 * 4 * blockRows * p.Dims) }
+
+// project sets dst to the unit vectors that a block's contexts give.
+func (p *projector) project(dst matrix.Dense, block int, scratch *[]uint32) error {
+	if err := p.weights.all.MulBlock(dst, block, p.model.basis, scratch); err != nil || p.Plain {
+		return err
+	}
+	err := p.tail.each(block, 0, scratch, func(row int, vector []float32, weight float32) {
+		const faint = 0.3 // a shorter projection is mostly noise, and is not scaled up to length 1
+		own := dst.Row(row - p.weights.all.Cuts[block])
+		asm.Mix(own, (1-weight)/max(length(own), faint), vector, weight)
+	})
+	for i := range dst.Rows {
+		toUnit(dst.Wide(i))
+	}
+	return err
+}
+
+// projectTrainingRows projects the commonest words, learns the core's mean vector, and centres them.
+func (p *projector) projectTrainingRows(ctx context.Context, arena *offheap.Arena) error {
+	cuts := p.weights.all.Cuts
+	blocks := blocksFor(cuts, trainingRows)
+	p.training = matrix.ReuseDense(arena, cuts[blocks], p.Dims)
+	scratch := make([][]uint32, p.workers())
+	err := parallel.For(ctx, p.workers(), blocks, func(worker, block int) error {
+		return p.project(p.training.Slice(cuts[block], cuts[block+1]), block, &scratch[worker])
+	})
+	if err != nil {
+		return err
+	}
+	p.model.mean = make([]float32, p.Dims)
+	rows := min(p.training.Rows, p.Core)
+	for i := range rows {
+		asm.Mix(p.model.mean, 1, p.training.Row(i), 1/float32(rows+1)) // one more, so that a lone word keeps a vector
+	}
+	return parallel.Spans(ctx, p.workers(), p.training.Rows, blockRows, func(_, lo, hi int) { p.model.centre(p.training.Slice(lo, hi)) })
+}
+
+// vectors returns the source of the finished vectors. Its buffers live in arena.
+func (p *projector) vectors(arena *offheap.Arena) spacefile.Source {
+	type buffers struct {
+		projected, spelled matrix.Dense
+		scratch            []uint32
+		speller            speller
+	}
+	workers := make([]buffers, p.workers())
+	for i := range workers {
+		workers[i].projected = matrix.ReuseDense(arena, min(blockRows, len(p.Words)), p.Dims)
+		workers[i].spelled = matrix.ReuseDense(arena, min(blockRows, len(p.Words)), p.Dims)
+	}
+	cuts := p.weights.all.Cuts
+	fill := func(worker, block int, add func([]float32)) error {
+		b := &workers[worker]
+		lo, hi := cuts[block], cuts[block+1]
+		vectors, spelled := b.projected.Slice(0, hi-lo), b.spelled.Slice(0, hi-lo)
+		if hi <= p.training.Rows {
+			vectors = p.training.Slice(lo, hi)
+		} else {
+			if err := p.project(vectors, block, &b.scratch); err != nil {
+				return err
+			}
+			p.model.centre(vectors)
+		}
+		if p.Spelling > 0 {
+			b.speller.spell(spelled, p.model.spelling, p.Words[lo:hi])
+		}
+		for i := range vectors.Rows {
+			vector := vectors.Wide(i)
+			if !p.Wanted(lo + i) {
+				clear(vector)
+			} else if p.Spelling > 0 && length(vector) > 0 {
+				addSpelling(vector, spelled.Wide(i), float32(p.Spelling))
+			}
+			add(vector[:p.Dims])
+		}
+		return nil
+	}
+	return spacefile.Source{Cuts: cuts, Workers: len(workers), Fill: fill}
+}
+
+// centre takes the mean from the unit vectors in d, and scales them back to length 1.
+func (m *Model) centre(d matrix.Dense) {
+	for i := 0; i < d.Rows && len(m.mean) > 0; i++ {
+		if row := d.Row(i); length(row) > 0 {
+			asm.Mix(row, 1, m.mean, -1)
+			toUnit(row)
+		}
+	}
+}
+
+// tiny is a length that is zero but for rounding.
+const tiny = 1e-9
+
+// toUnit scales a vector to length 1. A tiny one becomes zero, and is reported as false.
+func toUnit(vector []float32) bool {
+	size := length(vector)
+	if size < tiny {
+		clear(vector)
+		return false
+	}
+	asm.Mix(vector, 1/size, vector, 0)
+	return true
+}
+
+func length(vector []float32) float32 { return float32(vec.Length(vector)) }

@@ -1,0 +1,179 @@
+// Package train turns a corpus into word vectors, as a straight line of stages:
+//
+//	vocabulary.go   choose the words that get rows
+//	contexts.go     choose the contexts, and give them columns
+//	package count   count each word's contexts
+//	weigh.go        turn a row's counts into weights
+//	labels.go       plain Random Indexing ends here: add up the contexts' labels
+//	weighted.go     or else keep the weights as a sparse matrix
+//	tail.go         weigh apart the words whose contexts are all rare
+//	basis.go        learn a basis by reflection
+//	project.go      put each row through it
+//	spelling.go     and add what its character n-grams say
+//
+// [Run] calls them in that order.
+package train
+
+import (
+	"context"
+
+	"github.com/lexspace/lexspace/engine/internal/count"
+	"github.com/lexspace/lexspace/engine/internal/matrix"
+	"github.com/lexspace/lexspace/engine/internal/spacefile"
+	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A Plan is the part of a space's settings that training needs. space.Settings documents its fields.
+type Plan struct {
+	Labels
+	Left, Right            []float64
+	ByDocument, Plain      bool
+	Order, Weights         string
+	MinContext, MaxContext uint64
+	Subsample              float64
+	Rounds, Core           int
+	Power, Sides, Spelling float64
+}
+
+// An Input is all that training starts from.
+type Input struct {
+	Plan
+	*Vocabulary
+	Corpus     *index.Corpus
+	Reference  Reference
+	Model      *Model             // nil if it is to be learned
+	First, End int                // the rows to make, one or more; learning needs them all
+	Wanted     func(row int) bool // the other rows are zero
+}
+
+// A trainer is what every stage reads, and none changes.
+type trainer struct {
+	Input
+	opts job.Options
+}
+
+// Run makes the input's vectors, while its corpus is in use. It gives write their
+// source, and the model if there is one. Both live until write returns.
+func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.Source, *Model) error) error {
+	t := &trainer{in, opts}
+	counts, err := t.count(ctx)
+	if err != nil {
+		return err
+	}
+	defer counts.Close()
+
+	if t.Rounds == 0 {
+		cursors, free := counts.Cursors(counts.Readers(2 * 4 * count.BatchRows * t.Dims))
+		defer free()
+		vectors, err := t.sumLabels(ctx, counts, cursors)
+		if err != nil {
+			return err
+		}
+		return write(vectors, nil)
+	}
+
+	spill := matrix.NewSpillBuffer(opts)
+	defer spill.Close()
+	weights, err := t.weighRows(ctx, counts, spill)
+	if err != nil {
+		return err
+	}
+	tail, err := t.weighTail(ctx, counts, weights, spill)
+	if err != nil {
+		return err
+	}
+	counts.Close()
+
+	var arena offheap.Arena
+	defer arena.Recycle(opts)
+	p := &projector{trainer: t, weights: weights, tail: tail, model: in.Model}
+	if in.Model == nil {
+		err = p.learn(ctx, &arena)
+	} else {
+		err = tail.relabel(ctx, in.Model.tailLabels)
+	}
+	if err != nil {
+		return err
+	}
+	return write(p.vectors(&arena), p.model)
+}
+
+// counts are each word's contexts, and the means to weigh them.
+type counts struct {
+	*count.Table
+	weigher *weigher
+	entropy []float32 // for entropy weights with a window: each row's factor as a context
+}
+
+// count counts the contexts of the rows that are wanted: all of them, or for reflection the core's.
+func (t *trainer) count(ctx context.Context) (c counts, err error) {
+	plan := count.Plan{Values: t.values, Counts: t.Counts, First: t.First, End: t.End, Spend: true}
+	plan.Keep = t.Reference.keepChances(t.subsampler(), len(t.Words))
+	if t.Rounds == 0 {
+		plan.Only = t.Wanted
+	}
+	if t.ByDocument { // they are known only once they are counted
+		if c.Table, err = count.New(ctx, t.Corpus, plan, t.opts); err == nil {
+			c.weigher = t.newWeigher(t.documentLayout(c.Lengths, t.Rounds > 0), nil)
+		}
+		return c, err
+	}
+	if t.Weights == Entropy {
+		if c.entropy, err = t.entropyFactors(ctx, plan.Keep); err != nil {
+			return c, err
+		}
+	}
+	l, err := t.windowLayout(t.Rounds > 0)
+	if err != nil {
+		return c, err
+	}
+	plan.Taps = l.taps
+	c.weigher = t.newWeigher(l, c.entropy)
+	c.Table, err = count.New(ctx, t.Corpus, plan, t.opts)
+	return c, err
+}
+
+// learn gives the projector a model, which lives in arena.
+func (p *projector) learn(ctx context.Context, arena *offheap.Arena) error {
+	var scratch offheap.Arena
+	defer scratch.Recycle(p.opts)
+	contexts, err := p.reflect(ctx, p.weights, &scratch)
+	if err != nil {
+		return err
+	}
+	gram, err := contexts.Gram(ctx, p.opts.Workers())
+	if err != nil {
+		return err
+	}
+
+	// The eigenvectors take one thread, so the others do what needs no basis.
+	m := new(Model)
+	p.model = m
+	var scaling *mat.Dense
+	var ngrams []sharedNgram
+	err = parallel.For(ctx, p.opts.Workers(), 2, func(_, task int) (err error) {
+		if task == 0 {
+			scaling, err = p.levelling(gram, p.weights.core.Rows())
+		} else if ngrams, err = p.sharedNgrams(ctx, p.weights); err == nil {
+			m.tailLabels, err = p.tail.reflect(ctx)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if m.basis, err = p.finishBasis(ctx, p.weights.layout, contexts, scaling, arena); err != nil || p.Plain {
+		return err
+	}
+	scratch.Recycle(p.opts)
+
+	if err := p.projectTrainingRows(ctx, arena); err != nil || p.Spelling == 0 {
+		return err
+	}
+	m.spelling, err = learnSpelling(ctx, p.opts.Workers(), ngrams, p.training, arena)
+	return err
+}

@@ -1,0 +1,127 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/lexspace/lexspace/engine/internal/count"
+	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/lexspace/lexspace/index/vocab"
+)
+
+// A Vocabulary is the words of a corpus that get rows, in row order.
+type Vocabulary struct {
+	Words  []string
+	Counts []uint64
+	Common int    // rows of words that are common enough; those after are only counted
+	Total  uint64 // words in the corpus, with a row or not
+
+	values [][]uint32 // for each part of the corpus, what each of its ids is to the counter
+}
+
+// Limits say which words are common enough for a row.
+type Limits struct {
+	MinCount uint64
+	MaxWords int                    // 0 for all
+	Also     func(word string) bool // if not nil, accepts rarer words, whose rows come last
+}
+
+// Common returns how many of the words with these falling counts are common enough.
+func (l Limits) Common(counts []uint64) int {
+	rows := countAbove(counts, l.MinCount-1)
+	if l.MaxWords > 0 {
+		return min(rows, l.MaxWords)
+	}
+	return rows
+}
+
+// countAbove returns how many of the falling counts are above n.
+func countAbove(counts []uint64, n uint64) int {
+	return sort.Search(len(counts), func(i int) bool { return counts[i] <= n })
+}
+
+// Choose gives a row to each form within the limits. It uses f up.
+func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vocabulary, error) {
+	also := func(id uint32) bool { return limits.Also != nil && limits.Also(f.Words[id]) }
+	v := &Vocabulary{values: f.IDs}
+	var chosen []uint32
+	valueOf := make([]uint32, len(f.Words)) // count.Skip unless it is set
+	for id, n := range f.Counts {
+		if n == 0 {
+			continue
+		}
+		v.Total += n
+		valueOf[id] = count.Blank
+		if n >= limits.MinCount || also(uint32(id)) {
+			chosen = append(chosen, uint32(id))
+		}
+	}
+	if v.Total == 0 {
+		return nil, errors.New("the corpus has no words, only punctuation or stop words")
+	}
+	if most := slices.Max(f.Counts); most < limits.MinCount {
+		return nil, fmt.Errorf("none of the corpus's %d words occurs %d times, the minimum count (the commonest occurs %d); give more text or lower Settings.MinCount",
+			v.Total, limits.MinCount, most)
+	}
+	if err := vocab.Rank(ctx, chosen, f.Words, f.Counts, opts); err != nil {
+		return nil, err
+	}
+	v.Common = limits.Common(vocab.Pick(f.Counts, chosen))
+	rare := slices.DeleteFunc(chosen[v.Common:], func(id uint32) bool { return !also(id) })
+	chosen = chosen[:v.Common+len(rare)]
+	v.Words, v.Counts = vocab.Pick(f.Words, chosen), vocab.Pick(f.Counts, chosen)
+	for row, id := range chosen {
+		valueOf[id] = count.FirstRow + uint32(row)
+	}
+	return v, parallel.For(ctx, opts.Workers(), len(v.values), func(_, part int) error {
+		for id, form := range v.values[part] {
+			v.values[part][id] = valueOf[form]
+		}
+		return nil
+	})
+}
+
+// Forms are the distinct forms of a corpus's tokens. What is no word has a form whose count is 0.
+type Forms struct {
+	Words  []string
+	Counts []uint64
+	IDs    [][]uint32 // for each part of the corpus, the form of each of its ids
+}
+
+// GatherForms finds the forms of a corpus that is in use. formOf gives a word's
+// form, or "" for a stop word. If it is nil, each word is its own form.
+func GatherForms(ctx context.Context, corpus *index.Corpus, formOf func(word string) string, opts job.Options) (Forms, error) {
+	var union vocab.Union
+	var ids [][]uint32
+	for _, part := range corpus.Parts {
+		words, wordCounts := part.Vocabulary()
+		forms, counts := make([]string, len(words)), make([]uint64, len(words))
+		err := parallel.Spans(ctx, opts.Workers(), len(words), 8192, func(_, lo, hi int) {
+			for id := lo; id < hi; id++ {
+				if !corpus.Rules.IsWord(words[id]) {
+					continue
+				}
+				forms[id] = words[id]
+				if formOf != nil {
+					forms[id] = formOf(words[id])
+				}
+				if forms[id] != "" {
+					counts[id] = wordCounts[id]
+				}
+			}
+		})
+		if err != nil {
+			return Forms{}, err
+		}
+		if len(corpus.Parts) == 1 && formOf == nil { // nothing to merge
+			return Forms{forms, counts, [][]uint32{vocab.Sequence(len(forms))}}, nil
+		}
+		ids = append(ids, union.AddAll(forms, counts, opts))
+	}
+	return Forms{union.Words, union.Counts, ids}, nil
+}
