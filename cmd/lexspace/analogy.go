@@ -20,7 +20,8 @@ B - A + C, those three left out, each with its cosine.`,
 				if err != nil {
 					return suggestGuess(err, s, q.Guess)
 				}
-				out, source := newGuessTable(cmd, q.Guess, "word", "cosine"), noteSources(cmd, args[1:], sources[:])
+				out := newGuessTable(cmd, q.Guess, "word", "cosine")
+				source := noteSources(cmd, args[1:], sources[:])
 				for _, n := range nearest {
 					out.rowFrom(source, n.Word, fixed(n.Cosine, 6))
 				}

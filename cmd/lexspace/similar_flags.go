@@ -69,7 +69,11 @@ func (f *queryFlags) add(cmd *cobra.Command) {
 // use calls use with the space at path open, and the query that the flags make.
 func (f *queryFlags) use(cmd *cobra.Command, path string, use func(*space.Space, space.Query) error) (err error) {
 	q := f.query
-	if q.Threads = threads(cmd); cmd.Flags().Changed("min-cosine") {
+	q.Threads = threads(cmd)
+	if q.Top < 1 {
+		return usagef("--top must be 1 or more, not %d", q.Top)
+	}
+	if cmd.Flags().Changed("min-cosine") {
 		q.MinCosine = &f.minCosine
 	}
 	if err := q.Check(); err != nil {

@@ -24,10 +24,12 @@ as stored; that of a phrase or a guess has length 1.`,
 				return err
 			}
 			return useSpace(args[0], func(s *space.Space) (failed error) {
-				out, vector := newGuessTable(cmd, guess, "word", "vector"), make(spacedValues, s.Dims())
+				out := newGuessTable(cmd, guess, "word", "vector")
+				vector := make(spacedValues, s.Dims())
 				for _, word := range args[1:] {
 					source, err := s.Locate(vector, word, guess)
-					if failed = errors.Join(failed, err); err == nil {
+					failed = errors.Join(failed, err)
+					if err == nil {
 						noteSource(cmd, word, source)
 						out.rowFrom(source, word, vector)
 					}

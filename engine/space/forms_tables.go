@@ -1,13 +1,5 @@
 package space
 
-// A space's forms are stored in up to four word tables, each only if it is not empty:
-//
-//	forms.stop*     the stop words
-//	forms.listed*   the words that have lemmas; a count is an id in the next table
-//	forms.lemmas*   the lemmas
-//	forms.classes*  the words whose commonest class is not that of their form;
-//	                a count is the class's place in forms.Classes
-
 import (
 	"maps"
 	"slices"
@@ -20,6 +12,7 @@ import (
 )
 
 // formTables serve a build from memory and queries from the file. An empty one is nil.
+// docs/format-space.md says what their counts mean.
 type formTables struct{ stop, listed, lemmas, classes *vocab.Table }
 
 type formSection struct {
