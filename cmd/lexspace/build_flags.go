@@ -5,6 +5,7 @@ package main
 import (
 	"strings"
 
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/tagger"
@@ -13,12 +14,12 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func addOutputFlags(cmd *cobra.Command, t *request.Target, usage string) {
+func addOutputFlags(cmd *cobra.Command, t *output.Target, usage string) {
 	addOptionalOutputFlags(cmd, t, usage)
 	cmd.MarkFlagRequired("output")
 }
 
-func addOptionalOutputFlags(cmd *cobra.Command, t *request.Target, usage string) {
+func addOptionalOutputFlags(cmd *cobra.Command, t *output.Target, usage string) {
 	cmd.Flags().StringVarP(&t.Output, "output", "o", "", usage)
 	cmd.Flags().BoolVar(&t.Force, "force", false, "let the output replace an input, or something of another kind")
 }

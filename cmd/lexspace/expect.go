@@ -6,7 +6,9 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/engine/interop"
@@ -23,7 +25,7 @@ type expectation struct {
 	query      expect.Query
 	all, why   bool
 	lines      int
-	out, words request.Target
+	out, words output.Target
 	bad        int // lines
 }
 
@@ -176,8 +178,8 @@ func (e *expectation) save(m expect.Model) error {
 		return fmt.Errorf("%s was not written, since it needs a row for each line: remove the blank line %d", e.out.Output, blank)
 	}
 	inputs := []string{e.source.path}
-	isMatrix := func(path string) bool { return holdsVectors(path, interop.Npy) }
-	isItsWords := func(path string) bool { return !e.out.IsStream() && isMatrix(e.out.Output) && isWordList(path) }
+	isMatrix := func(path string) bool { return output.IsExport(path, "", interop.Npy) }
+	isItsWords := func(path string) bool { return isMatrix(e.out.Output) && strings.HasSuffix(path, ".words.txt") }
 	err = e.out.Write(inputs, isMatrix, func(matrix io.Writer) error {
 		return e.words.Write(inputs, isItsWords, func(words io.Writer) error {
 			return expect.WriteNpy(e.cmd.Context(), matrix, words, m, gaps, e.query.Punctuation, job.Options{Threads: threads(e.cmd)})

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"strings"
-
-	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/cmd/internal/request"
-	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/spf13/cobra"
 )
 
@@ -45,8 +41,3 @@ second file, one a line.`,
 	cmd.MarkFlagRequired("format")
 	return cmd
 }
-
-func holdsVectors(path string, format interop.Format) bool { return output.IsExport(path, "", format) }
-
-// isWordList reports whether a file is named as a matrix's words are by default.
-func isWordList(path string) bool { return strings.HasSuffix(path, ".words.txt") }

@@ -54,7 +54,7 @@ func TestLibrariesNameOptionsByTheirFields(t *testing.T) {
 	addFlagNames(flags, newRoot())
 	flag := regexp.MustCompile(`(?:^|[^-\w])--([a-z][-a-z0-9]*)`)
 	field := regexp.MustCompile(`\b(Format|Rules|Forms|Build|\w*(Settings|Options|Query))\.[A-Z]\w*`)
-	for _, root := range []string{"../../engine", "../../index", "../internal/request"} {
+	for _, root := range []string{"../../engine", "../../index", "../internal/request", "../internal/output"} {
 		eachString(t, root, func(at token.Position, literal string) {
 			for _, match := range flag.FindAllStringSubmatch(literal, -1) {
 				if flags[match[1]] {

@@ -13,6 +13,7 @@ import (
 	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/cmd/internal/request"
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/spf13/cobra"
 )
@@ -77,8 +78,8 @@ func startWork(cmd *cobra.Command, path string) (*work, error) {
 	}
 	w.TempDir, _ = cmd.Flags().GetString("temp-dir")
 	if w.TempDir != "" {
-		probe := output.File{Path: filepath.Join(w.TempDir, "a temporary file"), Force: true}
-		if err := probe.Check(); err != nil {
+		probe := output.Target{Output: filepath.Join(w.TempDir, "a temporary file"), Force: true}
+		if err := probe.Check(space.Kind); err != nil {
 			return nil, err
 		}
 	} else if path != "" {

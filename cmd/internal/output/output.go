@@ -12,28 +12,58 @@ import (
 	"github.com/lexspace/lexspace/index/store"
 )
 
-// A File is a place to write. What is there may go if it is empty or
-// replaceable, and is no input.
-type File struct {
-	Path        string
-	Inputs      []string
-	Replaceable func(path string) bool
-	Force       bool   // lets anything go
-	HowToForce  string // ends a refusal, as in "give --force"
+// ErrUnnamed refuses an output that is no place for a saved file.
+var ErrUnnamed = errors.New("give Build.Output a file name")
+
+// A Target is a place to write. Unless it is forced, a file there may go only
+// if it is no input, and is empty or of the kind that will be written.
+type Target struct {
+	Output string `json:"output"`
+	Force  bool   `json:"force"`
 }
 
-// Check refuses, before any long work, a file that cannot be written or should not be replaced.
-func (f File) Check() error {
-	pending, err := f.pending()
+// CheckNamed returns [ErrUnnamed] for no name, and for standard output.
+func (t Target) CheckNamed() error {
+	if t.Output == "" || t.Output == "-" {
+		return ErrUnnamed
+	}
+	return nil
+}
+
+// Check refuses, before any long work, a model's file that cannot be written or should not be replaced.
+func (t Target) Check(kind store.Kind, inputs ...string) error {
+	pending, err := t.create(inputs, func(path string) bool {
+		found, err := store.KindOf(path)
+		return err == nil && found == kind
+	})
 	if err == nil {
 		pending.Discard()
 	}
 	return err
 }
 
-// Write checks the file, and gives it what produce writes. It appears only once it is whole.
-func (f File) Write(produce func(io.Writer) error) error {
-	pending, err := f.pending()
+func (t Target) isStdout() bool { return t.Output == "-" || t.Output == "/dev/stdout" }
+
+// IsStream reports whether the target is standard output, a pipe or a device.
+func (t Target) IsStream() bool {
+	info, err := os.Stat(t.Output)
+	return t.isStdout() || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+// Write gives the target what produce writes. A stream is written directly,
+// and a file appears only once it is whole.
+func (t Target) Write(inputs []string, sameKind func(path string) bool, produce func(io.Writer) error) error {
+	if t.isStdout() {
+		return produce(os.Stdout)
+	}
+	if t.IsStream() {
+		stream, err := os.OpenFile(t.Output, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(produce(stream), stream.Close())
+	}
+	pending, err := t.create(inputs, sameKind)
 	if err != nil {
 		return err
 	}
@@ -44,31 +74,26 @@ func (f File) Write(produce func(io.Writer) error) error {
 	return pending.Publish()
 }
 
-func (f File) pending() (*store.PendingFile, error) {
-	old, err := os.Stat(f.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot write %s: %w", f.Path, errors.Unwrap(err))
+func (t Target) create(inputs []string, sameKind func(path string) bool) (*store.PendingFile, error) {
+	if err := t.CheckNamed(); err != nil {
+		return nil, err
 	}
-	if err == nil && old.Mode().IsRegular() && !f.Force {
-		const refusal = "%s is %s, and the output would replace it; choose another name or %s"
-		for _, input := range f.Inputs {
+	old, err := os.Stat(t.Output)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot write %s: %w", t.Output, errors.Unwrap(err))
+	}
+	if err == nil && old.Mode().IsRegular() && !t.Force {
+		const refusal = "%s is %s, and the output would replace it; choose another name or give Build.Force"
+		for _, input := range inputs {
 			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-				return nil, fmt.Errorf(refusal, f.Path, "an input", f.HowToForce)
+				return nil, fmt.Errorf(refusal, t.Output, "an input")
 			}
 		}
-		if old.Size() > 0 && !f.Replaceable(f.Path) {
-			return nil, fmt.Errorf(refusal, f.Path, "a file of another kind", f.HowToForce)
+		if old.Size() > 0 && !sameKind(t.Output) {
+			return nil, fmt.Errorf(refusal, t.Output, "a file of another kind")
 		}
 	}
-	return store.CreatePending(f.Path)
-}
-
-// OfKind tells whether a file is one of our own, of the given kind.
-func OfKind(kind store.Kind) func(path string) bool {
-	return func(path string) bool {
-		found, err := store.KindOf(path)
-		return err == nil && found == kind
-	}
+	return store.CreatePending(t.Output)
 }
 
 // IsExport reports whether a regular file holds vectors in a format, and whether
@@ -78,7 +103,8 @@ func IsExport(matrix, words string, format interop.Format) bool {
 	for i, path := range []string{matrix, words} {
 		if i > 0 && path == "" {
 			break
-		} else if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		}
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			return false
 		}
 		file, err := os.Open(path)

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/lexspace/lexspace/cmd/internal/option"
+	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/engine/space"
@@ -24,7 +25,7 @@ import (
 // A Build asks for one output. The command binds its flags to these fields, and
 // [Parse] reads them from JSON. docs/library.md says what each means.
 type Build struct {
-	Target
+	output.Target
 	Inputs []string    `json:"inputs"`
 	Data   io.Reader   `json:"-"` // one file's content, in place of Inputs
 	Format text.Format `json:"format"`
@@ -95,7 +96,9 @@ func (e usageError) Unwrap() error { return e.error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // IsUsage reports whether err is about the options, not about the files that they name.
-func IsUsage(err error) bool { return errors.As(err, new(usageError)) }
+func IsUsage(err error) bool {
+	return errors.As(err, new(usageError)) || errors.Is(err, output.ErrUnnamed)
+}
 
 // dataName is what messages and evidence call [Build.Data].
 const dataName = "memory"

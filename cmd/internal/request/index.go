@@ -20,7 +20,7 @@ func (b *Build) WriteIndex(ctx context.Context) (report IndexReport, err error) 
 	if err != nil {
 		return report, err
 	}
-	if err := b.checkNamed(); err != nil {
+	if err := b.CheckNamed(); err != nil {
 		return report, err
 	}
 	report.Grew = b.Append && index.Exists(b.Output)

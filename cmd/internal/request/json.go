@@ -67,6 +67,7 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 	if whole.Memory < 0 {
 		return nil, errors.New(`"memory" cannot be negative`)
 	}
+	b.Preset = cmp.Or(b.Preset, "default")
 	given := givenPaths(object, "")
 	b.Caller = Caller{
 		Job:    job.Options{Threads: int(whole.Threads), Memory: whole.Memory},
@@ -74,7 +75,7 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 		Warn:   func(string) {},
 		Inform: func(string) {},
 	}
-	return b, cmp.Or(b.checkNamed(), b.checkSources(kind))
+	return b, cmp.Or(b.CheckNamed(), b.checkSources(kind))
 }
 
 // givenPaths lists the values in an object, as in "settings.dims". Null and "" count as left out.

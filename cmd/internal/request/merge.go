@@ -16,7 +16,7 @@ func (b *Build) MergesIndexes() bool {
 
 // MergeIndexes joins indexes. The output may be one of them.
 func (b *Build) MergeIndexes(ctx context.Context) (index.Info, error) {
-	if err := b.checkNamed(); err != nil {
+	if err := b.CheckNamed(); err != nil {
 		return index.Info{}, err
 	}
 	report, err := index.Merge(ctx, b.Output, b.Inputs, index.MergeOptions{Force: b.Force, Distinct: b.Distinct}, b.Job)

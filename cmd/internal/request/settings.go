@@ -18,7 +18,7 @@ const PhrasePasses = 2
 
 // SpaceSettings returns the preset with the user's changes, checked, and with the lists that they name read.
 func (b *Build) SpaceSettings() (space.Settings, error) {
-	s, err := space.Preset(cmp.Or(b.Preset, "default"))
+	s, err := space.Preset(b.Preset)
 	if err != nil {
 		return s, usageError{err}
 	}

@@ -84,7 +84,7 @@ func (b *Build) Export(ctx context.Context) (space.Info, error) {
 		if b.Words == "" {
 			return s.Export(ctx, vectors, nil, format, b.Job)
 		}
-		return Target{b.Words, b.Force}.Write(inputs, isItsWords, func(words io.Writer) error {
+		return output.Target{Output: b.Words, Force: b.Force}.Write(inputs, isItsWords, func(words io.Writer) error {
 			return s.Export(ctx, vectors, words, format, b.Job)
 		})
 	})

@@ -148,7 +148,7 @@ class Builds(unittest.TestCase):
                 np.testing.assert_array_equal(back.matrix(), matrix)
         np.testing.assert_array_equal(np.load("npy"), matrix)
         self.assertRaisesRegex(lexspace.Error, "words", lexspace.import_vectors, "x.space", "npy")
-        for words_file, reason in (("v.space", "another kind"), ("./x.npy", "another file")):
+        for words_file, reason in (("v.space", "an input"), ("./x.npy", "another file")):
             self.assertRaisesRegex(lexspace.Error, reason, lexspace.export_vectors, "x.npy", "v.space", "npy", words=words_file)
         self.assertFalse(os.path.exists("x.npy"))
 
