@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/lexspace/lexspace/index/store"
@@ -17,13 +18,19 @@ var ErrBusy = errors.New("another process is writing this index; run again when 
 const lockName = ".lock"
 
 // A folder is an index's folder, held for writing. Segments are synced into it,
-// and then take effect all at once, when the next manifest is created. That
-// creation is exclusive, so a racing writer fails even where locks do not work.
+// and then take effect all at once, when the next manifest is created.
+//
+// The lock may not reach other nodes, so it only spares a second writer its work.
+// What keeps the index whole is that a manifest is created exclusively, and that each
+// writer shows a pending file, and no segment is cleared while a rival's is there.
 type folder struct {
-	dir     string
-	lock    *os.File
-	number  int  // of the last manifest, or 0
-	created bool // by us
+	dir      string
+	lock     *os.File
+	presence *store.Scratch
+	outrun   []string       // the pending files of writers that began before our commit, and so must fail
+	template store.Template // of new files: as private as the index is
+	number   int            // of the last manifest, or 0
+	created  bool           // by us
 }
 
 // update calls write with the folder dir held. Only force lets it be anything
@@ -34,13 +41,16 @@ func update(dir string, force bool, write func(*folder) error) error {
 	}
 	dir = filepath.Clean(dir)
 	info, err := os.Stat(dir)
+	if err != nil || force && info.Mode().IsRegular() {
+		dir = store.FollowLinks(dir)
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if Exists(standIn(dir)) { // a process died in the last step of replaceFile
 			_ = os.Rename(standIn(dir), dir) // if it fails, the index is made anew
 		}
 	case err != nil:
-		return cannotWrite(dir, err)
+		return store.WriteError(dir, err)
 	case info.Mode().IsRegular() && force:
 		return replaceFile(dir, write)
 	case info.Mode().IsRegular():
@@ -85,8 +95,10 @@ func replaceFile(path string, write func(*folder) error) error {
 	if err != nil {
 		return err
 	}
+	f.template = store.Template{}.Like(path)
 	err = write(f)
-	if f.release(); err != nil {
+	f.release()
+	if err != nil {
 		return err
 	}
 	if err := os.Remove(path); err != nil {
@@ -101,31 +113,33 @@ func replaceFile(path string, write func(*folder) error) error {
 func holdFolder(dir string) (*folder, error) {
 	err := os.Mkdir(dir, 0o777)
 	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, cannotWrite(dir, err)
+		return nil, store.WriteError(dir, err)
 	}
 	f := &folder{dir: dir, created: err == nil}
 	if f.lock, err = os.OpenFile(filepath.Join(dir, lockName), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		if f.created {
 			os.Remove(dir)
 		}
-		return nil, cannotWrite(dir, err)
+		return nil, store.WriteError(dir, err)
 	}
-	if !store.TryLock(f.lock) {
-		f.lock.Close()
-		return nil, f.busy()
-	}
-	if f.number, err = lastManifest(dir); err != nil && !errors.Is(err, errNoManifest) {
+	if err := f.enter(); err != nil {
 		f.lock.Close()
 		return nil, err
 	}
 	return f, nil
 }
 
-func cannotWrite(dir string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write %s: the folder %s does not exist", dir, filepath.Dir(dir))
+// enter takes the lock, notes the state of the index, and only then shows itself to rivals.
+func (f *folder) enter() (err error) {
+	if !store.TryLock(f.lock) {
+		return f.busy()
 	}
-	return fmt.Errorf("cannot write %s: %w", dir, errors.Unwrap(err))
+	if f.number, err = lastManifest(f.dir); err != nil && !errors.Is(err, errNoManifest) {
+		return err
+	}
+	f.template = f.template.Like(filesOf(f.dir)...)
+	f.presence, err = store.NewScratch(f.dir)
+	return err
 }
 
 func (f *folder) busy() error { return fmt.Errorf("%s: %w", f.dir, ErrBusy) }
@@ -150,13 +164,16 @@ func (f *folder) commit(c contents) error {
 			return f.busy()
 		}
 	}
-	err := writeManifest(f.dir, f.number+1, c)
+	begun := store.ClearAbandoned(f.dir)
+	err := f.writeManifest(c)
 	if last, _ := lastManifest(f.dir); errors.Is(err, fs.ErrExist) || last > f.number+1 {
 		return f.busy()
 	} else if err != nil {
 		return err
 	}
-	if f.number++; f.number == 1 {
+	f.outrun = begun
+	f.number++
+	if f.number == 1 {
 		err = store.SyncDir(filepath.Dir(f.dir))
 	}
 	return err
@@ -165,13 +182,15 @@ func (f *folder) commit(c contents) error {
 // release clears the folder and unlocks it. If we made it and it holds nothing, it goes.
 func (f *folder) release() {
 	f.clear()
+	f.presence.Close()
 	if entries, _ := os.ReadDir(f.dir); !f.created || len(entries) != 1 {
 		f.lock.Close()
 		return
 	}
 	// Removing the lock before it is released keeps others from taking it, where the system allows that.
 	err := os.Remove(f.lock.Name())
-	if f.lock.Close(); err != nil {
+	f.lock.Close()
+	if err != nil {
 		os.Remove(f.lock.Name())
 	}
 	os.Remove(f.dir)
@@ -180,7 +199,12 @@ func (f *folder) release() {
 // clear removes those of our files that neither the index nor its checkpoint
 // needs. What it cannot remove is left to the next writer.
 func (f *folder) clear() {
-	store.ClearAbandoned(f.dir)
+	files := filesOf(f.dir) // first, for a rival shows itself before it writes any
+	for _, pending := range store.ClearAbandoned(f.dir) {
+		if pending != f.presence.Name() && !slices.Contains(f.outrun, pending) {
+			return
+		}
+	}
 	if last, _ := lastManifest(f.dir); last != f.number {
 		return // a rival has won, and its files are not ours to judge
 	}
@@ -202,12 +226,22 @@ func (f *folder) clear() {
 	for _, entry := range needed {
 		keep[segmentPath(f.dir, entry.ID)] = true
 	}
-	entries, _ := os.ReadDir(f.dir)
-	for _, entry := range entries {
-		if path := filepath.Join(f.dir, entry.Name()); !keep[path] && (isSegment(entry.Name()) || isManifest(path)) {
+	for _, path := range files {
+		if !keep[path] {
 			os.Remove(path)
 		}
 	}
+}
+
+// filesOf returns the paths of the segments and manifests in dir.
+func filesOf(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); isSegment(entry.Name()) || isManifest(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func isSegment(name string) bool {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -248,6 +249,29 @@ func TestOneWriterWinsWhereLocksDoNotWork(t *testing.T) {
 		d.write("x", Append, piped("last\n"))
 		d.expectText("x", "old\n0\n1\n"[:4+2*wins]+"last\n")
 	}
+}
+
+func TestAFailedWriterSparesARivalsSegments(t *testing.T) {
+	d := newDesk(t)
+	slow, err := holdFolder(d.path("x"))
+	must(t, err)
+	slow.lock.Close() // as it seems from another node
+	c, _, err := slow.read(t.Context(), d.input(piped("slow\n")), d.opts)
+	must(t, err)
+	d.refuse("is empty", "x", Force, piped(""))
+	must(t, slow.commit(c))
+	slow.release()
+	d.expectText("x", "slow\n")
+}
+
+func TestAWriterKilledOnAnotherNodeLeavesNoSegments(t *testing.T) {
+	d := newDesk(t)
+	d.write("x", Rebuild, piped("old\n"))
+	d.file("x/.lexspace-0123456789abcdef-A.draft", "")
+	d.file(segmentPath("x", store.ID{1}), "")
+	d.write("x", Force, piped("new\n"))
+	must(t, os.Remove(d.path("x/.lexspace-0123456789abcdef-A.draft")))
+	d.expectText("x", "new\n")
 }
 
 func TestReadersAreUndisturbedByWriters(t *testing.T) {

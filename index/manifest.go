@@ -199,10 +199,9 @@ func (ix *Index) Sources() (sources []Source, err error) {
 	return sources, err
 }
 
-// writeManifest creates the manifest with the given number, or fails with
-// [fs.ErrExist] if another writer has.
-func writeManifest(dir string, number int, c contents) error {
-	w, err := store.Create(manifestPath(dir, number), manifestKind)
+// writeManifest creates the next manifest, or fails with [fs.ErrExist] if another writer has.
+func (f *folder) writeManifest(c contents) error {
+	w, err := f.template.Create(manifestPath(f.dir, f.number+1), manifestKind)
 	if err != nil {
 		return err
 	}

@@ -49,9 +49,12 @@ func Merge(ctx context.Context, dir string, paths []string, how MergeOptions, op
 				return fmt.Errorf("%s holds %s, which is in none of the inputs; name it as an input too, or give MergeOptions.Force to replace it", dir, lost[0].Name)
 			}
 		}
+		for _, ix := range m.inputs {
+			f.template = f.template.Like(filesOf(ix.dir)...)
+		}
 		meter := opts.Stage("merging", "segments", int64(len(m.segments)))
 		for _, s := range m.segments {
-			if err := s.file.CopyTo(ctx, segmentPath(f.dir, s.file.ID())); err != nil {
+			if err := s.file.CopyTo(ctx, segmentPath(f.dir, s.file.ID()), f.template); err != nil {
 				return err
 			}
 			meter.Add(1)

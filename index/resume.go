@@ -195,7 +195,7 @@ func (f *folder) saveCheckpoint(c checkpoint, g *gatherer, sources []text.Source
 		names[i], read[i] = sources[i].Name, uint64(n)
 		left -= n
 	}
-	w, err := store.Create(f.checkpointPath(), checkpointKind)
+	w, err := f.template.Create(f.checkpointPath(), checkpointKind)
 	if err != nil {
 		return err
 	}

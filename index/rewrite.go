@@ -134,7 +134,11 @@ func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
 	for i, part := range s.corpus.Parts {
 		ids := s.IDs[i]
 		for _, chunk := range part.Chunks {
-			for _, id := range chunk.Tokens(&read) {
+			tokens, err := chunk.Load(&read)
+			if err != nil {
+				return err
+			}
+			for _, id := range tokens {
 				buffer = append(buffer, ids[id])
 			}
 			chunk.Evict()

@@ -102,7 +102,7 @@ func (f *folder) read(ctx context.Context, in Input, opts job.Options) (contents
 }
 
 func (f *folder) addSegment(ctx context.Context, b *batch, opts job.Options) (store.ID, error) {
-	w, err := store.Create(filepath.Join(f.dir, "segment"), segmentKind)
+	w, err := f.template.Create(filepath.Join(f.dir, "segment"), segmentKind)
 	if err != nil {
 		return store.ID{}, err
 	}

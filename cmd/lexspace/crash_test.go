@@ -5,11 +5,14 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -217,6 +220,56 @@ func TestInterruptAndSecondWriter(t *testing.T) {
 			}
 			s.must(cmd.Process.Signal(os.Interrupt))
 		})
+	}
+}
+
+func TestHangUpCleansUpButNotUnderNohup(t *testing.T) {
+	s := newSite(t)
+	hangUp := func(cmd *exec.Cmd, input io.Writer) {
+		_, err := input.Write(bytes.Repeat([]byte("some more words\n"), 100_000))
+		s.must(err)
+		s.must(cmd.Process.Signal(syscall.SIGHUP))
+	}
+	cmd := exec.Command("sh", "-c", "trap '' HUP && exec lexspace index - -o x.index --force")
+	cmd.Dir = s.dir
+	input, err := cmd.StdinPipe()
+	s.must(err)
+	s.must(cmd.Start())
+	hangUp(cmd, input)
+	hangUp(cmd, input)
+	s.must(errors.Join(input.Close(), cmd.Wait()))
+
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("the tests themselves run under nohup")
+	}
+	cmd = s.command("index - -o x.index --force")
+	input, err = cmd.StdinPipe()
+	s.must(err)
+	s.expectFailure(cmd, "lexspace: interrupted", func() { hangUp(cmd, input) })
+}
+
+func TestAKilledDriftIsClearedByTheNext(t *testing.T) {
+	s := newSite(t)
+	const args = "drift ../b.txt ../a.txt --temp-dir ."
+	files := s.files()
+	for slices.Equal(s.files(), files) { // a run may end before it is caught
+		cmd := s.command(args)
+		s.must(cmd.Start())
+		ended := make(chan error, 1)
+		go func() { ended <- cmd.Wait() }()
+		for len(ended) == 0 {
+			if folders, _ := filepath.Glob(filepath.Join(s.dir, ".lexspace-*.d")); len(folders) > 0 {
+				cmd.Process.Kill()
+			}
+			time.Sleep(time.Millisecond)
+		}
+		if cmd.ProcessState.ExitCode() > 0 {
+			t.Fatal(<-ended)
+		}
+	}
+	s.run(args)
+	if left := s.files(); !slices.Equal(left, files) {
+		t.Errorf("it left %q", left)
 	}
 }
 

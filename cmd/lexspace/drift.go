@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"math"
 	"strings"
 
 	"github.com/lexspace/lexspace/cmd/internal/request"
@@ -30,6 +32,7 @@ Columns: word, score, documents that have it in A and in B, neighbours in A and 
 			} else if paths[0] == "-" && paths[1] == "-" {
 				return usagef("standard input can be only one of the corpora")
 			}
+			q.Top = cmp.Or(q.Top, math.MaxInt)
 			return runRequest(cmd, &b, func(w *work) error {
 				var corpora [2]*index.Corpus
 				for i := range corpora {

@@ -91,7 +91,11 @@ func (c *company) rounds(corpus *index.Corpus, longest, threads int, meter *job.
 		for _, part := range corpus.Parts {
 			rows := c.rowsOf(part, corpus.Rules, threads)
 			for _, chunk := range part.Chunks {
-				for _, id := range chunk.Tokens(&read) {
+				tokens, err := chunk.Load(&read)
+				if err != nil {
+					return err
+				}
+				for _, id := range tokens {
 					if row := rows[id]; row >= 0 {
 						buffer = append(buffer, uint32(row))
 					}

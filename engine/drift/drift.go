@@ -14,15 +14,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/store"
 )
 
 const (
@@ -35,7 +36,7 @@ const (
 
 // A Query says which changes are wanted. Start from [Default].
 type Query struct {
-	Top          int `json:"top"`           // the most words to list; 0 for all
+	Top          int `json:"top"`           // the most words to list; 0 means 10
 	Neighbours   int `json:"neighbours"`    // to list for each word in each corpus
 	MinDocuments int `json:"min_documents"` // that must have the word, in each corpus; 2 or more
 }
@@ -45,9 +46,11 @@ func Default() Query { return Query{Top: 20, Neighbours: 5, MinDocuments: 10} }
 
 // Check reports what is out of range.
 func (q Query) Check() error {
-	switch {
-	case q.Top < 0 || q.Neighbours < 0:
-		return errors.New("the numbers of words and of neighbours cannot be negative")
+	switch _, err := topk.Size(q.Top); {
+	case err != nil:
+		return err
+	case q.Neighbours < 0:
+		return errors.New("the number of neighbours cannot be negative")
 	case q.MinDocuments < 2:
 		return fmt.Errorf("a word needs at least 2 documents in each corpus, not %d", q.MinDocuments)
 	}
@@ -81,11 +84,15 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 	if a.Rules != b.Rules {
 		return result, fmt.Errorf("one corpus was tokenised as %q and the other as %q; read them with the same options", a.Rules, b.Rules)
 	}
-	dir, err := os.MkdirTemp(opts.TempDir, ".lexspace-drift-")
+	scratch, err := store.NewScratch(opts.TempDir)
 	if err != nil {
 		return result, err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Close()
+	dir, err := scratch.Mkdir()
+	if err != nil {
+		return result, err
+	}
 	shared, err := learnShared(ctx, filepath.Join(dir, "shared"), a, b, opts)
 	if err != nil {
 		return result, err
@@ -133,9 +140,9 @@ func (r *Result) rank(words []string, uses [2][]use, q Query) {
 		}
 	}
 	slices.SortFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word)) })
-	if r.Changed = len(r.Changes); q.Top > 0 {
-		r.Changes = r.Changes[:min(q.Top, r.Changed)]
-	}
+	r.Changed = len(r.Changes)
+	top, _ := topk.Size(q.Top) // the query has been checked
+	r.Changes = r.Changes[:min(top, r.Changed)]
 }
 
 // addNeighbours builds one corpus's own space on the shared basis, and asks it about each change.

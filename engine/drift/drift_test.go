@@ -182,7 +182,7 @@ func TestRealText(t *testing.T) {
 		small := lines[:len(lines)/(ratio+1)]
 		a, b := read(t, lines[len(small):], 0), read(t, small, 0)
 		q := Default()
-		q.Top, q.Neighbours = 0, 0
+		q.Top, q.Neighbours = math.MaxInt, 0
 		null := compare(t, a, b, q, 0)
 		t.Logf("%d to 1, unchanged: %d of %d words, first %v", ratio, null.Changed, null.Compared, null.Changes[:min(3, null.Changed)])
 		words := inDocuments(b.Rules, small, 20)

@@ -22,7 +22,10 @@ func learnShared(ctx context.Context, path string, a, b *index.Corpus, opts job.
 	s.Dims, s.MaxWords, s.Spelling = dims, maxWords, 0 // spelling does not drift
 	err := a.Use(func() error {
 		return b.Use(func() error {
-			_, err := space.Build(ctx, path, pool(a, b), s, opts)
+			both, err := pool(a, b)
+			if err == nil {
+				_, err = space.Build(ctx, path, both, s, opts)
+			}
 			return err
 		})
 	})
@@ -33,9 +36,17 @@ func learnShared(ctx context.Context, path string, a, b *index.Corpus, opts job.
 }
 
 // pool returns a view of both corpora, which is valid while they are in use.
-func pool(a, b *index.Corpus) *index.Corpus {
+func pool(a, b *index.Corpus) (*index.Corpus, error) {
 	order := cmp.Compare(a.Tokens, b.Tokens)
-	if order < 0 || order == 0 && fingerprint(a) < fingerprint(b) {
+	if order == 0 {
+		sumA, errA := fingerprint(a)
+		sumB, errB := fingerprint(b)
+		if err := cmp.Or(errA, errB); err != nil {
+			return nil, err
+		}
+		order = cmp.Compare(sumA, sumB)
+	}
+	if order < 0 {
 		a, b = b, a
 	}
 	both := &index.Corpus{Rules: a.Rules, Parts: slices.Clone(a.Parts)}
@@ -47,20 +58,24 @@ func pool(a, b *index.Corpus) *index.Corpus {
 		}
 		both.Parts = append(both.Parts, part)
 	}
-	return both
+	return both, nil
 }
 
 // fingerprint hashes a corpus's tokens in order.
-func fingerprint(corpus *index.Corpus) (sum uint64) {
+func fingerprint(corpus *index.Corpus) (sum uint64, err error) {
 	var buffer []uint32
 	for _, part := range corpus.Parts {
 		tokens, _ := part.Vocabulary()
 		for _, chunk := range part.Chunks {
-			for _, id := range chunk.Tokens(&buffer) {
+			ids, err := chunk.Load(&buffer)
+			if err != nil {
+				return 0, err
+			}
+			for _, id := range ids {
 				sum = xxh3.HashStringSeed(tokens[id], sum)
 			}
 			chunk.Evict()
 		}
 	}
-	return sum
+	return sum, nil
 }

@@ -7,15 +7,15 @@ import (
 )
 
 // CopyTo puts the file at path, atomically and on disk: as a hard link where it
-// can, and else as a copy, every byte of which is verified on the way.
-func (f *File) CopyTo(ctx context.Context, path string) error {
+// can and t allows, and else as a copy, every byte of which is verified on the way.
+func (f *File) CopyTo(ctx context.Context, path string, t Template) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if f.linkTo(path) {
-		return writeError(path, SyncDir(filepath.Dir(path)))
+	if t.allows(f.info) && f.linkTo(path) {
+		return WriteError(path, SyncDir(filepath.Dir(path)))
 	}
-	pending, err := CreatePending(path)
+	pending, err := t.Like(f.path).CreatePending(path)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,8 @@ const leastDirect = 16 << 10
 // what is refused, for file systems differ in what they take and in how they say no.
 func (d *PendingFile) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, offset int64) error {
 	if len(data) >= leastDirect && uintptr(unsafe.Pointer(&data[0]))%blockSize == 0 {
-		if d.opening.Do(func() { d.direct = openDirect(d.Name()) }); d.direct != nil {
+		d.opening.Do(func() { d.direct = openDirect(d.Name()) })
+		if d.direct != nil {
 			done, _ := move(d.direct, data, offset) // a real failure comes again below
 			data, offset = data[done:], offset+int64(done)
 		}
@@ -30,11 +31,11 @@ func (d *PendingFile) transfer(move func(*os.File, []byte, int64) (int, error), 
 func (d *PendingFile) writeDirectly(p []byte) error {
 	err := d.transfer((*os.File).WriteAt, p, d.written)
 	d.written += int64(len(p))
-	return writeError(d.path, err)
+	return WriteError(d.path, err)
 }
 
-// directSize is the bytes in a direct write: enough to keep a disk's queue full.
-const directSize = 8 << 20
+// writeSize is the bytes that the disk is given at once: enough to keep its queue full.
+const writeSize = 8 << 20
 
 // A directWriter passes whole blocks to a pending file around the system's file cache.
 // That spares a copy and the fresh pages to copy into, which on a virtual machine
@@ -53,16 +54,18 @@ func newDirectWriter(pending *PendingFile) (*directWriter, error) {
 	d := &directWriter{pending: pending, done: make(chan error, 1)}
 	d.done <- nil
 	return d, fault.Guard(func() error {
-		buffers := offheap.Alloc[byte](&d.arena, 2*directSize) // aligned to pages
-		d.filling, d.full = buffers[:0:directSize], buffers[directSize:directSize]
+		buffers := offheap.Alloc[byte](&d.arena, 2*writeSize) // aligned to pages
+		d.filling, d.full = buffers[:0:writeSize], buffers[writeSize:writeSize]
 		return nil
 	})
 }
 
 func (d *directWriter) write(p []byte) error {
 	for len(p) > 0 {
-		n := min(len(p), directSize-len(d.filling))
-		if d.filling, p = append(d.filling, p[:n]...), p[n:]; len(d.filling) < directSize {
+		n := min(len(p), writeSize-len(d.filling))
+		d.filling = append(d.filling, p[:n]...)
+		p = p[n:]
+		if len(d.filling) < writeSize {
 			break
 		}
 		if err := <-d.done; err != nil {

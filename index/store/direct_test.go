@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnUncachedFileHasTheSameBytes(t *testing.T) {
-	data := pattern(3*directSize+12345, 1)
+	data := pattern(3*writeSize+12345, 1)
 	write := func(uncached bool, piece int) *Writer {
 		w, err := Create(tempPath(t), testKind)
 		must(t, err)
@@ -62,7 +62,7 @@ func TestARefusedDirectWriteGoesThroughTheCache(t *testing.T) {
 			return err
 		},
 	} {
-		pending := draftOf(t, tempPath(t), "")
+		pending := pendingOf(t, tempPath(t), "")
 		must(t, spoil(pending))
 		before := pending.Size()
 		must(t, pending.writeDirectly(data))

@@ -5,6 +5,7 @@ package store
 import (
 	"errors"
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,13 +16,26 @@ func TryLock(f *os.File) bool { return lock(f) != unix.EWOULDBLOCK }
 
 func lock(f *os.File) error { return unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB) }
 
-func removeAbandoned(path string) {
-	if f, err := os.OpenFile(path, os.O_RDWR, 0); err == nil {
-		if lock(f) == nil {
-			os.Remove(path)
-		}
-		f.Close()
+// removeUnlocked removes a file unless it is locked. Where there are no locks, it removes only a stale one.
+func removeUnlocked(path string, stale bool) bool {
+	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return false
 	}
+	defer f.Close()
+	err = lock(f)
+	return (err == nil || stale && err != unix.EWOULDBLOCK) && os.Remove(path) == nil
+}
+
+func deviceOf(dir string) uint64 {
+	var stat unix.Stat_t
+	_ = unix.Stat(dir, &stat) // nothing can be written there either
+	return uint64(stat.Dev)
+}
+
+func ownerOf(info os.FileInfo) (uid, gid int) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return int(stat.Uid), int(stat.Gid)
 }
 
 func releaseForMove(*os.File) {}

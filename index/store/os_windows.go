@@ -14,8 +14,11 @@ func TryLock(f *os.File) bool {
 }
 
 // Windows neither removes nor moves a file that is open.
-func removeAbandoned(path string) { os.Remove(path) }
-func releaseForMove(f *os.File)   { f.Close() }
+func removeUnlocked(path string, _ bool) bool { return os.Remove(path) == nil }
+func releaseForMove(f *os.File)               { f.Close() }
+
+func deviceOf(string) uint64             { return 0 }
+func ownerOf(os.FileInfo) (uid, gid int) { return -1, -1 }
 
 // SyncDir does nothing: Windows cannot sync a folder.
 func SyncDir(string) error { return nil }

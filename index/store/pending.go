@@ -1,7 +1,6 @@
 package store
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,77 +19,74 @@ type PendingFile struct {
 	written int64
 	started int64 // bytes that the disk has been asked to write
 
+	template     Template
+	stopTouching func()
+
 	opening sync.Once
 	direct  *os.File // the file again, for I/O around the system's cache; nil if there is no such way
 }
 
-const (
-	pendingPrefix = ".lexspace-"
-	pendingSuffix = ".draft"
-)
+// CreatePending is [Template.CreatePending] with the zero template.
+func CreatePending(path string) (*PendingFile, error) { return Template{}.CreatePending(path) }
 
-// IsPending reports whether name is that of a pending file's file.
-func IsPending(name string) bool {
-	return strings.HasPrefix(name, pendingPrefix) && strings.HasSuffix(name, pendingSuffix)
-}
-
-func pendingPath(dir string) string {
-	return filepath.Join(dir, pendingPrefix+rand.Text()+pendingSuffix)
-}
-
-// CreatePending starts a file for path, and clears the pending files that killed processes
-// left in its folder. If path is a link, the file that it points to is
-// replaced. The caller must Discard the pending file in the end.
-func CreatePending(path string) (*PendingFile, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
+// CreatePending starts a file for path, and clears the pending files that killed
+// processes left in its folder. If path is a link, the file that it points to is
+// written. The caller must Discard the pending file in the end.
+func (t Template) CreatePending(path string) (*PendingFile, error) {
+	path = FollowLinks(path)
+	if old, err := os.Lstat(path); err == nil && !old.Mode().IsRegular() {
 		return nil, fmt.Errorf("cannot write %s: it is a folder or a device, not a file", path)
+	}
+	t = t.Like(path)
+	mode := fs.FileMode(0o666)
+	if t.restricted {
+		mode = 0o600 // whoever opened it now could read on after a chmod
 	}
 	dir := filepath.Dir(path)
 	ClearAbandoned(dir)
 	for {
-		file, err := os.OpenFile(pendingPath(dir), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err := os.OpenFile(pendingPath(dir), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 		if err != nil {
-			return nil, writeError(path, err)
+			return nil, WriteError(path, err)
 		}
 		// Until it is locked, another process may take the file for a leftover.
-		if locked := TryLock(file); !locked || !exists(file.Name()) {
-			file.Close()
-			continue
+		if TryLock(file) && exists(file.Name()) {
+			return &PendingFile{path: path, file: file, template: t, stopTouching: keepFresh(file.Name())}, nil
 		}
-		if old != nil {
-			_ = file.Chmod(old.Mode().Perm()) // a private file stays private, where modes exist
-		}
-		return &PendingFile{path: path, file: file}, nil
+		file.Close()
 	}
 }
 
-// ClearAbandoned removes the pending files in dir that no living process holds.
-func ClearAbandoned(dir string) {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(-1) // clearing is a courtesy
-	for _, name := range names {
-		if IsPending(name) {
-			removeAbandoned(filepath.Join(dir, name))
+// FollowLinks returns where a link at path leads, even if nothing is there yet.
+func FollowLinks(path string) string {
+	const longestChain = 40 // as in Linux
+	for range longestChain {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
 		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.Split(path)
+			target = dir + target // not cleaned, for a ".." may follow a link
+		}
+		dir, name := filepath.Split(strings.TrimRight(target, "/"))
+		if real, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = real
+		}
+		path = filepath.Join(dir, name)
 	}
+	return path
 }
 
 // Write appends p. The disk starts on it at once, so that the last sync is short.
 func (d *PendingFile) Write(p []byte) (int, error) {
 	n, err := d.file.WriteAt(p, d.written)
-	if d.written += int64(n); d.written-d.started >= 8<<20 {
+	d.written += int64(n)
+	if d.written-d.started >= writeSize {
 		startWriting(d.file, d.started, d.written-d.started)
 		d.started = d.written
 	}
-	return n, writeError(d.path, err)
+	return n, WriteError(d.path, err)
 }
 
 // Size returns how many bytes have been written.
@@ -99,7 +95,7 @@ func (d *PendingFile) Size() int64 { return d.written }
 // Name returns the pending file's hidden path.
 func (d *PendingFile) Name() string { return d.file.Name() }
 
-// Publish moves the pending file to its path, replacing the file there.
+// Publish moves the file to its path, replacing the file there.
 func (d *PendingFile) Publish() error { return d.PublishAs(d.path) }
 
 // PublishAs is Publish under another name in the same folder.
@@ -121,18 +117,20 @@ func moveExclusively(from, to string) error {
 }
 
 func (d *PendingFile) publish(path string, move func(from, to string) error) error {
+	d.template.apply(d.file)
 	if err := d.file.Sync(); err != nil {
-		return writeError(path, err)
+		return WriteError(path, err)
 	}
 	releaseForMove(d.file)
 	if err := move(d.file.Name(), path); err != nil {
-		return writeError(path, err)
+		return WriteError(path, err)
 	}
-	return writeError(path, SyncDir(filepath.Dir(path)))
+	return WriteError(path, SyncDir(filepath.Dir(path)))
 }
 
 // Discard removes the pending file's hidden file, if it is still there.
 func (d *PendingFile) Discard() {
+	d.stopTouching()
 	if d.direct != nil {
 		d.direct.Close()
 	}
@@ -145,8 +143,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// writeError names the user's path in place of the pending file's.
-func writeError(path string, err error) error {
+// WriteError words a failure to write path. It drops any hidden name that err has.
+func WriteError(path string, err error) error {
 	if err == nil {
 		return nil
 	}

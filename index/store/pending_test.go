@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func expectFiles(t *testing.T, dir string, want ...string) {
@@ -32,7 +34,7 @@ func expectContent(t *testing.T, path, want string) {
 	}
 }
 
-func draftOf(t *testing.T, path, content string) *PendingFile {
+func pendingOf(t *testing.T, path, content string) *PendingFile {
 	d, err := CreatePending(path)
 	must(t, err)
 	t.Cleanup(d.Discard)
@@ -41,11 +43,11 @@ func draftOf(t *testing.T, path, content string) *PendingFile {
 	return d
 }
 
-func TestDraftAppearsOnlyWhenPublished(t *testing.T) {
+func TestPendingFileAppearsOnlyWhenPublished(t *testing.T) {
 	path := tempPath(t)
 	must(t, os.WriteFile(path, []byte("old"), 0o600))
-	draftOf(t, path, "discarded").Discard()
-	d := draftOf(t, path, "new")
+	pendingOf(t, path, "discarded").Discard()
+	d := pendingOf(t, path, "new")
 	expectContent(t, path, "old")
 	must(t, d.Publish())
 	expectContent(t, path, "new")
@@ -55,9 +57,9 @@ func TestDraftAppearsOnlyWhenPublished(t *testing.T) {
 	}
 }
 
-func TestOnlyOneDraftIsPublishedAsNew(t *testing.T) {
+func TestOnlyOnePendingFileIsPublishedAsNew(t *testing.T) {
 	path := tempPath(t)
-	first, second := draftOf(t, path, "first"), draftOf(t, path, "second")
+	first, second := pendingOf(t, path, "first"), pendingOf(t, path, "second")
 	must(t, first.PublishNew())
 	if err := second.PublishNew(); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("got %v", err)
@@ -65,17 +67,45 @@ func TestOnlyOneDraftIsPublishedAsNew(t *testing.T) {
 	expectContent(t, path, "first")
 }
 
-func TestOnlyAbandonedDraftsAreCleared(t *testing.T) {
+func TestOnlyAbandonedFilesAreCleared(t *testing.T) {
 	dir := t.TempDir()
-	living := draftOf(t, filepath.Join(dir, "a"), "")
-	must(t, os.WriteFile(pendingPath(dir), nil, 0o666))
-	must(t, os.WriteFile(filepath.Join(dir, "novel.pending"), nil, 0o666))
+	leave := func(path string, age time.Duration) string {
+		must(t, os.WriteFile(path, nil, 0o666))
+		must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
+		return filepath.Base(path)
+	}
+	living := pendingOf(t, filepath.Join(dir, "a"), "")
+	must(t, os.Chtimes(living.Name(), time.Time{}, time.Now().Add(-2*staleAfter)))
+	killed := pendingPath(dir)
+	leave(killed, 0)
+	must(t, os.MkdirAll(filepath.Join(killed+folderSuffix, "work"), 0o777))
+	// Another node's file looks unlocked from here.
+	elsewhere := leave(filepath.Join(dir, ".lexspace-0123456789abcdef-A.draft"), touchEvery)
+	leave(filepath.Join(dir, ".lexspace-0123456789abcdef-B.draft"), 2*staleAfter)
+	users := leave(filepath.Join(dir, "novel.draft"), 2*staleAfter)
+
 	scratch, err := NewScratch(dir)
+	must(t, err)
+	_, err = scratch.Mkdir()
 	must(t, errors.Join(err, scratch.Close()))
-	expectFiles(t, dir, filepath.Base(living.Name()), "novel.pending")
+	expectFiles(t, dir, filepath.Base(living.Name()), elsewhere, users)
 }
 
-func TestDraftErrorsNameTheUsersPath(t *testing.T) {
+func TestALivingFileIsKeptFresh(t *testing.T) {
+	path := tempPath(t)
+	synctest.Test(t, func(t *testing.T) {
+		pending := pendingOf(t, path, "")
+		time.Sleep(3 * staleAfter)
+		synctest.Wait()
+		info, err := os.Stat(pending.Name())
+		must(t, err)
+		if age := time.Since(info.ModTime()); age < 0 || age > touchEvery {
+			t.Errorf("it is %v old", age)
+		}
+	})
+}
+
+func TestPendingFileErrorsNameTheUsersPath(t *testing.T) {
 	dir := t.TempDir()
 	for path, want := range map[string]string{dir: "it is a folder", filepath.Join(dir, "no", "file"): "does not exist"} {
 		if _, err := CreatePending(path); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
@@ -89,13 +119,13 @@ func TestCopyToLinksOrVerifies(t *testing.T) {
 	path := func(name string) string { return filepath.Join(dir, name) }
 	data := save(t, path("a"), pattern(checkSpan+100, 0))
 	f := openForTest(t, path("a"))
-	must(t, errors.Join(f.CopyTo(t.Context(), path("link")), f.CopyTo(t.Context(), path("a"))))
+	must(t, errors.Join(f.CopyTo(t.Context(), path("link"), Template{}), f.CopyTo(t.Context(), path("a"), Template{})))
 	if !f.isAt(path("link")) {
 		t.Error("no link was made")
 	}
 
 	f.path = path("out of reach")
-	must(t, f.CopyTo(t.Context(), path("copy")))
+	must(t, f.CopyTo(t.Context(), path("copy"), Template{}))
 	expectContent(t, path("copy"), string(data))
 
 	damaged := bytes.Clone(data)
@@ -103,7 +133,7 @@ func TestCopyToLinksOrVerifies(t *testing.T) {
 	must(t, os.WriteFile(path("damaged"), damaged, 0o666))
 	f = openForTest(t, path("damaged"))
 	f.path = path("a") // another file has taken its name
-	if err := f.CopyTo(t.Context(), path("never")); !errors.Is(err, ErrDamaged) {
+	if err := f.CopyTo(t.Context(), path("never"), Template{}); !errors.Is(err, ErrDamaged) {
 		t.Errorf("copying a damaged file: got %v", err)
 	}
 	expectFiles(t, dir, "a", "link", "copy", "damaged")

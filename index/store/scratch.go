@@ -35,12 +35,13 @@ type Extent struct {
 	Words  int
 }
 
-// NewScratch creates a scratch file in dir, or in the system's temporary folder if dir is empty.
+// NewScratch creates a private file in dir, or in the system's temporary folder if dir is empty.
 func NewScratch(dir string) (*Scratch, error) {
 	if dir == "" {
 		dir = os.TempDir()
 	}
-	pending, err := CreatePending(filepath.Join(dir, "(temporary file)"))
+	private := Template{restricted: true}
+	pending, err := private.CreatePending(filepath.Join(dir, "(temporary file)"))
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,8 @@ func NewScratch(dir string) (*Scratch, error) {
 func (s *Scratch) Append(words []uint32) (Extent, error) {
 	// Extents share no page of the system's, which may be larger than ours: one that is
 	// cached for a small extent would hide or undo a direct write to its neighbour.
-	room, page := Room(len(words)), int64(os.Getpagesize())
+	room := Room(len(words))
+	page := int64(os.Getpagesize())
 	size := (4*int64(room) + page - 1) / page * page
 	e := Extent{s.end.Add(size) - size, xxh3.Hash(offheap.Bytes(words)), len(words)}
 	if err := s.transfer((*os.File).WriteAt, offheap.Bytes(slices.Grow(words, room-len(words))[:room]), e.offset); err != nil {
@@ -98,8 +100,15 @@ func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
 // A network file system may take a write, and find only later that it has no room.
 var errLostWrite = errors.New("it does not hold what was written; the disk may be full or over quota")
 
-// Close removes the file.
+// Mkdir makes a private folder that lasts as long as s does, and returns its path.
+func (s *Scratch) Mkdir() (string, error) {
+	dir := s.Name() + folderSuffix
+	return dir, os.Mkdir(dir, 0o700)
+}
+
+// Close removes the file, and its folder if it has one.
 func (s *Scratch) Close() error {
+	os.RemoveAll(s.Name() + folderSuffix)
 	s.pending.Discard()
 	return nil
 }

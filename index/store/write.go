@@ -24,10 +24,13 @@ type Writer struct {
 	direct   *directWriter // once the file has proved large
 }
 
+// Create is [Template.Create] with the zero template.
+func Create(path string, kind Kind) (*Writer, error) { return Template{}.Create(path, kind) }
+
 // Create starts a file that will appear at path when it is published.
 // The caller must Discard it in the end, whether or not it was published.
-func Create(path string, kind Kind) (*Writer, error) {
-	pending, err := CreatePending(path)
+func (t Template) Create(path string, kind Kind) (*Writer, error) {
+	pending, err := t.CreatePending(path)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +48,8 @@ func (w *Writer) Begin(name string) {
 
 // Write adds p to the current section.
 func (w *Writer) Write(p []byte) (int, error) {
-	if w.append(p); w.err != nil {
+	w.append(p)
+	if w.err != nil {
 		return 0, w.err
 	}
 	w.sections[len(w.sections)-1].Size += int64(len(p))
@@ -107,7 +111,8 @@ func (w *Writer) Discard() {
 
 func (w *Writer) endDirect(wanted bool) {
 	if w.direct != nil {
-		w.err, w.direct = cmp.Or(w.err, w.direct.close(wanted)), nil
+		w.err = cmp.Or(w.err, w.direct.close(wanted))
+		w.direct = nil
 	}
 }
 
@@ -126,13 +131,14 @@ func (w *Writer) pad() {
 
 // append passes whole blocks to the file, copying only what is small or left over.
 func (w *Writer) append(p []byte) {
-	const batch = 16 * blockSize
+	const batch = 16 * blockSize // the least that is worth a system call
 	w.size += int64(len(p))
 	if len(w.partial)+len(p) >= batch {
 		fill := -len(w.partial) & (blockSize - 1)
 		w.partial = append(w.partial, p[:fill]...)
 		w.flush(w.partial)
-		w.partial, p = w.partial[:0], p[fill:]
+		w.partial = w.partial[:0]
+		p = p[fill:]
 		whole := len(p) &^ (blockSize - 1)
 		w.flush(p[:whole])
 		p = p[whole:]
@@ -149,7 +155,10 @@ func (w *Writer) flush(p []byte) {
 		}
 		if w.direct != nil {
 			w.err = w.direct.write(stretch)
-		} else if _, w.err = w.PendingFile.Write(stretch); w.err == nil && w.uncached && w.written >= directSize {
+		} else {
+			_, w.err = w.PendingFile.Write(stretch)
+		}
+		if w.err == nil && w.uncached && w.direct == nil && w.written >= writeSize {
 			w.direct, w.err = newDirectWriter(w.PendingFile)
 		}
 		p = p[len(stretch):]

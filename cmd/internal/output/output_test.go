@@ -4,8 +4,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/lexspace/lexspace/engine/interop"
 )
 
 func TestWhatMayBeReplaced(t *testing.T) {
@@ -50,5 +53,24 @@ func TestWhatMayBeReplaced(t *testing.T) {
 				t.Errorf("the folder holds %v", entries)
 			}
 		})
+	}
+}
+
+func TestUsersListsAreNoExport(t *testing.T) {
+	for content, want := range map[string]bool{
+		"the 0.25 -0.5\nof 1 0.125\n":      true,
+		"the 1061396\nof 593677\n":         false,
+		"the 1061396 871\nof 593677 80\n":  false,
+		"the 1061396 0.06\nof 5936 0.03\n": false,
+		"the -2.8\nof -3.4\n":              false,
+		"scores of -1 -2\nare low\n":       false,
+	} {
+		path := filepath.Join(t.TempDir(), "list")
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if got := IsExport(path, "", interop.GloVe); got != want {
+			t.Errorf("%q: got %v", content, got)
+		}
 	}
 }
