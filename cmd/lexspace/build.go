@@ -1,19 +1,13 @@
 package main
 
 import (
+	"context"
 	"runtime/debug"
 
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/space"
-	"github.com/lexspace/lexspace/index/store"
 	"github.com/spf13/cobra"
 )
-
-func init() {
-	for _, kind := range []store.Kind{space.Kind, space.BasisKind, space.PartKind} {
-		describers[kind] = func(path string) (any, error) { return space.Describe(path) }
-	}
-}
 
 func buildCommand() *cobra.Command {
 	var b request.Build
@@ -26,22 +20,17 @@ An INPUT is a file, a folder, or - for standard input. Options change the preset
   lexspace build corpus.index -o paper.space --preset ri2001 --seed 2
   lexspace build baskets.txt -o items.space --tokenizer whitespace
   lexspace build today.txt -o today.space --like english.space`,
-		Args: arguments(1, -1),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			b.Inputs = paths
-			if err := checkFormFlags(cmd); err != nil {
-				return err
+		Args:    arguments(1, -1),
+		PreRunE: checkFormFlags,
+		RunE: withInputs(&b, func(ctx context.Context, w *work) error {
+			// A build's heap is small and mostly lives to the end, so collecting it often wins nothing.
+			debug.SetGCPercent(400)
+			info, err := b.BuildSpace(ctx)
+			if err == nil {
+				summariseSpace(w, b.Output, info)
 			}
-			return runRequest(cmd, &b, func(w *work) error {
-				// A build's heap is small and mostly lives to the end, so collecting it often wins nothing.
-				debug.SetGCPercent(400)
-				info, err := b.BuildSpace(cmd.Context())
-				if err == nil {
-					summariseSpace(w, b.Output, info)
-				}
-				return err
-			})
-		},
+			return err
+		}),
 	}
 	cmd.Flags().AddFlagSet(formatFlags(&b.Format))
 	cmd.Flags().AddFlagSet(settingsFlags(&b))

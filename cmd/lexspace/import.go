@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/spf13/cobra"
 )
@@ -15,20 +17,17 @@ Words keep their order and their bytes, so queries must match their letter case.
 		Example: `  lexspace import vectors.bin -o english.space
   lexspace import matrix.npy --words words.txt -o english.space`,
 		Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			b.Inputs = args
-			return runRequest(cmd, &b, func(w *work) error {
-				info, err := b.Import(cmd.Context())
-				if err != nil {
-					return err
-				}
-				w.summarise("%s: %s of %d dimensions, %s", b.Output, counted(info.Rows, "row"), info.Dims, size(info.Bytes))
-				if without := info.Rows - info.Vectors; without > 0 {
-					say(cmd, "no vector for %s whose values are all zero", counted(without, "word"))
-				}
-				return nil
-			})
-		},
+		RunE: withInputs(&b, func(ctx context.Context, w *work) error {
+			info, err := b.Import(ctx)
+			if err != nil {
+				return err
+			}
+			w.summarise("%s: %s of %d dimensions, %s", b.Output, counted(info.Rows, "row"), info.Dims, size(info.Bytes))
+			if without := info.Rows - info.Vectors; without > 0 {
+				say(w.cmd, "no vector for %s whose values are all zero", counted(without, "word"))
+			}
+			return nil
+		}),
 	}
 	addOutputFlags(cmd, &b.Target, "write the space to this `FILE`")
 	cmd.Flags().StringVar(&b.Vectors, "format", "", "read this `FORMAT`: word2vec, word2vec-bin, glove or npy (default: told from the content)")

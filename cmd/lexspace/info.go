@@ -9,28 +9,39 @@ import (
 	"os"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/sense"
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/spf13/cobra"
 )
 
-// describers open a file of each kind, and return its settings and sizes.
-var describers = map[store.Kind]func(path string) (any, error){}
-
-func describe(path string) (kind store.Kind, info any, err error) {
+// describe returns the kind of the model at path, and its settings and sizes.
+func describe(path string) (store.Kind, any, error) {
 	if stat, err := os.Stat(path); err == nil && stat.IsDir() {
-		err = useIndex(path, func(ix *index.Index) error { info = ix.Info(); return nil })
-		return "index", info, err
+		ix, err := index.Open(path)
+		if err != nil {
+			return "", nil, err
+		}
+		defer ix.Close()
+		return "index", ix.Info(), nil
 	}
-	if kind, err = store.KindOf(path); err != nil {
+	switch kind, err := store.KindOf(path); {
+	case err != nil:
 		return "", nil, err
-	}
-	if describers[kind] == nil {
+	case kind == space.Kind, kind == space.BasisKind, kind == space.PartKind:
+		info, err := space.Describe(path)
+		return kind, info, err
+	case kind == sense.Kind:
+		model, err := sense.Load(path)
+		if err != nil {
+			return "", nil, err
+		}
+		return kind, model.Info(), nil
+	default:
 		return "", nil, fmt.Errorf("%s is a %s file, which is only a part of something; if it lies in an index, name the folder", path, kind)
 	}
-	info, err = describers[kind](path)
-	return kind, info, err
 }
 
 func infoCommand() *cobra.Command {

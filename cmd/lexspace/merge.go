@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/spf13/cobra"
 )
@@ -19,23 +21,20 @@ Given a basis and all its parts, join them into a space.`,
   lexspace merge corpus.index today.index -o corpus.index
   lexspace merge corpus.basis 1.part 2.part -o english.space`,
 		Args: arguments(1, -1),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			b.Inputs = paths
-			return runRequest(cmd, &b, func(w *work) error {
-				if b.MergesIndexes() {
-					info, err := b.MergeIndexes(cmd.Context())
-					if err == nil {
-						w.summarise("%s: %s", b.Output, describeText(info.Tokens, info.Documents, info.Sources))
-					}
-					return err
-				}
-				info, err := b.MergeSpaces(cmd.Context())
+		RunE: withInputs(&b, func(ctx context.Context, w *work) error {
+			if b.MergesIndexes() {
+				info, err := b.MergeIndexes(ctx)
 				if err == nil {
-					summariseSpace(w, b.Output, info)
+					w.summarise("%s: %s", b.Output, describeText(info.Tokens, info.Documents, info.Sources))
 				}
 				return err
-			})
-		},
+			}
+			info, err := b.MergeSpaces(ctx)
+			if err == nil {
+				summariseSpace(w, b.Output, info)
+			}
+			return err
+		}),
 	}
 	addOutputFlags(cmd, &b.Target, "write the result to this `PATH`")
 	cmd.Flags().BoolVar(&b.Distinct, "distinct", false, "the indexes share no text, even where sources have equal content or equal paths")

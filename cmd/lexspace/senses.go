@@ -1,20 +1,12 @@
 package main
 
 import (
+	"context"
+
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/spf13/cobra"
 )
-
-func init() {
-	describers[sense.Kind] = func(path string) (any, error) {
-		m, err := sense.Load(path)
-		if err != nil {
-			return nil, err
-		}
-		return m.Info(), nil
-	}
-}
 
 func sensesCommand() *cobra.Command {
 	return &cobra.Command{
@@ -66,16 +58,13 @@ a sense and a text, and optionally a word and an id. Mark the target in the text
 		Example: `  lexspace senses train examples.tsv --index corpus.index --space english.space -o bank.senses
   lexspace senses train train.xml --index corpus.index --space english.space -o paper.senses --classifier cosmax --vectors distance`,
 		Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			b.Inputs = args
-			return runRequest(cmd, &b, func(w *work) error {
-				info, err := b.TrainSenses(cmd.Context())
-				if err == nil {
-					w.summarise("%s: %s of %s from %s", b.Output, counted(info.Senses, "sense"), counted(info.Words, "word"), counted(info.Instances, "instance"))
-				}
-				return err
-			})
-		},
+		RunE: withInputs(&b, func(ctx context.Context, w *work) error {
+			info, err := b.TrainSenses(ctx)
+			if err == nil {
+				w.summarise("%s: %s of %s from %s", b.Output, counted(info.Senses, "sense"), counted(info.Words, "word"), counted(info.Instances, "instance"))
+			}
+			return err
+		}),
 	}
 	addSenseModelFlags(cmd, &b)
 	addSampleFlags(cmd, &b)

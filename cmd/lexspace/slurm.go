@@ -40,8 +40,9 @@ The same command again reports any failure, and submits only what is unfinished.
 		Example: `  lexspace slurm crawl/ -o english.space --tasks 100 --threads 16 --sbatch=--mem=32G
   lexspace slurm corpus.index -o paper.space --tasks 8 --preset ri2001 --wait
   lexspace slurm crawl/ -o english.space --tasks 100 --dry-run`,
-		Args: arguments(1, -1),
-		RunE: o.run,
+		Args:    arguments(1, -1),
+		PreRunE: checkFormFlags,
+		RunE:    o.run,
 	}
 	o.format = formatFlags(&o.request.Format)
 	o.settings = settingsFlags(&o.request)
@@ -92,9 +93,6 @@ func (o *slurmFlags) run(cmd *cobra.Command, paths []string) error {
 
 // build checks all that can be checked before a job waits in a queue.
 func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, err error) {
-	if err := checkFormFlags(cmd); err != nil {
-		return b, err
-	}
 	settings, err := o.request.SpaceSettings()
 	if err != nil {
 		return b, err

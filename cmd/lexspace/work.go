@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -90,6 +91,14 @@ func startWork(cmd *cobra.Command, path string) (*work, error) {
 		w.Progress = w.bar.show
 	}
 	return w, nil
+}
+
+// withInputs returns a command's RunE, whose arguments are the inputs of a request.
+func withInputs(b *request.Build, run func(context.Context, *work) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		b.Inputs = args
+		return runRequest(cmd, b, func(w *work) error { return run(cmd.Context(), w) })
+	}
 }
 
 // runRequest gives a request the command's limits, options and messages, and calls run as a long job.

@@ -27,7 +27,7 @@ import (
 type Build struct {
 	output.Target
 	Inputs []string    `json:"inputs"`
-	Data   io.Reader   `json:"-"` // one file's content, in place of Inputs
+	Data   io.Reader   `json:"-"` // stands in for standard input, which is then the one input
 	Format text.Format `json:"format"`
 	Index  string      `json:"index"`
 	Space  string      `json:"space"`
@@ -113,17 +113,6 @@ func (b *Build) open(path string) (r io.ReadCloser, name string, err error) {
 	}
 	r, err = os.Open(path)
 	return r, path, err
-}
-
-// onlyInput returns the path of a request's one file, or "" if it holds the data.
-func (b *Build) onlyInput() (string, error) {
-	switch {
-	case b.Data != nil:
-		return "", nil
-	case len(b.Inputs) != 1:
-		return "", usagef("the input must be one file, not %d", len(b.Inputs))
-	}
-	return b.Inputs[0], nil
 }
 
 // Counted returns n with its noun, as in "1,024 words".

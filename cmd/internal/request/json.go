@@ -93,11 +93,13 @@ func givenPaths(object map[string]any, prefix string) (paths []string) {
 
 // checkSources does for JSON what the command's count of arguments does.
 func (b *Build) checkSources(kind string) error {
-	sources := 0
-	for _, present := range []bool{len(b.Inputs) > 0, b.Data != nil, kind == "space" && b.Index != ""} {
-		if present {
-			sources++
-		}
+	sources := min(len(b.Inputs), 1)
+	if b.Data != nil {
+		b.Inputs = []string{"-"}
+		sources++
+	}
+	if kind == "space" && b.Index != "" {
+		sources++
 	}
 	switch {
 	case kind == "export" && (b.Space == "" || sources > 0):
@@ -106,6 +108,8 @@ func (b *Build) checkSources(kind string) error {
 		return errors.New(`a merge takes "inputs", and no data`)
 	case kind != "export" && sources != 1:
 		return errors.New(`give one source: "inputs", data or, for a space, "index"`)
+	case (kind == "senses" || kind == "import") && len(b.Inputs) > 1:
+		return fmt.Errorf(`"inputs" must be one file, not %d`, len(b.Inputs))
 	}
 	return nil
 }

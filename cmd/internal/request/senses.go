@@ -17,10 +17,7 @@ func (b *Build) TrainSenses(ctx context.Context) (info sense.Info, err error) {
 	if _, err := b.Classifier.Canonical(); err != nil {
 		return info, usageError{err}
 	}
-	path, err := b.onlyInput()
-	if err != nil {
-		return info, err
-	}
+	path := b.Inputs[0]
 	err = b.UseSenseEngine(func(engine *sense.Engine) error {
 		if err := b.Check(sense.Kind, path, b.Space); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/lexspace/lexspace/index"
+	_ "github.com/lexspace/lexspace/index/formats/parquet" // the command and the C library read every format
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -23,7 +24,7 @@ func (b *Build) Open(ctx context.Context, paths []string, wantTags bool) (Source
 	switch {
 	case b.Index != "":
 		return b.openIndex(b.Index)
-	case len(paths) == 1 && index.Exists(paths[0]):
+	case b.Data == nil && len(paths) == 1 && index.Exists(paths[0]):
 		return b.openIndex(paths[0])
 	}
 	in, err := b.findText(ctx, paths)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/store"
 )
 
 // BuildSpace builds a word space, or one step of a split build.
@@ -74,15 +75,9 @@ func (b *Build) learnBasis(ctx context.Context) (space.Info, error) {
 	if err != nil {
 		return space.Info{}, err
 	}
-	source, err := b.openSplitIndex()
-	if err != nil {
-		return space.Info{}, err
-	}
-	defer source.Close()
-	if err := b.Check(space.BasisKind); err != nil {
-		return space.Info{}, err
-	}
-	return space.LearnBasis(ctx, b.Output, source.Index, settings, b.Job)
+	return b.fromIndex(space.BasisKind, func(ix *index.Index) (space.Info, error) {
+		return space.LearnBasis(ctx, b.Output, ix, settings, b.Job)
+	})
 }
 
 func (b *Build) buildPart(ctx context.Context) (space.Info, error) {
@@ -93,20 +88,23 @@ func (b *Build) buildPart(ctx context.Context) (space.Info, error) {
 	if err := b.refuseSettings("Build.Basis"); err != nil {
 		return space.Info{}, err
 	}
-	source, err := b.openSplitIndex()
+	return b.fromIndex(space.PartKind, func(ix *index.Index) (space.Info, error) {
+		return space.BuildPart(ctx, b.Output, ix, b.Basis, part, parts, b.Tagger, b.Job)
+	})
+}
+
+// fromIndex is [Build.fromCorpus] for a step of a split build, which writes a file of the given kind.
+func (b *Build) fromIndex(kind store.Kind, build func(*index.Index) (space.Info, error)) (space.Info, error) {
+	if len(b.Inputs) != 1 {
+		return space.Info{}, usagef("a split build reads one index")
+	}
+	source, err := b.openIndex(b.Inputs[0])
 	if err != nil {
 		return space.Info{}, err
 	}
 	defer source.Close()
-	if err := b.Check(space.PartKind); err != nil {
+	if err := b.Check(kind); err != nil {
 		return space.Info{}, err
 	}
-	return space.BuildPart(ctx, b.Output, source.Index, b.Basis, part, parts, b.Tagger, b.Job)
-}
-
-func (b *Build) openSplitIndex() (Source, error) {
-	if len(b.Inputs) != 1 {
-		return Source{}, usagef("a split build reads one index")
-	}
-	return b.openIndex(b.Inputs[0])
+	return build(source.Index)
 }

@@ -23,10 +23,7 @@ func (b *Build) Import(ctx context.Context) (info space.Info, err error) {
 			return info, usageError{err}
 		}
 	}
-	path, err := b.onlyInput()
-	if err != nil {
-		return info, err
-	}
+	path := b.Inputs[0]
 	file, name, err := b.open(path)
 	if err != nil {
 		return info, err
@@ -38,7 +35,7 @@ func (b *Build) Import(ctx context.Context) (info space.Info, err error) {
 			return info, err
 		}
 	}
-	if b.Words, err = WordsFile(format, path, b.Words, path == "-" || b.Data != nil); err != nil {
+	if b.Words, err = WordsFile(format, path, b.Words, path == "-"); err != nil {
 		return info, err
 	}
 	if b.Words != "" {

@@ -130,14 +130,15 @@ func (m *Models) readable(used needs) (err error) {
 	return err
 }
 
-// LanguageModel returns the shared model named "ngram" or "distance".
+// Searcher returns the shared searcher. An index must be open.
+func (m *Models) Searcher() (*search.Searcher, error) { return m.searcher() }
+
+// LanguageModel returns the shared model named "ngram" or "distance". An index must be open.
 func (m *Models) LanguageModel(name string) (expect.Model, error) {
-	switch {
-	case m.Index == nil:
-		return nil, failure(NotLoaded, "a language model needs an index, and none is open")
-	case name == "ngram":
+	switch name {
+	case "ngram":
 		return m.ngram()
-	case name == "distance":
+	case "distance":
 		return m.distance()
 	}
 	return nil, failure(BadRequest, "unknown model %q: use ngram or distance", name)
