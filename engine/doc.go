@@ -14,7 +14,7 @@
 //	_, err = space.Build(ctx, "english.space", corpus, space.Default(), job.Options{})
 //	s, err := space.Open("english.space")
 //	defer s.Close()
-//	nearest, err := s.Similar(ctx, "violin", space.Query{Top: 10})
+//	nearest, err := s.Similar(ctx, "violin", space.Query{Top: 5})
 //
 // # Packages
 //
@@ -26,11 +26,18 @@
 //   - [github.com/lexspace/lexspace/engine/sense] learns, finds and tags word senses.
 //   - [github.com/lexspace/lexspace/engine/search] finds documents.
 //   - [github.com/lexspace/lexspace/engine/concordance] lists corpus lines and collocates.
+//   - [github.com/lexspace/lexspace/engine/drift] finds the words whose use differs between two corpora.
 //   - [github.com/lexspace/lexspace/engine/forms] has stems, lemmas, phrases and parts of speech.
 //   - [github.com/lexspace/lexspace/engine/interop] reads and writes other tools' vectors.
 //   - [github.com/lexspace/lexspace/engine/eval] scores models on public test sets.
 //
+// Large parts are linked only by an import: index/formats/parquet to read
+// Parquet, and engine/tagger for English parts of speech.
+//
 // # What holds everywhere
+//
+// A query's Top is 10 if it is 0, and math.MaxInt gives all. Threads are a field
+// Threads, of job.Options or of a single query, and 0 is one for each core.
 //
 // A call that can be long takes a context, and job.Options to limit it and to
 // hear of its progress. No option changes a result.
