@@ -37,7 +37,7 @@ func (ix *Index) Excerpt(position uint64, length, reach int) (e Excerpt, err err
 	if position >= ix.Len() || length < 0 || reach < 0 {
 		return e, fmt.Errorf("no excerpt of %d tokens at position %d in an index of %d", length, position, ix.Len())
 	}
-	err = ix.Use(func() error {
+	err = ix.View(func(ix View) error {
 		e.Origin = ix.Origin(position)
 		lo, hi := ix.DocumentSpan(e.Document - 1)
 		end := min(hi, position+uint64(length))
@@ -48,7 +48,7 @@ func (ix *Index) Excerpt(position uint64, length, reach int) (e Excerpt, err err
 	return e, err
 }
 
-func (ix *Index) join(lo, hi uint64) string {
+func (ix View) join(lo, hi uint64) string {
 	var text strings.Builder
 	for position := lo; position < hi; position++ {
 		if position > lo {
@@ -61,7 +61,7 @@ func (ix *Index) join(lo, hi uint64) string {
 }
 
 // Origin returns where a position below [Index.Len] came from, inside Use.
-func (ix *Index) Origin(position uint64) Origin {
+func (ix View) Origin(position uint64) Origin {
 	s := ix.segments[ix.SegmentAt(position)]
 	local := position - s.Start
 	mark, ended := countBelow(s.marks, local+1)-1, s.endsBefore(uint32(local))
@@ -78,14 +78,14 @@ func (ix *Index) Origin(position uint64) Origin {
 
 // DocumentSpan returns the positions [lo, hi) of a document's tokens, inside
 // Use. Documents count from 0 here, and the document's Boundary is at hi.
-func (ix *Index) DocumentSpan(document uint64) (lo, hi uint64) {
+func (ix View) DocumentSpan(document uint64) (lo, hi uint64) {
 	if document > 0 {
 		lo = ix.documentEnd(document-1) + 1
 	}
 	return lo, ix.documentEnd(document)
 }
 
-func (ix *Index) documentEnd(document uint64) uint64 {
+func (ix View) documentEnd(document uint64) uint64 {
 	s := ix.segments[sort.Search(len(ix.segments), func(i int) bool { return ix.segments[i].FirstDocument > document })-1]
 	return s.Start + uint64(s.Ends.At(int(document-s.FirstDocument)))
 }

@@ -142,7 +142,7 @@ func (d *desk) expectText(name, want string) {
 func textOf(t tester, ix *Index) string {
 	t.Helper()
 	var all strings.Builder
-	must(t, ix.Use(func() error {
+	must(t, ix.View(func(ix View) error {
 		for document := range ix.Documents() {
 			all.WriteString(ix.join(ix.DocumentSpan(document)) + "\n")
 		}

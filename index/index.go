@@ -109,7 +109,7 @@ func (ix *Index) Use(read func() error) error {
 // the segments, their tokens and their postings. Damage is found as they are read, and
 // ends the enclosing [Index.View] with an error.
 //
-// A model that keeps a View between calls must read it inside [Index.Use].
+// A model may make one of its own to keep between calls, and must then read it inside [Index.Use].
 type View struct{ *Index }
 
 // View calls read with the index held open, as [Index.Use] does.
@@ -145,10 +145,10 @@ func (ix *Index) Documents() uint64 { return ix.end().FirstDocument }
 func (ix *Index) end() place { return ix.segments[len(ix.segments)-1].next() }
 
 // Segments returns the segments in corpus order, inside Use. There is at least one.
-func (ix *Index) Segments() []*Segment { return ix.segments }
+func (ix View) Segments() []*Segment { return ix.segments }
 
 // SegmentAt returns the number of the segment that holds a position below [Index.Len].
-func (ix *Index) SegmentAt(position uint64) int {
+func (ix View) SegmentAt(position uint64) int {
 	return sort.Search(len(ix.segments), func(i int) bool { return ix.segments[i].Start > position }) - 1
 }
 

@@ -58,7 +58,7 @@ func (r *reference) compare(t tester, ix *Index) {
 	}
 	ranked := slices.Sorted(maps.Keys(positions))
 	slices.SortStableFunc(ranked[1:], func(a, b string) int { return cmp.Compare(len(positions[b]), len(positions[a])) })
-	must(t, ix.Use(func() error {
+	must(t, ix.View(func(ix View) error {
 		lexicon := ix.Lexicon()
 		if got := lexicon.Words(); !slices.Equal(got, ranked) {
 			return fmt.Errorf("the lexicon is %q, want %q", got, ranked)
@@ -91,7 +91,7 @@ func (r *reference) compare(t tester, ix *Index) {
 	}))
 }
 
-func positionsOf(ix *Index, word string) (all []uint64) {
+func positionsOf(ix View, word string) (all []uint64) {
 	for _, s := range ix.Segments() {
 		if id, ok := s.Words.Find(word); ok {
 			for batch := range s.Postings(id).Batches(make([]uint32, 7)) {
@@ -222,7 +222,7 @@ func TestPositionsPast32Bits(t *testing.T) {
 	if before := corpus.Parts[copies-1].Chunks[0].Before; before != (lines+1)*(copies-1) {
 		t.Errorf("%d tokens before the last part", before)
 	}
-	must(t, ix.Use(func() error {
+	must(t, ix.View(func(ix View) error {
 		if at := positionsOf(ix, "last"); len(at) != copies || at[copies-1] != length-3 {
 			t.Errorf("found %d positions", len(at))
 		}
@@ -257,7 +257,7 @@ func readEverything(t tester, dir string) (answers string, read, checked error) 
 		return "", err, err
 	}
 	defer ix.Close()
-	read = ix.Use(func() error {
+	read = ix.View(func(ix View) error {
 		sources, err := ix.Sources()
 		answers = fmt.Sprintln(ix.Info(), sources, ix.AppendTokens(nil, 0, ix.Len()), ix.Lexicon().Counts())
 		for _, word := range ix.Lexicon().Words() {

@@ -18,7 +18,7 @@ type Lexicon struct {
 
 // Lexicon returns the index's lexicon, inside Use. With one segment it is that
 // segment's own table; with more, the first call merges theirs.
-func (ix *Index) Lexicon() *Lexicon {
+func (ix View) Lexicon() *Lexicon {
 	ix.merging.Lock()
 	defer ix.merging.Unlock()
 	if ix.lexicon == nil {
@@ -58,7 +58,7 @@ func (l *Lexicon) FromSegment(segment int) []uint32 {
 
 // AppendTokens appends the lexicon ids at the positions [lo, hi), inside Use.
 // It reads across the cuts between segments, and stops at the index's end.
-func (ix *Index) AppendTokens(dst []uint32, lo, hi uint64) []uint32 {
+func (ix View) AppendTokens(dst []uint32, lo, hi uint64) []uint32 {
 	lexicon := ix.Lexicon()
 	for hi = min(hi, ix.Len()); lo < hi; {
 		number := ix.SegmentAt(lo)

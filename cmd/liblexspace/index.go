@@ -26,6 +26,9 @@ func useIndex(handle C.lexspace_handle, e *C.lexspace_error, call func(*models) 
 	})
 }
 
+// lexicon is for calls inside [useIndex].
+func (m *models) lexicon() *index.Lexicon { return index.View{Index: m.Index}.Lexicon() }
+
 func (m *models) readGap(name, text string) (expect.Model, expect.Gap, error) {
 	gap, err := expect.ParseGap(m.Index.Rules(), text)
 	if err != nil {
@@ -66,7 +69,7 @@ func lexspace_go_expect_vector(handle C.lexspace_handle, name, text *C.char, out
 		if err != nil {
 			return err
 		}
-		dst, err := floats(out, m.Index.Lexicon().Len())
+		dst, err := floats(out, m.lexicon().Len())
 		if err != nil {
 			return err
 		}
@@ -83,7 +86,7 @@ func lexspace_go_expect_vector(handle C.lexspace_handle, name, text *C.char, out
 func lexspace_go_tokens(handle C.lexspace_handle, out *C.lexspace_text, e *C.lexspace_error) C.lexspace_status {
 	return useIndex(handle, e, func(m *models) error {
 		_, err := m.deliver(out, question{function: "tokens"}, func(a *answer) error {
-			for _, token := range m.Index.Lexicon().Words() {
+			for _, token := range m.lexicon().Words() {
 				a.addLine(token)
 			}
 			return nil

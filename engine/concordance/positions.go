@@ -8,7 +8,7 @@ import (
 
 // Positions yields where the token with a lexicon id stands in the whole index,
 // in rising order. It must run inside [index.Index.Use].
-func Positions(ix *index.Index, id uint32) iter.Seq[uint64] {
+func Positions(ix index.View, id uint32) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		lexicon := ix.Lexicon()
 		buffer := make([]uint32, 1+min(lexicon.Count(id), 1024))

@@ -20,7 +20,7 @@ const (
 
 // A Search is a pattern, made ready for one index. Goroutines may share it.
 type Search struct {
-	ix     *index.Index
+	ix     index.View
 	terms  []term
 	rarest int
 	task   uint64 // positions in a task
@@ -34,8 +34,9 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Search{ix: ix, task: taskPositions}
-	err = ix.Use(func() error {
+	s := &Search{task: taskPositions}
+	err = ix.View(func(ix index.View) error {
+		s.ix = ix
 		for i, g := range globs {
 			s.terms = append(s.terms, newTerm(ix.Lexicon(), g))
 			if s.terms[i].count < s.terms[s.rarest].count {
@@ -147,13 +148,13 @@ func (s *Search) fits(tokens []uint32) bool {
 
 // A reader reads the token stream for one goroutine.
 type reader struct {
-	ix     *index.Index
+	ix     index.View
 	worker int
 	only   *index.Segment // if the index has no other
 	buffer []uint32
 }
 
-func newReader(ix *index.Index, worker int) *reader {
+func newReader(ix index.View, worker int) *reader {
 	r := &reader{ix: ix, worker: worker}
 	if segments := ix.Segments(); len(segments) == 1 {
 		r.only = segments[0]

@@ -17,7 +17,7 @@ const unknown = math.MaxUint32
 // A dictionary finds typed tokens in an index, and tells its words from its
 // punctuation. It reads what it needs on first use, inside Use. Goroutines may share it.
 type dictionary struct {
-	ix       *index.Index
+	ix       index.View
 	taggings cache.Lazy[map[string][]uint32] // the rising ids of each word of a tagged index
 	marks    cache.Lazy[[]atomic.Uint64]     // for 32 ids: a bit for each word, and isMarked
 }
@@ -43,7 +43,7 @@ func dictionaryOf(m Model) *dictionary {
 	case *Distance:
 		return m.words
 	}
-	return &dictionary{ix: m.Index()}
+	return &dictionary{ix: index.View{Index: m.Index()}}
 }
 
 // appendIDs appends the ids that a token stands for, the commonest first. In a
@@ -74,7 +74,7 @@ func (d *dictionary) checkID(id uint32) error {
 }
 
 // localID returns a segment's own id for a lexicon id, or Boundary if it lacks the token.
-func localID(ix *index.Index, segment int, id uint32) uint32 {
+func localID(ix index.View, segment int, id uint32) uint32 {
 	if len(ix.Segments()) == 1 {
 		return id
 	}
@@ -97,7 +97,7 @@ func (d *dictionary) findAround(g Gap, left, right []uint32) (_, _ []uint32) {
 
 // A listing is the tokens that results list.
 type listing struct {
-	ix          *index.Index
+	ix          index.View
 	marks       []atomic.Uint64
 	punctuation bool
 }

@@ -50,7 +50,7 @@ type DistanceOptions struct {
 // Scores are above 0 and at most 1. Goroutines may share it, and later gaps reuse
 // the work done for earlier ones.
 type Distance struct {
-	ix          *index.Index
+	ix          index.View
 	words       *dictionary
 	options     DistanceOptions
 	commonShare uint64                // a word is common if it is at least one token in so many
@@ -70,13 +70,14 @@ func NewDistance(ix *index.Index, options DistanceOptions) (*Distance, error) {
 	if options.Cache <= 0 {
 		options.Cache = min(1<<30, job.DefaultMemory()/4)
 	}
-	m := &Distance{ix: ix, words: &dictionary{ix: ix}, options: options, commonShare: commonShare, cheapStage: cheapStage}
+	view := index.View{Index: ix}
+	m := &Distance{ix: view, words: &dictionary{ix: view}, options: options, commonShare: commonShare, cheapStage: cheapStage}
 	m.cache.Limit = options.Cache
 	return m, nil
 }
 
 // Index returns the model's index.
-func (m *Distance) Index() *index.Index { return m.ix }
+func (m *Distance) Index() *index.Index { return m.ix.Index }
 
 // Expect returns the gap's vector, which is dense.
 func (m *Distance) Expect(ctx context.Context, gap Gap) (v Vector, err error) {

@@ -100,7 +100,7 @@ func checkDistance(t *rapid.T, m *Distance, documents [][]string, gap Gap) {
 	top, err4 := m.Top(ctx, gap, Query{Top: 5}) // first, while it has no sightings to use
 	v, err1 := m.Expect(ctx, gap)
 	left, right, err2 := m.Sides(ctx, gap)
-	all, err3 := v.Top(m.ix, Query{Top: math.MaxInt})
+	all, err3 := v.Top(m.Index(), Query{Top: math.MaxInt})
 	if err := errors.Join(err1, err2, err3, err4); err != nil || len(all) != len(wantLeft) {
 		t.Fatalf("%d words, want %d: %v", len(all), len(wantLeft), err)
 	}
@@ -171,7 +171,7 @@ func TestDistanceScanMatchesWalk(t *testing.T) {
 		documents[i] = skewedWords(rng, rng.IntN(160), 20000)
 	}
 	for _, segmentTokens := range []int{0, 30000} {
-		ix := distanceOver(t, documents, segmentTokens, DistanceOptions{}).ix
+		ix := distanceOver(t, documents, segmentTokens, DistanceOptions{}).Index()
 		asmtest.EachISA(t, func(t *testing.T) {
 			m, _ := NewDistance(ix, DistanceOptions{QueryReach: 5})
 			m.cheapStage = 10
@@ -219,7 +219,7 @@ func TestDistanceEvidenceIgnoresSegments(t *testing.T) {
 func TestDistanceErrors(t *testing.T) {
 	documents, gap := [][]string{strings.Fields("a b c a b d")}, Gap{Left: []string{"a"}}
 	m := distanceOver(t, documents, 0, DistanceOptions{QueryReach: Unlimited})
-	if _, err := NewDistance(m.ix, DistanceOptions{CorpusReach: -2}); err == nil {
+	if _, err := NewDistance(m.Index(), DistanceOptions{CorpusReach: -2}); err == nil {
 		t.Error("a negative reach was accepted")
 	}
 	var long Gap
@@ -251,7 +251,7 @@ func BenchmarkDistance(b *testing.B) {
 	for i := range documents {
 		documents[i] = skewedWords(rng, 200, 100000)
 	}
-	ix := distanceOver(b, documents, 0, DistanceOptions{}).ix
+	ix := distanceOver(b, documents, 0, DistanceOptions{}).Index()
 	run := func(name string, options DistanceOptions, n, types int, q Query) {
 		gaps := make([]Gap, n)
 		for i := range gaps {

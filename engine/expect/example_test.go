@@ -52,8 +52,8 @@ type echo struct{ ix *index.Index }
 func (m echo) Index() *index.Index { return m.ix }
 
 func (m echo) Expect(_ context.Context, gap expect.Gap) (v expect.Vector, err error) {
-	err = m.ix.Use(func() error {
-		lexicon := m.ix.Lexicon()
+	err = m.ix.View(func(held index.View) error {
+		lexicon := held.Lexicon()
 		v.Dense = make([]float32, lexicon.Len())
 		for _, token := range slices.Concat(gap.Left, gap.Right) {
 			if id, ok := lexicon.Find(token); ok {

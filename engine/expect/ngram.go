@@ -32,7 +32,7 @@ type Ngram struct {
 
 // ngramShared is what a model has in common with those prepared from it.
 type ngramShared struct {
-	ix      *index.Index
+	ix      index.View
 	threads int
 	unigram *background
 	cache   cache.Cache[pattern, *tally]
@@ -46,13 +46,14 @@ type ngramShared struct {
 // NewNgram returns the n-gram model of an index. The options limit the threads
 // that count for a single gap, and the cache of frequent patterns.
 func NewNgram(ix *index.Index, opts job.Options) (*Ngram, error) {
-	m := &ngramShared{ix: ix, threads: opts.Workers(), words: &dictionary{ix: ix}}
+	view := index.View{Index: ix}
+	m := &ngramShared{ix: view, threads: opts.Workers(), words: &dictionary{ix: view}}
 	m.cache.Limit = cacheBytes
 	if opts.Memory > 0 {
 		m.cache.Limit = min(cacheBytes, opts.Memory/4)
 	}
 	err := ix.Use(func() error {
-		m.unigram = newUnigram(ix)
+		m.unigram = newUnigram(view)
 		return nil
 	})
 	if err != nil {
@@ -62,7 +63,7 @@ func NewNgram(ix *index.Index, opts job.Options) (*Ngram, error) {
 }
 
 // Index returns the model's index.
-func (m *Ngram) Index() *index.Index { return m.ix }
+func (m *Ngram) Index() *index.Index { return m.ix.Index }
 
 // Unigram returns each token's share of the corpus, by id. The slice is read-only.
 func (m *Ngram) Unigram() []float32 { return m.unigram.values }

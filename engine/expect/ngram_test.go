@@ -114,7 +114,7 @@ func succeeds[T any](value T, err error) T {
 
 // sortedWhole ranks a vector the plain way.
 func sortedWhole(ix *index.Index, v Vector, punctuation bool) (all []Filler) {
-	succeeds(0, ix.Use(func() error {
+	succeeds(0, ix.View(func(ix index.View) error {
 		for id, word := range ix.Lexicon().Words() {
 			if id != index.Boundary && (punctuation || ix.Rules().IsWord(word)) {
 				all = append(all, Filler{uint32(id), word, v.At(uint32(id))})
@@ -134,7 +134,7 @@ func assertNgram(t indextest.T, m *Ngram, naive naiveNgram, gap Gap, q Query) {
 	wantWhole, wantLeft, wantRight := naive.expect(gap)
 	for i, want := range []map[string]float64{wantWhole, wantLeft, wantRight} {
 		sum := 0.0
-		for _, f := range sortedWhole(m.ix, []Vector{v, left, right}[i], true) {
+		for _, f := range sortedWhole(m.Index(), []Vector{v, left, right}[i], true) {
 			if sum += float64(f.Score); !(math.Abs(float64(f.Score)/want[f.Word]-1) < 1e-5) {
 				t.Fatal(gap, ": vector ", i, " has ", f, ", want ", want[f.Word])
 			}
@@ -143,9 +143,9 @@ func assertNgram(t indextest.T, m *Ngram, naive naiveNgram, gap Gap, q Query) {
 			t.Fatal(gap, ": vector ", i, " sums to ", sum)
 		}
 	}
-	want := sortedWhole(m.ix, v, q.Punctuation)
+	want := sortedWhole(m.Index(), v, q.Punctuation)
 	want = want[:min(cmp.Or(q.Top, 10), len(want))]
-	for _, got := range [][]Filler{succeeds(m.Top(ctx, gap, q)), succeeds(v.Top(m.ix, q))} {
+	for _, got := range [][]Filler{succeeds(m.Top(ctx, gap, q)), succeeds(v.Top(m.Index(), q))} {
 		if !slices.Equal(got, want) {
 			t.Fatal(gap, ": top is ", got, ", want ", want)
 		}

@@ -31,7 +31,7 @@ type stretch struct {
 }
 
 // stretches cuts a word's postings into pieces of about the given size.
-func stretches(ix *index.Index, id uint32, size uint64) (all []stretch) {
+func stretches(ix index.View, id uint32, size uint64) (all []stretch) {
 	for number, s := range ix.Segments() {
 		if own := localID(ix, number, id); own != index.Boundary {
 			parts := int(s.Words.Count(own)/size) + 1
@@ -64,7 +64,7 @@ type windowReader struct {
 
 // read yields a stretch's positions in their segment with their windows, a batch at a time.
 // tokens is the segment's whole stream if that is verified, or else nil.
-func (r *windowReader) read(ix *index.Index, st stretch, tokens []uint32) iter.Seq2[[]uint32, []window] {
+func (r *windowReader) read(ix index.View, st stretch, tokens []uint32) iter.Seq2[[]uint32, []window] {
 	s := ix.Segments()[st.segment]
 	global := ix.Lexicon().FromSegment(st.segment)
 	return func(yield func([]uint32, []window) bool) {
@@ -118,7 +118,7 @@ func gather(windows []window, tokens, positions []uint32) {
 }
 
 // windowAt reads across cuts. Beyond the ends of the index there are boundaries.
-func windowAt(ix *index.Index, position uint64) (w window) {
+func windowAt(ix index.View, position uint64) (w window) {
 	before := min(position, centre)
 	copy(w[centre-before:], ix.AppendTokens(nil, position-before, position+centre+1))
 	return w

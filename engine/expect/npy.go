@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/lexspace/lexspace/engine/interop"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -13,8 +14,7 @@ import (
 // float32s, a row for each gap, and the word of each column to words, one a
 // line. The columns are in the lexicon's order.
 func WriteNpy(ctx context.Context, matrix, words io.Writer, m Model, gaps []Gap, punctuation bool, opts job.Options) error {
-	ix := m.Index()
-	return ix.Use(func() error {
+	return m.Index().View(func(ix index.View) error {
 		lexicon := ix.Lexicon()
 		list := bufio.NewWriter(words)
 		listed := dictionaryOf(m).listing(punctuation)

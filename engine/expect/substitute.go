@@ -91,7 +91,7 @@ func NewSubstituter(m Model, s *space.Space) (*Substituter, error) {
 	if settings := s.Info().Settings; settings != nil {
 		sub.tagged = settings.Forms.POS
 	}
-	err := ix.Use(func() error {
+	err := ix.View(func(ix index.View) error {
 		lexicon := ix.Lexicon()
 		vector := make([]float32, s.Dims())
 		total := 0.0
@@ -237,7 +237,7 @@ func (s *Substituter) ScoreAll(ctx context.Context, occurrences []Occurrence, ca
 func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidates []string) ([]Substitute, error) {
 	ix := m.Index()
 	scored := make([]Substitute, len(candidates))
-	err := ix.Use(func() error {
+	err := ix.View(func(ix index.View) error {
 		lexicon := ix.Lexicon()
 		expected, err := checkedVector(ctx, m, o.Gap, lexicon.Len())
 		if err != nil {

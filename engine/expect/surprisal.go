@@ -89,7 +89,7 @@ func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ran
 	if ngram, ok := m.(*Ngram); ok { // it need not make the whole vector
 		return ngram.withMix(ctx, gap, func(x *mix) { set(x.at(id), 1, x.count) })
 	}
-	size := m.Index().Lexicon().Len()
+	size := dictionaryOf(m).ix.Lexicon().Len()
 	v, err := checkedVector(ctx, m, gap, size)
 	if err == nil {
 		set(v.At(id), v.sum(), func(floor float32, ranked listing) (n int) {

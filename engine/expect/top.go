@@ -23,7 +23,7 @@ type topWords struct {
 }
 
 // reset empties t for a query whose Top is resolved.
-func (t *topWords) reset(ix *index.Index, q Query) *topWords {
+func (t *topWords) reset(ix index.View, q Query) *topWords {
 	t.floor = float32(math.Inf(-1))
 	t.lexicon = ix.Lexicon()
 	t.rules = ix.Rules()

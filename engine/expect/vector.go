@@ -31,7 +31,7 @@ type background struct {
 
 // newUnigram returns each token's share of the corpus, inside Use. Ids go by
 // falling count, so it reads only the ends of each run of one count.
-func newUnigram(ix *index.Index) *background {
+func newUnigram(ix index.View) *background {
 	lexicon := ix.Lexicon()
 	share := 1 / float64(ix.Info().Tokens)
 	b := &background{values: make([]float32, lexicon.Len())}
@@ -114,7 +114,7 @@ func (v Vector) Top(ix *index.Index, q Query) (top []Filler, err error) {
 	if err := q.resolve(); err != nil {
 		return nil, err
 	}
-	err = ix.Use(func() error {
+	err = ix.View(func(ix index.View) error {
 		if err := v.check(ix.Lexicon().Len()); err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (v Vector) Top(ix *index.Index, q Query) (top []Filler, err error) {
 	return top, err
 }
 
-func (v Vector) top(ix *index.Index, q Query) []Filler {
+func (v Vector) top(ix index.View, q Query) []Filler {
 	best := new(topWords).reset(ix, q)
 	v.scan(best.lexicon.Len(), &best.floor, best.offer)
 	return best.fillers()

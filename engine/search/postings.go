@@ -147,7 +147,7 @@ func gallop(lo, hi int, below func(i int) bool) int {
 // A probe reads a term's positions inside spans. Goroutines may share it. It points
 // into the mapping, so it may be kept, but read only inside the index's Use.
 type probe struct {
-	ix       *index.Index
+	ix       index.View
 	postings [][]index.Postings // for each segment, of each variant in it
 }
 

@@ -54,7 +54,7 @@ type Settings struct {
 // caches, which hold about 170 MB at most. It needs no closing, and gives
 // errors once its index or its space is closed.
 type Searcher struct {
-	ix       *index.Index
+	ix       index.View
 	space    *space.Space // may be nil
 	terms    *dictionary
 	scores   cache.Cache[string, []scored] // by form, as are probes and sampled
@@ -74,11 +74,12 @@ func New(ix *index.Index, settings Settings) (*Searcher, error) {
 			return nil, err
 		}
 	}
-	terms, err := newDictionary(ix, settings)
+	view := index.View{Index: ix}
+	terms, err := newDictionary(view, settings)
 	if err != nil {
 		return nil, err
 	}
-	s := &Searcher{ix: ix, space: settings.Space, terms: terms, walkBudget: max(1<<19, ix.Len()/128)}
+	s := &Searcher{ix: view, space: settings.Space, terms: terms, walkBudget: max(1<<19, ix.Len()/128)}
 	s.scores.Limit = 96 << 20
 	s.probes.Limit = 16 << 20
 	s.sampled.Limit = 1 << 20

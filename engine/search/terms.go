@@ -51,7 +51,7 @@ type weighted struct {
 
 // A dictionary maps between an index's words and terms, inside its Use.
 type dictionary struct {
-	ix      *index.Index
+	ix      index.View
 	rules   text.Rules                         // of queries, which have no tags
 	formOf  func(word string) string           // nil if each token is its own form
 	english bool                               // formOf is the English stemmer, on lower case
@@ -61,7 +61,7 @@ type dictionary struct {
 	terms   cache.Cache[string, *term]
 }
 
-func newDictionary(ix *index.Index, settings Settings) (d *dictionary, err error) {
+func newDictionary(ix index.View, settings Settings) (d *dictionary, err error) {
 	d = &dictionary{ix: ix, rules: ix.Rules()}
 	d.rules.Tagged = false
 	d.terms.Limit = 8 << 20

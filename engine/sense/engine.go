@@ -26,7 +26,7 @@ import (
 // An Engine reads contexts through an index and a space, which need not come
 // from one corpus. Goroutines may share it, for as long as both are open.
 type Engine struct {
-	index       *index.Index
+	index       index.View
 	space       *space.Space
 	ngram       *expect.Ngram
 	distance    func() (*expect.Distance, error)
@@ -48,7 +48,7 @@ func New(ix *index.Index, s *space.Space, opts job.Options) (*Engine, error) {
 // FromNgram is [New] for a caller that has the index's n-gram model, and shares its cache.
 func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
 	ix := ngram.Index()
-	e := &Engine{index: ix, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples}
+	e := &Engine{index: index.View{Index: ix}, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples}
 	e.entries.Limit = min(128<<20, opts.Budget()/4) // 90,000 words of 300 dimensions
 	e.common = sync.OnceValues(e.loadCommon)
 	e.distance = sync.OnceValues(func() (*expect.Distance, error) {

@@ -70,7 +70,7 @@ type Induced struct {
 // Induce finds the senses that a word has in the index's corpus. A form that
 // does not occur gives a [*vocab.UnknownError].
 func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Induction, error) {
-	if err := cmp.Or(q.Check(), e.space.CheckIndex(e.index)); err != nil {
+	if err := cmp.Or(q.Check(), e.space.CheckIndex(e.index.Index)); err != nil {
 		return nil, err
 	}
 	found := &Induction{Word: e.index.Rules().Normalize(q.Forms[0])}

@@ -40,7 +40,7 @@ func (r *reading) train(ctx context.Context, m *Model, opts job.Options) error {
 // newModel returns a model that holds every instance, and no weights.
 func (e *Engine) newModel(instances []Instance, settings Settings) (*Model, error) {
 	settings, err := settings.Canonical()
-	if err = cmp.Or(err, e.space.CheckIndex(e.index)); err != nil {
+	if err = cmp.Or(err, e.space.CheckIndex(e.index.Index)); err != nil {
 		return nil, err
 	}
 	instances = e.withBareHeads(instances)

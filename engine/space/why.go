@@ -70,7 +70,7 @@ func (s *Space) Why(ctx context.Context, ix *index.Index, word string, others []
 func (s *Space) explainerOf(ctx context.Context, ix *index.Index) (_ *why.Explainer, err error) {
 	s.explaining.Lock()
 	defer s.explaining.Unlock()
-	if s.explainer != nil && s.explainer.Index == ix {
+	if s.explainer != nil && s.explainer.Index.Index == ix {
 		return s.explainer, nil
 	}
 	formOf := s.formOf

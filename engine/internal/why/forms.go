@@ -14,7 +14,7 @@ import (
 
 // An Explainer is an index as a space sees it: a stream of forms. Goroutines may share it.
 type Explainer struct {
-	Index              *index.Index
+	Index              index.View
 	Words              uint64       // tokens that have a form
 	Window             [2][]float64 // the weights on the left and right
 	MinCount, MaxCount uint64       // of a context
@@ -46,8 +46,9 @@ func (l formList) Find(form string) (id uint32, ok bool) {
 // The window is five words on each side, and every word is a context.
 func New(ctx context.Context, ix *index.Index, formOf func(word string) string) (*Explainer, error) {
 	weights := []float64{1, 0.8, 0.6, 0.4, 0.2}
-	e := &Explainer{Index: ix, Window: [2][]float64{weights, weights}, MaxCount: math.MaxUint64}
-	return e, ix.Use(func() error {
+	e := &Explainer{Window: [2][]float64{weights, weights}, MaxCount: math.MaxUint64}
+	return e, ix.View(func(ix index.View) error {
+		e.Index = ix
 		if formOf == nil && len(ix.Segments()) == 1 {
 			return e.readWords(ctx)
 		}
