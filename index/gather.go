@@ -84,7 +84,7 @@ func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, er
 // memoSize gives the memo a slot for about every 32 bytes of a small text, which
 // keeps it under half full on English. New runs then grow rarer.
 func (g *gatherer) memoSize() int64 {
-	size := min(min(max(g.textSize/4, 128<<20), 256<<20), g.opts.Budget()/16, 8*int64(g.maxTokens))
+	size := min(max(g.textSize/4, 128<<20), 256<<20, g.opts.Budget()/16, 8*int64(g.maxTokens))
 	if g.size == 0 {
 		return min(size, 64<<20)
 	}

@@ -7,10 +7,7 @@ package index
 // they hash alike, the segments are the ones that it would have made, whatever
 // the files' format, compression or times say; if not, it starts afresh.
 //
-// A checkpoint is a container of kind "checkpoint". Its sections are
-//
-//	progress  JSON: a checkpoint
-//	sources*  a word table of the sources begun, with the bytes read of each as counts
+// A checkpoint is a container of kind "checkpoint", with one section of JSON, "progress".
 
 import (
 	"bytes"
@@ -19,6 +16,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +24,6 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
-	"github.com/lexspace/lexspace/index/vocab"
 	"github.com/zeebo/xxh3"
 )
 
@@ -35,18 +32,16 @@ const checkpointKind store.Kind = "checkpoint"
 const checkpointName = ".lexspace-checkpoint"
 
 type checkpoint struct {
-	Manifest  int             `json:"manifest"` // the last one when the work began; a later one outdates it
-	Format    json.RawMessage `json:"format"`
-	Blocks    int64           `json:"blocks"`
-	Hash      store.ID        `json:"hash"`
-	Segments  []segmentEntry  `json:"segments"`
-	Tokens    uint64          `json:"tokens"`
-	Documents uint64          `json:"documents"`
-	Notes     []string        `json:"notes"`
-	Census    text.Census     `json:"census"` // of the source that was being read
-
-	names []string
-	read  []uint64
+	Manifest  int                 `json:"manifest"` // the last one when the work began; a later one outdates it
+	Format    json.RawMessage     `json:"format"`
+	Blocks    int64               `json:"blocks"`
+	Hash      store.ID            `json:"hash"`
+	Segments  []segmentEntry      `json:"segments"`
+	Tokens    uint64              `json:"tokens"`
+	Documents uint64              `json:"documents"`
+	Sources   int                 `json:"sources"` // that were begun
+	Names     store.ID            `json:"names"`   // the hash of theirs
+	Census    map[int]text.Census `json:"census"`
 }
 
 // A blockReader is a reader that shows its progress, and can keep a hash of the blocks that it has given out.
@@ -89,7 +84,6 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	if err != nil {
 		return nil, nil, err
 	}
-	g.reader.Unpacked = map[int][16]byte{}
 	fresh := &checkpoint{Manifest: f.number}
 	if slices.ContainsFunc(in.Sources, isStream) { // it could not start afresh
 		return g, fresh, nil
@@ -102,7 +96,7 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	if saved == nil {
 		return g, fresh, nil
 	}
-	ok := bytes.Equal(saved.Format, fresh.Format) && saved.begins(in.Sources) && f.hasWhole(ctx, saved.Segments, opts)
+	ok := bytes.Equal(saved.Format, fresh.Format) && saved.Names == hashNames(in.Sources[:min(saved.Sources, len(in.Sources))]) && f.hasWhole(ctx, saved.Segments, opts)
 	if ok {
 		ok, err = g.skip(saved)
 	}
@@ -120,14 +114,12 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	return f.resume(ctx, in, opts)
 }
 
-// begins reports whether sources start with the checkpoint's, as far as names and sizes show.
-func (c *checkpoint) begins(sources []text.Source) bool {
-	for i, name := range c.names {
-		if i == len(sources) || sources[i].Name != name || uint64(sources[i].Size) < c.read[i] {
-			return false
-		}
+func hashNames(sources []text.Source) store.ID {
+	hash := xxh3.New()
+	for _, source := range sources {
+		hash.WriteString(source.Name + "\x00")
 	}
-	return true
+	return hash.Sum128().Bytes()
 }
 
 // hasWhole reports whether the segments are all there and sound.
@@ -157,23 +149,9 @@ func (g *gatherer) skip(c *checkpoint) (bool, error) {
 			return false, err
 		}
 	}
-	g.reader.Notes.AddCensus(len(g.reader.Digests), c.Census)
+	maps.Copy(g.reader.Notes.Census, c.Census)
 	g.Report = Report{Tokens: c.Tokens, Resumed: c.Tokens, Documents: c.Documents}
 	return g.reader.hash.Sum128().Bytes() == c.Hash, nil
-}
-
-// withNotes returns the notes on the text that was skipped, and then the others.
-func (c *checkpoint) withNotes(notes []string) []string {
-	all, had := slices.Clone(c.Notes), map[string]bool{}
-	for _, note := range all {
-		had[note] = true
-	}
-	for _, note := range notes {
-		if !had[note] {
-			all = append(all, note)
-		}
-	}
-	return all
 }
 
 func (f *folder) checkpointPath() string { return filepath.Join(f.dir, checkpointName) }
@@ -186,22 +164,15 @@ func (f *folder) saveCheckpoint(c checkpoint, g *gatherer, sources []text.Source
 	}
 	c.Blocks, c.Hash = r.blocks, r.hash.Sum128().Bytes()
 	c.Tokens, c.Documents = g.Tokens, g.Documents
-	c.Notes = c.withNotes(g.Notes)
-	c.Census = r.Notes.Census(len(r.Digests))
-	names, read := make([]string, len(r.Digests)+1), make([]uint64, len(r.Digests)+1)
-	left := r.Offset()
-	for i := range names {
-		n := max(0, min(left, sources[i].Size))
-		names[i], read[i] = sources[i].Name, uint64(n)
-		left -= n
-	}
+	c.Sources = len(r.Digests) + 1
+	c.Names = hashNames(sources[:c.Sources])
+	c.Census = r.Notes.Census
 	w, err := f.template.Create(f.checkpointPath(), checkpointKind)
 	if err != nil {
 		return err
 	}
 	defer w.Discard()
 	w.PutJSON("progress", c)
-	vocab.New(names, read).Write(w, "sources")
 	return w.Commit()
 }
 
@@ -215,8 +186,6 @@ func (f *folder) loadCheckpoint() *checkpoint {
 	c := new(checkpoint)
 	err = file.Use(func() error {
 		file.JSON("progress", c)
-		sources := vocab.Open(file, "sources")
-		c.names, c.read = sources.Words(), slices.Clone(sources.Counts())
 		return nil
 	})
 	if err != nil || c.Manifest != f.number {

@@ -89,7 +89,6 @@ func (f *folder) read(ctx context.Context, in Input, opts job.Options) (contents
 		})
 	}
 	report := g.Report
-	report.Notes = progress.withNotes(report.Notes)
 	if err != nil {
 		return contents{}, report, err
 	}

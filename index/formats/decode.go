@@ -19,7 +19,8 @@ const byteOrderMark = "\ufeff"
 // Decode returns r as UTF-8. A byte-order mark is dropped and names the encoding.
 // Without one it is the named encoding; or if the name is empty, the one that an
 // XML declaration gives, or else UTF-8. What is not valid in the encoding comes
-// out as bytes that are not valid UTF-8, for the caller to report.
+// out as bytes that are not valid UTF-8, for the caller to report. Lines end in
+// LF or CRLF, since a CR on its own becomes an LF.
 func Decode(r io.Reader, name string) (io.Reader, error) {
 	const longestDeclaration = 128
 	buffered, first, err := peek(bufio.NewReaderSize(r, longestDeclaration), len(byteOrderMark)) // large reads bypass the buffer
@@ -32,15 +33,14 @@ func Decode(r io.Reader, name string) (io.Reader, error) {
 	}
 	enc, err := LookupEncoding(name)
 	switch {
+	case string(first) == byteOrderMark:
+		buffered.Discard(len(first))
 	case err != nil:
 		return nil, err
-	case string(first) == byteOrderMark:
-		_, err = buffered.Discard(len(first))
-		return buffered, err
-	case enc == encoding.Nop && !bytes.HasPrefix(first, []byte("\xff\xfe")) && !bytes.HasPrefix(first, []byte("\xfe\xff")):
-		return buffered, nil
+	case enc != encoding.Nop || bytes.HasPrefix(first, []byte("\xff\xfe")) || bytes.HasPrefix(first, []byte("\xfe\xff")):
+		buffered = bufio.NewReader(transform.NewReader(buffered, keepInvalid{unicode.BOMOverride(enc.NewDecoder())}))
 	}
-	return transform.NewReader(buffered, keepInvalid{unicode.BOMOverride(enc.NewDecoder())}), nil
+	return lineEndReader{buffered}, err
 }
 
 // declaredEncoding returns the encoding that an XML declaration at the start of text names, if any.
@@ -77,33 +77,22 @@ func LookupEncoding(name string) (encoding.Encoding, error) {
 }
 
 // A lineEndReader turns each CR that ends a line on its own into an LF.
-type lineEndReader struct{ *bufio.Reader }
+type lineEndReader struct{ text *bufio.Reader }
 
 func (r lineEndReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	endLinesWithLF(p[:n])
-	if n > 0 && p[n-1] == '\r' {
-		var next []byte
-		if err == nil {
-			next, err = r.Peek(1)
+	n, err := r.text.Read(p)
+	for rest := p[:n]; ; {
+		at := bytes.IndexByte(rest, '\r')
+		if at < 0 {
+			return n, err
 		}
-		if string(next) != "\n" {
-			p[n-1] = '\n'
+		next := rest[at+1:]
+		if len(next) == 0 && err == nil {
+			next, err = r.text.Peek(1)
 		}
-	}
-	return n, err
-}
-
-// endLinesWithLF turns each CR that is followed by anything but an LF into an LF.
-func endLinesWithLF(text []byte) {
-	for {
-		at := bytes.IndexByte(text, '\r')
-		if at < 0 || at+1 == len(text) {
-			return
+		if len(next) == 0 || next[0] != '\n' {
+			rest[at] = '\n'
 		}
-		if text[at+1] != '\n' {
-			text[at] = '\n'
-		}
-		text = text[at+1:]
+		rest = rest[at+1:]
 	}
 }

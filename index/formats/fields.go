@@ -102,7 +102,7 @@ func findField(fields []Field, name string) (int, error) {
 
 // findAny returns the index of the field with the earliest of the names, or -1.
 func findAny(fields []Field, names string) int {
-	for name := range strings.SplitSeq(names, ",") {
+	for _, name := range splitNames(names) {
 		if i := slices.IndexFunc(fields, func(f Field) bool { return sameName(f.Name, name) }); i >= 0 {
 			return i
 		}
@@ -129,7 +129,7 @@ func namedFields(names []string) []Field {
 func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), b) }
 
 func isAmong(name, names string) bool {
-	return slices.ContainsFunc(splitNames(names), func(other string) bool { return sameName(name, other) })
+	return findAny([]Field{{Name: name}}, names) == 0
 }
 
 func listFields(fields []Field) string {

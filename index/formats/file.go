@@ -38,11 +38,10 @@ type Options struct {
 // since making them costs more than reading a small file.
 type Opener struct {
 	Options
-	TempDir      string
-	Budget       int64 // the job's memory
-	Trial        bool  // only the start of each file will be read
-	Unhashed     bool  // digests need only their sizes
-	HashUnpacked bool  // what compressed files hold is hashed too
+	TempDir  string
+	Budget   int64 // the job's memory
+	Trial    bool  // only the start of each file will be read
+	Unhashed bool  // digests need only their sizes
 
 	decoders
 }
@@ -73,7 +72,7 @@ type File struct {
 // Open finds the layout of a file of so many raw bytes. Closing the file closes raw, as a failure does.
 func (o *Opener) Open(ctx context.Context, name string, raw io.ReadCloser, size int64, notes Notes) (*File, error) {
 	f := &File{Opener: o, Layout: o.Layout, name: name, size: size, notes: notes}
-	f.raw.ctx, f.raw.file, f.raw.unhashed = ctx, raw, o.Unhashed
+	f.raw = digester{ctx: ctx, file: raw, unhashed: o.Unhashed}
 	if err := f.open(); err != nil {
 		f.Close()
 		return nil, f.ErrorAt(0, err)
@@ -111,18 +110,16 @@ func (f *File) open() error {
 	if err != nil {
 		return err
 	}
-	if content, head, err = peek(decoded, size); err != nil {
+	if f.text, f.Head, err = peek(decoded, size); err != nil {
 		return err
 	}
-	if err := checkNotBinary(head); err != nil {
+	if err := checkNotBinary(f.Head); err != nil {
 		return err
 	}
-	endLinesWithLF(head)
-	f.Head, f.text = head, lineEndReader{content}
 	if f.Layout == "" {
-		f.Layout = layoutOf(f.name, head)
+		f.Layout = layoutOf(f.name, f.Head)
 	}
-	if len(head) < size && len(bytes.TrimSpace(head)) == 0 {
+	if len(f.Head) < size && len(bytes.TrimSpace(f.Head)) == 0 {
 		f.notes.Note(0, "the file is empty")
 		return nil
 	}
@@ -176,42 +173,26 @@ func readFull(r io.Reader, p []byte) (filled int, err error) {
 // Packed reports whether the file's text is compressed.
 func (f *File) Packed() bool { return f.unpacker != nil || f.Layout == Parquet }
 
-// Offset returns about how many raw bytes lie behind the text that has been read.
-func (f *File) Offset() int64 {
-	if u := f.unpacker; u != nil && u.ahead != nil {
-		return u.ahead.current.offset
-	}
-	return f.raw.size.Load()
-}
+// Offset returns how many raw bytes have been read.
+func (f *File) Offset() int64 { return f.raw.size.Load() }
 
 // Finish reads the raw bytes that are left after the text, which ended at a line.
 // It returns their digest, and the hash of what they hold if that was taken.
-func (f *File) Finish(line uint64) (_ Digest, unpacked [16]byte, _ error) {
-	u := f.unpacker
-	if u != nil {
-		u.stop()
-	}
-	digest, err := f.raw.finish()
-	if err != nil {
+func (f *File) Finish(line uint64) (digest Digest, unpacked [16]byte, err error) {
+	if digest, err = f.raw.finish(); err != nil {
 		return digest, unpacked, f.ErrorAt(0, err)
 	}
-	if u != nil && u.hash != nil {
-		unpacked = u.hash.Sum128().Bytes()
+	if f.unpacker != nil {
+		unpacked, err = f.unpacker.finish(line)
 	}
-	if u != nil && u.damage != nil {
-		if u.damageAt < digest.Size/2 {
-			return digest, unpacked, f.ErrorAt(line, fmt.Errorf("%w, and most of the file lies beyond that; fetch it again, or leave it out", u.damage))
-		}
-		f.notes.Note(line, u.damage.Error()+"; the text up to there was read")
-	}
-	return digest, unpacked, nil
+	return digest, unpacked, err
 }
 
 // Close releases the file and its temporary files.
 func (f *File) Close() error {
 	err := f.raw.file.Close() // first, as that ends a read that is waiting
 	if f.unpacker != nil {
-		f.unpacker.stop()
+		f.unpacker.release()
 	}
 	for _, c := range f.closers {
 		c.Close()

@@ -109,7 +109,7 @@ func TestBzip2(t *testing.T) {
 }
 
 func TestPackedShards(t *testing.T) {
-	prose := zipf(200 << 10) // enough to be unpacked ahead
+	prose := zipf(200 << 10)
 	whole, _ := read(text.Format{}, streams([]file{{"a", prose + prose}}))
 	for codec := range packers {
 		packed := pack(codec, prose)

@@ -116,6 +116,9 @@ type row struct {
 	end   int
 }
 
+// has reports whether a cell holds one of the names.
+func (r row) has(names string) bool { return findAny(namedFields(r.cells), names) >= 0 }
+
 func openTable(f *File, lines *window) (parser, error) {
 	rows, separator := f.findHeader(lines.sample(headSize))
 	if len(rows) == 0 {
@@ -171,8 +174,7 @@ func (f *File) findHeader(sample []byte) (best []row, bestSeparator rune) {
 		rows, fullest := firstRows(sample, separator), 0
 		for i, r := range rows {
 			filled := len(slices.DeleteFunc(slices.Clone(r.cells), isBlankCell))
-			isHeader := slices.ContainsFunc(r.cells, func(cell string) bool { return isAmong(cell, wanted) })
-			if isHeader && f.Columns == "" && (i == 0 || filled > fullest) {
+			if r.has(wanted) && f.Columns == "" && (i == 0 || filled > fullest) {
 				return rows[i:], separator
 			}
 			fullest = max(fullest, filled)

@@ -2,15 +2,17 @@ package formats
 
 import (
 	"bufio"
+	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
-	"slices"
 	"strings"
-	"sync/atomic"
 
+	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	"github.com/zeebo/xxh3"
 )
 
@@ -22,8 +24,7 @@ type unpacker struct {
 	codec   *codec
 	packed  *bufio.Reader
 	stream  io.Reader
-	release func() // ends the decoder's goroutines
-	ahead   *readAhead
+	release func() // ends the decoder's goroutines, if it has any
 	err     error
 
 	hash     *xxh3.Hasher // of what has been unpacked, if that is wanted and there is any
@@ -41,13 +42,6 @@ func (f *File) unpack(codec *codec, packed *bufio.Reader, head []byte) (*bufio.R
 		f.unpacked = bufio.NewReaderSize(nil, headSize)
 	}
 	f.unpacked.Reset(f.unpacker)
-	if !f.Trial && len(head) >= headSize {
-		if f.chunks == nil {
-			f.chunks = make([]byte, chunksAhead*chunkSize)
-		}
-		f.unpacker.ahead = startReadAhead(f.unpacker, f.chunks)
-		f.unpacked.Reset(f.unpacker.ahead)
-	}
 	return peek(f.unpacked, headSize)
 }
 
@@ -63,7 +57,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 	if err == nil {
 		n, err = u.stream.Read(p)
 	}
-	if n > 0 && u.file.HashUnpacked {
+	if n > 0 && !u.file.Unhashed {
 		if u.hash == nil {
 			u.hash = xxh3.New()
 		}
@@ -92,82 +86,111 @@ func (u *unpacker) explain(err error) error {
 	default:
 		u.damage = fmt.Errorf("the %s data is damaged", u.codec.name)
 	}
-	u.damageAt = u.file.raw.size.Load() - int64(u.packed.Buffered())
+	u.damageAt = u.file.Offset() - int64(u.packed.Buffered())
 	return io.EOF
 }
 
-// stop waits until the raw bytes are no longer in use.
-func (u *unpacker) stop() {
-	if u.ahead != nil {
-		u.ahead.stop()
-		u.ahead = nil
+// finish reports any damage, which is at a line, and returns the hash of the text.
+func (u *unpacker) finish(line uint64) (hash [16]byte, err error) {
+	if u.hash != nil {
+		hash = u.hash.Sum128().Bytes()
 	}
-	u.release()
-}
-
-// A chunk is as large as a block of text, and a few of them even out the threads' demand.
-const chunkSize, chunksAhead = 256 << 10, 8
-
-// A readAhead unpacks on a goroutine of its own. Blocks are read under a lock that
-// the tokenising threads share, so a large file is unpacked ahead of them.
-type readAhead struct {
-	ready   chan chunk
-	free    chan []byte
-	resting atomic.Bool // the goroutine is between chunks
-	current chunk
-	unread  []byte
-}
-
-type chunk struct {
-	data   []byte
-	offset int64 // raw bytes behind it
-	err    error
-}
-
-func startReadAhead(u *unpacker, buffer []byte) *readAhead {
-	a := &readAhead{ready: make(chan chunk, chunksAhead), free: make(chan []byte, chunksAhead)}
-	for data := range slices.Chunk(buffer, chunkSize) {
-		a.free <- data
+	if u.damage != nil && u.damageAt < u.file.Offset()/2 {
+		err = u.file.ErrorAt(line, fmt.Errorf("%w, and most of the file lies beyond that; fetch it again, or leave it out", u.damage))
+	} else if u.damage != nil {
+		u.file.notes.Note(line, u.damage.Error()+"; the text up to there was read")
 	}
-	go func() {
-		defer close(a.ready)
-		for data := range a.free {
-			a.resting.Store(false)
-			n, err := readFull(u, data)
-			a.resting.Store(true)
-			a.ready <- chunk{data[:n], u.file.raw.size.Load(), err}
-			if err != nil {
-				return
-			}
-		}
-	}()
-	return a
+	return hash, err
 }
 
-func (a *readAhead) Read(p []byte) (int, error) {
-	for len(a.unread) == 0 {
-		if a.current.err != nil {
-			return 0, a.current.err
-		}
-		if a.current.data != nil {
-			a.free <- a.current.data
-		}
-		// A goroutine that is woken on a busy core waits there until its waker stops,
-		// which would be when no chunk is left for any thread.
-		if len(a.ready) <= chunksAhead/2 && a.resting.Load() {
-			runtime.Gosched()
-		}
-		a.current = <-a.ready
-		a.unread = a.current.data
+// maxZstdWindow is that of zstd --long=31, with which some public dumps are packed.
+const maxZstdWindow = 1 << 31
+
+// largeFile is the size from which a zstd decoder's goroutines repay their start. Tests lower it.
+var largeFile int64 = 16 << 20
+
+// A codec unpacks one compression format, joined streams included.
+type codec struct {
+	name string
+	open func(*unpacker) (io.Reader, error)
+}
+
+// decoders are what one compressed file leaves for the next.
+type decoders struct {
+	gzip           *gzip.Reader
+	zstd           *zstd.Decoder
+	zstdGoroutines int
+	unpacked       *bufio.Reader
+}
+
+// codecOf returns the codec of the data that starts with head, or nil.
+func codecOf(head []byte) *codec {
+	has := func(at int, magic string) bool { return len(head) > at && bytes.HasPrefix(head[at:], []byte(magic)) }
+	switch {
+	case has(0, "\x1f\x8b"):
+		return &codec{"gzip", (*unpacker).openGzip}
+	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && head[0]>>4 == 5: // a frame, or a skippable one
+		return &codec{"zstd", (*unpacker).openZstd}
+	case has(0, "\xfd7zXZ\x00"):
+		return &codec{"xz", func(u *unpacker) (io.Reader, error) { return xz.NewReader(u.packed) }}
+	case has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17\x72\x45\x38\x50\x90")): // a block, or the end
+		return &codec{"bzip2", func(u *unpacker) (io.Reader, error) { return bzip2.NewReader(u.packed), nil }}
 	}
-	n := copy(p, a.unread)
-	a.unread = a.unread[n:]
-	return n, nil
+	return nil
 }
 
-// stop waits for the goroutine to end.
-func (a *readAhead) stop() {
-	close(a.free)
-	for range a.ready {
+func (u *unpacker) openGzip() (io.Reader, error) {
+	if u.file.gzip == nil {
+		u.file.gzip = new(gzip.Reader)
+	}
+	return u.file.gzip, u.file.gzip.Reset(u.packed)
+}
+
+func (u *unpacker) openZstd() (_ io.Reader, err error) {
+	f, goroutines := u.file, 1
+	if !f.Trial && f.size >= largeFile {
+		goroutines = 4 // the library's default, where there are cores
+	}
+	if f.zstdGoroutines != goroutines {
+		f.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(goroutines), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return nil, err
+		}
+		f.zstdGoroutines = goroutines
+	}
+	u.release = func() { _ = f.zstd.Reset(nil) } // which fails only if it is closed
+	return f.zstd, f.zstd.Reset(u.packed)
+}
+
+// fitWindow notes how much text the zstd data that starts with head keeps in
+// memory, and refuses more than half of the budget.
+func (f *File) fitWindow(head []byte) error {
+	f.Memory = min(zstdWindow(head), maxZstdWindow) // the decoder refuses more
+	if f.size != UnknownSize {
+		const tightest = 32 // a window is filled no further than there is text
+		f.Memory = min(f.Memory, tightest*f.size)
+	}
+	if f.Memory > f.Budget/2 {
+		return fmt.Errorf("its zstd window takes %s, over half of the memory budget; give Options.Memory=%dMiB or more, or pack it again without --long",
+			humanize.IBytes(uint64(f.Memory)), f.Memory>>19+1)
+	}
+	return nil
+}
+
+// zstdWindow returns how much text the first frame in head keeps in memory, or 0 if there is none.
+func zstdWindow(head []byte) int64 {
+	for {
+		var h zstd.Header
+		rest, err := h.DecodeAndStrip(head)
+		switch {
+		case err != nil, h.Skippable && uint64(h.SkippableSize) > uint64(len(rest)):
+			return 0
+		case h.Skippable:
+			head = rest[h.SkippableSize:]
+		case h.SingleSegment:
+			return int64(min(h.FrameContentSize, 1<<62))
+		default:
+			return int64(h.WindowSize)
+		}
 	}
 }

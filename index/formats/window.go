@@ -11,6 +11,9 @@ const MaxRecord = 64 << 20
 
 var errLongRecord = fmt.Errorf("it is longer than the limit of %d MiB", MaxRecord>>20)
 
+// longestStep keeps what was just read within a core's own cache.
+const longestStep = 256 << 10
+
 // A window is the unread text of a file, as far as a parser has asked to see
 // it. Every line in it ends with LF or CRLF.
 type window struct {
@@ -30,7 +33,7 @@ func (w *window) grow() bool {
 	}
 	kept := len(w.data)
 	size := min(kept+max(w.step, kept), MaxRecord+1)
-	w.step = min(4*w.step, chunkSize)
+	w.step = min(4*w.step, longestStep)
 	if size+1 > len(w.buffer) {
 		w.buffer = make([]byte, size+size/4+1)
 	}

@@ -6,12 +6,12 @@ package text
 // The counts are sums over its blocks, so threads cannot change the verdict.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/index/formats"
 	"golang.org/x/text/encoding"
@@ -19,6 +19,8 @@ import (
 
 // manyInvalid is the number of invalid bytes from which they may be more than strays.
 const manyInvalid = 16
+
+const strayBytes = "a byte that is not UTF-8 was read as a space; if the file has another encoding, name it with Format.Encoding"
 
 // A Census counts what a source holds beyond ASCII.
 type Census struct {
@@ -42,64 +44,56 @@ func (n *Notes) countBlock(b *Block, valid bool) {
 			end = b.Marks[i+1].Offset
 		}
 		var c Census
-		if valid {
-			c.Valid = countLeadBytes(b.Text[start:end])
-		} else {
-			var first int
-			if c.Valid, c.Invalid, first = countNonASCII(b.Text[start:end]); c.Invalid > 0 {
-				c.FirstLine = b.markAt(start + first).Line
+		text := b.Text[start:end]
+		if !valid {
+			sound := bytes.ToValidUTF8(text, nil)
+			c.Invalid = len(text) - len(sound)
+			first := 0
+			for first < len(sound) && text[first] == sound[first] {
+				first++
 			}
+			c.FirstLine = b.markAt(start + first).Line
+			text = sound
 		}
-		n.AddCensus(m.Source, c)
+		c.Valid = countLeadBytes(text)
+		n.addCensus(m.Source, c)
 		start = end
 	}
 }
 
-// AddCensus adds to the census of a source.
-func (n *Notes) AddCensus(source int, c Census) {
-	if c == (Census{}) {
+func (n *Notes) addCensus(source int, c Census) {
+	if c.Valid+c.Invalid == 0 {
 		return
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	sum := n.census[source]
+	sum := n.Census[source]
 	if c.Invalid > 0 && (sum.Invalid == 0 || c.FirstLine < sum.FirstLine) {
 		sum.FirstLine = c.FirstLine
 	}
 	sum.Valid += c.Valid
 	sum.Invalid += c.Invalid
-	n.census[source] = sum
+	n.Census[source] = sum
 }
 
-// Census returns the counts so far of a source that is not yet judged.
-func (n *Notes) Census(source int) Census {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.census[source]
-}
-
-// CheckEncoding judges the sources that have been read to their end. It notes stray
-// invalid bytes, and refuses a source in which they show another encoding.
-// Every block that was read must have been encoded.
+// CheckEncoding judges the sources that have been read to their end, and refuses one whose
+// invalid bytes show another encoding. Every block that was read must have been encoded.
 func (r *Reader) CheckEncoding() error {
-	for _, source := range slices.Sorted(maps.Keys(r.Notes.census)) {
-		if source >= len(r.Digests) {
-			break
+	named := r.format.Encoding
+	enc, _ := formats.LookupEncoding(named)
+	for _, source := range slices.Sorted(maps.Keys(r.Notes.Census)) {
+		c := r.Notes.Census[source]
+		where := formats.Place(r.sources[source].Name, c.FirstLine)
+		switch {
+		case source >= len(r.Digests):
+		case c.Invalid == 0:
+			delete(r.Notes.Census, source)
+		case c.Invalid < manyInvalid || c.Invalid <= c.Valid:
+		case named == "":
+			return fmt.Errorf("%s: the text is not UTF-8; name its encoding, as in Format.Encoding=latin1, or give Format.Encoding=utf-8 if these %d bytes are only strays", where, c.Invalid)
+		case enc != encoding.Nop:
+			return fmt.Errorf("%s: the text is not %s; name its true encoding with Format.Encoding", where, named)
 		}
-		c := r.Notes.census[source]
-		if c.Invalid >= manyInvalid && c.Invalid > c.Valid {
-			where := formats.Place(r.sources[source].Name, c.FirstLine)
-			if r.format.Encoding == "" {
-				return fmt.Errorf("%s: the text is not UTF-8; name its encoding, as in Format.Encoding=latin1, or give Format.Encoding=utf-8 if these %d bytes are only strays", where, c.Invalid)
-			}
-			if enc, _ := formats.LookupEncoding(r.format.Encoding); enc != encoding.Nop {
-				return fmt.Errorf("%s: the text is not %s; name its true encoding with Format.Encoding", where, r.format.Encoding)
-			}
-		}
-		if c.Invalid > 0 {
-			r.Notes.add(source, c.FirstLine, c.Invalid, "a byte that is not UTF-8 was read as a space; if the file has another encoding, name it with Format.Encoding")
-		}
-		delete(r.Notes.census, source)
 	}
 	return nil
 }
@@ -119,22 +113,4 @@ func countLeadBytes(s []byte) (n int) {
 		}
 	}
 	return n
-}
-
-// countNonASCII counts the valid multi-byte characters and the invalid bytes
-// in s, and returns the offset of the first invalid one.
-func countNonASCII(s []byte) (valid, invalid, first int) {
-	for at := 0; at < len(s); {
-		c, size := utf8.DecodeRune(s[at:])
-		if size > 1 {
-			valid++
-		} else if c == utf8.RuneError {
-			if invalid == 0 {
-				first = at
-			}
-			invalid++
-		}
-		at += size
-	}
-	return valid, invalid, first
 }

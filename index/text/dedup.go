@@ -59,7 +59,7 @@ func (d *dedup) fill(b *Block, size int) error {
 
 // blankRepeats judges the documents that end in the block.
 func (d *dedup) blankRepeats() (err error) {
-	repeats, first := 0, true
+	first := true
 	for document := range bytes.Lines(d.block.Text[:d.ended]) {
 		d.add(document)
 		repeated := false
@@ -72,7 +72,7 @@ func (d *dedup) blankRepeats() (err error) {
 			for i := range len(document) - 1 {
 				document[i] = ' '
 			}
-			repeats++
+			d.notes.repeats++
 			if first {
 				d.held.clear()
 			}
@@ -80,7 +80,6 @@ func (d *dedup) blankRepeats() (err error) {
 		d.hash.Reset()
 		d.hasText, d.spaced, first = false, false, false
 	}
-	d.notes.addRepeats(repeats)
 	return nil
 }
 

@@ -12,7 +12,7 @@ import (
 func TestHashSetMatchesAMap(t *testing.T) {
 	for _, room := range []int64{0, 100 << 10, 1 << 30} {
 		dir := t.TempDir()
-		set, want, random := hashSet{room: room, tempDir: dir}, map[int]bool{}, rand.New(rand.NewPCG(1, 2))
+		set, want, random := hashSet{room: room, tempDir: dir, held: map[xxh3.Uint128]struct{}{}}, map[int]bool{}, rand.New(rand.NewPCG(1, 2))
 		for range 30_000 {
 			n := random.IntN(30_000)
 			if found, err := set.add(xxh3.HashString128(fmt.Sprint(n))); err != nil || found != want[n] {
@@ -20,10 +20,7 @@ func TestHashSetMatchesAMap(t *testing.T) {
 			}
 			want[n] = true
 		}
-		held := 0
-		for _, table := range set.tables {
-			held += len(table) * bucketBytes
-		}
+		held := len(set.held) * heldHashBytes
 		if spilled := set.file != nil; int64(held) > room || spilled != (room < 1<<20) {
 			t.Errorf("room %d: %d bytes held, spilled: %v", room, held, spilled)
 		}

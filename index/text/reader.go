@@ -6,6 +6,7 @@ import (
 
 	"github.com/lexspace/lexspace/index/formats"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/zeebo/xxh3"
 )
 
 // Small files are kept, and documents' hashes held, each in up to this share of a job's memory.
@@ -14,13 +15,12 @@ const heldShare, hashShare = 8, 8
 // A Reader cuts sources into blocks. Where it cuts depends only on their
 // content. It serves one goroutine at a time.
 type Reader struct {
-	BlockSize int      // bytes; may be lowered before the first Next
-	Digests   []Digest // of the sources that have been read to their end
-	Unhashed  bool     // the digests need only their sizes
-	// Unpacked, unless it is nil, gets the hash of what each compressed source holds, by the source's number.
-	Unpacked map[int][16]byte
-	Notes    *Notes
-	Budget   int64 // the memory that the reader leaves for the rest of the job
+	BlockSize int              // bytes; may be lowered before the first Next
+	Digests   []Digest         // of the sources that have been read to their end
+	Unpacked  map[int][16]byte // the hash of what each of those holds, if it is compressed
+	Unhashed  bool             // only the sizes of sources are wanted
+	Notes     *Notes
+	Budget    int64 // the memory that the reader leaves for the rest of the job
 
 	ctx      context.Context
 	sources  []Source
@@ -55,12 +55,13 @@ func NewReader(ctx context.Context, sources []Source, format Format, opts job.Op
 	}
 	r := &Reader{
 		BlockSize: blockSize,
-		Notes:     &Notes{sources: sources, census: map[int]Census{}},
+		Unpacked:  map[int][16]byte{},
+		Notes:     &Notes{sources: sources, Census: map[int]Census{}, notes: map[noteKey]tally{}},
 		ctx:       ctx,
 		sources:   sources,
 		format:    format,
 		opener:    format.opener(opts),
-		seen:      hashSet{tempDir: opts.TempDir},
+		seen:      hashSet{tempDir: opts.TempDir, held: map[xxh3.Uint128]struct{}{}},
 	}
 	budget := r.opener.Budget
 	if format.Dedup {
@@ -68,10 +69,12 @@ func NewReader(ctx context.Context, sources []Source, format Format, opts job.Op
 	}
 	var held, decoder int64
 	for _, source := range sources {
-		held += int64(len(source.held))
+		if source.Size <= smallFile {
+			held += source.Size
+		}
 		decoder = max(decoder, source.memory)
 	}
-	r.Budget = max(budget-held-decoder-r.seen.room, budget/4)
+	r.Budget = max(budget-min(held, budget/heldShare)-decoder-r.seen.room, budget/4)
 	return r, nil
 }
 
@@ -132,7 +135,6 @@ func (r *Reader) openNext() (err error) {
 	number := len(r.Digests)
 	in := &input{number: number, format: r.format, notes: sourceNotes{r.Notes, number}}
 	r.opener.Unhashed = r.Unhashed
-	r.opener.HashUnpacked = r.Unpacked != nil
 	if in.file, err = r.sources[number].open(r.ctx, &r.opener, in.notes); err != nil {
 		return err
 	}

@@ -84,13 +84,13 @@ func (r *rows) nextGroup(columns []int) {
 	r.left = group.NumRows()
 	r.damaged = false
 	for _, i := range columns {
-		r.columns = append(r.columns, column{pages: group.ColumnChunks()[i].Pages()})
+		r.columns = append(r.columns, column{ColumnChunkValueReader: parquet.NewColumnChunkValueReader(group.ColumnChunks()[i])})
 	}
 }
 
 func (r *rows) Close() error {
 	for _, c := range r.columns {
-		c.pages.Close()
+		c.Close()
 	}
 	r.columns = nil
 	return nil
@@ -98,9 +98,7 @@ func (r *rows) Close() error {
 
 // A column is one column of a row group.
 type column struct {
-	pages  parquet.Pages
-	page   parquet.Page
-	reader parquet.ValueReader // of page; nil once that is read
+	parquet.ColumnChunkValueReader
 	unread []parquet.Value
 	buffer [256]parquet.Value
 }
@@ -134,24 +132,13 @@ func (c *column) appendRow(dst []byte) ([]byte, error) {
 }
 
 // load makes sure that there is an unread value.
-func (c *column) load() (err error) {
+func (c *column) load() error {
 	for len(c.unread) == 0 {
-		if c.reader == nil {
-			parquet.Release(c.page)
-			if c.page, err = c.pages.ReadPage(); err != nil {
-				c.page = nil
-				return err
-			}
-			c.reader = c.page.Values()
-		}
-		n, err := c.reader.ReadValues(c.buffer[:])
-		if err != nil && err != io.EOF {
+		n, err := c.ReadValues(c.buffer[:])
+		if n == 0 && err != nil {
 			return err
 		}
 		c.unread = c.buffer[:n]
-		if err == io.EOF || n == 0 {
-			c.reader = nil
-		}
 	}
 	return nil
 }
