@@ -46,7 +46,8 @@ func (c *catalog) add(sources []Source) {
 			c.byPath[s.Path] = s
 		}
 		if s.Size > 0 {
-			c.byContent[s.Hash], c.sizes[s.Size] = s.Name, true
+			c.byContent[s.Hash] = s.Name
+			c.sizes[s.Size] = true
 		}
 		if s.unpacked != (hash{}) {
 			c.byContent[s.unpacked] = s.Name

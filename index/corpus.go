@@ -118,7 +118,8 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 	}
 	defer g.reader.Close()
 	g.reader.Unhashed = true
-	c, budget := &Corpus{Rules: g.reader.Format().Rules}, g.opts.Budget()
+	c := &Corpus{Rules: g.reader.Format().Rules}
+	budget := g.opts.Budget()
 	for err == nil && !g.reader.Done() {
 		err = fault.Guard(func() error {
 			before := g.Tokens
@@ -130,7 +131,8 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 			return c.add(ctx, b, before, g.reader.Done(), opts)
 		})
 	}
-	if c.Report = g.Report; err == nil && c.Tokens == 0 {
+	c.Report = g.Report
+	if err == nil && c.Tokens == 0 {
 		err = emptyError(in.Sources)
 	}
 	if err != nil {
@@ -152,14 +154,16 @@ func (c *Corpus) add(ctx context.Context, b *batch, before uint64, last bool, op
 	if len(c.Parts) == 0 {
 		c.Parts = []Part{{Vocabulary: func() ([]string, []uint64) { return c.words.Words, c.words.Counts }}}
 	}
-	if c.heldLen += int64(b.tokens); ids != nil && 4*c.heldLen > opts.Budget()/6 {
+	c.heldLen += int64(b.tokens)
+	if ids != nil && 4*c.heldLen > opts.Budget()/6 { // the rest is for the next batch, and then for counting
 		return c.spill(ctx, b, ids, before, opts)
 	}
 	for _, block := range b.blocks {
 		c.Parts[0].Chunks = append(c.Parts[0].Chunks, Chunk{Len: len(block.tokens), Before: before, tokens: store.InMemory(block.tokens)})
 		before += uint64(len(block.tokens) - block.boundaries)
 	}
-	if c.held.Take(&b.arena); ids == nil {
+	c.held.Take(&b.arena)
+	if ids == nil {
 		return nil
 	}
 	return parallel.For(ctx, opts.Workers(), len(b.blocks), func(_, i int) error {
@@ -185,10 +189,12 @@ func (c *Corpus) spill(ctx context.Context, b *batch, ids []uint32, before uint6
 	var blocks [][]*encodedBlock // of each
 	for _, block := range b.blocks {
 		if len(chunks) == 0 || chunks[len(chunks)-1].Len+len(block.tokens) > chunkTokens {
-			chunks, blocks = append(chunks, Chunk{Before: before, scratch: c.scratch}), append(blocks, nil)
+			chunks = append(chunks, Chunk{Before: before, scratch: c.scratch})
+			blocks = append(blocks, nil)
 		}
 		last := len(chunks) - 1
-		chunks[last].Len, blocks[last] = chunks[last].Len+len(block.tokens), append(blocks[last], block)
+		chunks[last].Len += len(block.tokens)
+		blocks[last] = append(blocks[last], block)
 		before += uint64(len(block.tokens) - block.boundaries)
 	}
 	buffers := make([][]uint32, opts.DiskWorkers(4*chunkTokens))
@@ -229,7 +235,8 @@ func (c *Corpus) Spend(opts job.Options) {
 // It does not close the index that the corpus came from.
 func (c *Corpus) Close() error {
 	return c.refs.Close(func() error {
-		if c.held.Free(); c.scratch != nil {
+		c.held.Free()
+		if c.scratch != nil {
 			return c.scratch.Close()
 		}
 		return nil

@@ -1,13 +1,7 @@
 package index
 
-// A manifest is a container of kind "index", named manifest-NNNNNNNN. The one
-// with the highest number is the index. Its sections are
-//
-//	settings        JSON: the rules, the kind of document, and the segments in order
-//	sources*        a word table of the sources' names, with their sizes as counts
-//	paths*          a word table of their absolute paths; empty for a stream
-//	sources.hashes  16 bytes for each: the XXH3-128 hash of its raw bytes
-//	sources.unpacked  if any is compressed, the same of what each holds, or zeros
+// A manifest lists an index's segments and sources. The one with the highest
+// number is the index. docs/format.md gives its sections.
 
 import (
 	"errors"
@@ -206,14 +200,14 @@ func (f *folder) writeManifest(c contents) error {
 		return err
 	}
 	defer w.Discard()
-	var (
-		names, paths     []string
-		sizes            []uint64
-		hashes, unpacked []byte
-	)
+	var names, paths []string
+	var sizes []uint64
+	var hashes, unpacked []byte
 	for _, source := range c.sources {
-		names, paths = append(names, source.Name), append(paths, source.Path)
-		sizes, hashes = append(sizes, uint64(source.Size)), append(hashes, source.Hash[:]...)
+		names = append(names, source.Name)
+		paths = append(paths, source.Path)
+		sizes = append(sizes, uint64(source.Size))
+		hashes = append(hashes, source.Hash[:]...)
 		unpacked = append(unpacked, source.unpacked[:]...)
 	}
 	w.PutJSON("settings", c.settings)

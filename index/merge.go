@@ -120,7 +120,10 @@ func (m *merger) isRepeat(path string, c contents) (bool, error) {
 		}
 		if name, ok := m.held.holds(s, m.distinct); ok {
 			shared = &Repeat{s.Name, name}
-		} else if fresh = true; !m.distinct && m.held.changed(s) {
+			continue
+		}
+		fresh = true
+		if !m.distinct && m.held.changed(s) {
 			return false, fmt.Errorf("%s and an index before it hold different versions of %s; index one version, or give MergeOptions.Distinct if they share no text", path, s.Name)
 		}
 	}

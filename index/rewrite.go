@@ -50,6 +50,28 @@ func (c *Corpus) Stream(opts job.Options) (*Stream, error) {
 	})
 }
 
+// Scan calls each with successive stretches of the stream, which may end anywhere. Each lives until the next.
+func (s *Stream) Scan(each func(tokens []uint32) error) error {
+	var read, buffer []uint32
+	return s.corpus.Use(func() error {
+		for i, part := range s.corpus.Parts {
+			for _, chunk := range part.Chunks {
+				tokens, err := chunk.Load(&read)
+				if err != nil {
+					return err
+				}
+				buffer = slices.Grow(buffer[:0], len(tokens))[:len(tokens)]
+				renumber(buffer, tokens, s.IDs[i])
+				chunk.Evict()
+				if err := each(buffer); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
 // A Rewriter says how the passages of a [Stream] change.
 type Rewriter struct {
 	Stage string     // names the work in progress reports
@@ -72,7 +94,8 @@ func (s *Stream) Rewrite(ctx context.Context, r Rewriter, opts job.Options) (*Co
 	err := s.corpus.Use(func() error {
 		defer out.free()
 		meter := opts.Stage(r.Stage, "words", int64(s.corpus.Tokens+s.corpus.Documents))
-		err := s.rounds(int(min(opts.Budget()/64, 1<<22)), func(tasks [][][]uint32) error {
+		const roundTokens = 1 << 22 // 128 tasks, enough for every thread
+		err := s.rounds(int(min(opts.Budget()/64, roundTokens)), func(tasks [][][]uint32) error {
 			return parallel.Ordered(ctx, opts.Workers(), len(tasks),
 				func(worker, task int, tokens *[]uint32) (err error) {
 					*tokens, err = r.apply(worker, (*tokens)[:0], tasks[task], meter)
@@ -114,14 +137,15 @@ func (r *Rewriter) apply(worker int, dst []uint32, passages [][]uint32, meter *j
 
 // rounds calls each with the passages of about size tokens at a time, in tasks.
 func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
-	var buffer, read []uint32
+	var buffer []uint32
 	// flush passes on the passages that start before the last keep tokens.
 	flush := func(keep int) error {
 		var tasks [][][]uint32
 		at, taskEnd := 0, 0
 		for at < len(buffer)-keep {
 			if at >= taskEnd {
-				tasks, taskEnd = append(tasks, nil), at+MaxPassage/2
+				tasks = append(tasks, nil)
+				taskEnd = at + MaxPassage/2
 			}
 			n := s.passageLength(buffer[at:])
 			tasks[len(tasks)-1] = append(tasks[len(tasks)-1], buffer[at:at+n])
@@ -131,23 +155,15 @@ func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
 		buffer = slices.Delete(buffer, 0, at)
 		return err
 	}
-	for i, part := range s.corpus.Parts {
-		ids := s.IDs[i]
-		for _, chunk := range part.Chunks {
-			tokens, err := chunk.Load(&read)
-			if err != nil {
-				return err
-			}
-			for _, id := range tokens {
-				buffer = append(buffer, ids[id])
-			}
-			chunk.Evict()
-			if len(buffer) > size+MaxPassage {
-				if err := flush(MaxPassage); err != nil {
-					return err
-				}
-			}
+	err := s.Scan(func(tokens []uint32) error {
+		buffer = append(buffer, tokens...)
+		if len(buffer) <= size+MaxPassage {
+			return nil
 		}
+		return flush(MaxPassage)
+	})
+	if err != nil {
+		return err
 	}
 	return flush(0)
 }
@@ -182,9 +198,11 @@ type rewritten struct {
 
 func (w *rewritten) add(ctx context.Context, tokens []uint32) error {
 	if w.batch == nil {
-		w.batch, w.words = new(batch), vocab.Union{}
+		w.batch = new(batch)
+		w.words = vocab.Union{}
 		w.words.Add("", 0) // Boundary
-		w.local, w.room = offheap.Alloc[uint32](&w.arena, w.IDs), nil
+		w.local = offheap.Alloc[uint32](&w.arena, w.IDs)
+		w.room = nil
 	}
 	if len(w.room) < len(tokens) {
 		w.room = offheap.Alloc[uint32](&w.batch.arena, max(len(tokens), min(w.batch.tokens, 4<<20)))
@@ -203,7 +221,7 @@ func (w *rewritten) add(ctx context.Context, tokens []uint32) error {
 	w.batch.blocks = append(w.batch.blocks, block)
 	w.batch.tokens += len(tokens)
 
-	const bytesPerWord = 100
+	const bytesPerWord = 100 // its string, count and slot, here and in the corpus
 	if size := int64(w.batch.tokens)*bytesPerToken + int64(len(w.words.Words))*bytesPerWord; size < w.opts.Budget()/2 && w.batch.tokens < 1<<28 {
 		return nil
 	}

@@ -39,7 +39,8 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 		i := task - 1
 		out, end := tokens[starts[i]:starts[i+1]], endStarts[i]
 		for at, id := range b.blocks[i].tokens {
-			if out[at] = rank[id]; id == Boundary {
+			out[at] = rank[id]
+			if id == Boundary {
 				ends[end] = uint32(starts[i] + at)
 				end++
 			}

@@ -1,17 +1,6 @@
 package index
 
-// A segment is a container of kind "segment", named by its identity. Its sections are
-//
-//	words*         a word table in rank order, after Boundary
-//	tokens         uint32 word ids
-//	ends           the uint32 position of each Boundary
-//	marks          uint32 positions, rising; for each, in parallel arrays:
-//	marks.sources  uint32, counted from the segment's first source
-//	marks.lines    uint64; up to the next mark, each Boundary adds one
-//	marks.names    the documents' own ids back to back, if any has one,
-//	marks.names.ends  with the uint64 offset of each, and the last one's end
-//	postings       see postings.go
-//	postings.ends  the uint64 offset of each word's postings, and the last one's end
+// A segment is an immutable container, named by its identity. docs/format.md gives its sections.
 
 import (
 	"sort"

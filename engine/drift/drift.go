@@ -3,7 +3,7 @@
 // The cosine between a word's vectors in two spaces mostly measures how rare
 // the word is. So drift compares documents. One space is learned from both
 // corpora, and in its coordinates each document that has a word gives one unit
-// vector for the company that the word keeps there. If the word is used alike,
+// vector for the contexts that the word has there. If the word is used alike,
 // two documents of one corpus agree no better than one from each, whatever the
 // counts. A word's score is the shortfall across the corpora, less what a random
 // split of its own documents could give.
@@ -112,19 +112,23 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *space.Space, q Query, opts job.Options) error {
 	var arena offheap.Arena
 	defer arena.Free()
-	company, err := newCompany(&arena, shared)
+	contexts, err := newContexts(&arena, shared)
 	if err != nil {
 		return err
 	}
 	var uses [2][]use
 	for side, corpus := range corpora {
 		r.Cut[side] = corpus.Documents < FewDocuments
-		if uses[side], err = company.observe(ctx, &arena, corpus, r.Cut[side], opts); err != nil {
+		longest := index.MaxPassage
+		if r.Cut[side] {
+			longest = PassageWords
+		}
+		if uses[side], err = contexts.observe(ctx, &arena, corpus, longest, opts); err != nil {
 			return err
 		}
 	}
 	dropCommonShift(uses)
-	r.rank(company.words, uses, q)
+	r.rank(contexts.words, uses, q)
 	return nil
 }
 

@@ -1,6 +1,6 @@
 package drift
 
-// The shared space is that of one corpus followed by the other. Thinning goes by
+// The shared space is that of one corpus followed by the other. Subsampling goes by
 // position, so their content decides which is first, and not the caller.
 
 import (
@@ -63,19 +63,14 @@ func pool(a, b *index.Corpus) (*index.Corpus, error) {
 
 // fingerprint hashes a corpus's tokens in order.
 func fingerprint(corpus *index.Corpus) (sum uint64, err error) {
-	var buffer []uint32
-	for _, part := range corpus.Parts {
-		tokens, _ := part.Vocabulary()
-		for _, chunk := range part.Chunks {
-			ids, err := chunk.Load(&buffer)
-			if err != nil {
-				return 0, err
+	stream, err := corpus.Stream(job.Options{Threads: 1})
+	if err == nil {
+		err = stream.Scan(func(tokens []uint32) error {
+			for _, id := range tokens {
+				sum = xxh3.HashStringSeed(stream.Words[id], sum)
 			}
-			for _, id := range ids {
-				sum = xxh3.HashStringSeed(tokens[id], sum)
-			}
-			chunk.Evict()
-		}
+			return nil
+		})
 	}
-	return sum, nil
+	return sum, err
 }

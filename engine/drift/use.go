@@ -71,7 +71,8 @@ func (u *use) add(vector []float32) (spare []float32) {
 	u.squares += float64(cosine * cosine)
 	asm.Mix(u.recent, 1, vector, float32(scale))
 	spare, u.last, u.lastScale = u.last, vector, scale
-	if u.documents++; u.documents%carryEvery == 0 {
+	u.documents++
+	if u.documents%carryEvery == 0 {
 		if u.carried == nil {
 			u.carried = new([dims]float64)
 		}

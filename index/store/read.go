@@ -122,7 +122,8 @@ func (f *File) readContents() error {
 		}
 		f.sections = append(f.sections, Section{unpadded(entry[:nameSize]), int64(offset), int64(length)})
 	}
-	f.body, f.sums = f.data[:bodySize], offheap.Cast[uint64](f.data[bodySize:contents])
+	f.body = f.data[:bodySize]
+	f.sums = offheap.Cast[uint64](f.data[bodySize:contents])
 	f.verified = make([]atomic.Uint64, (blocks+63)/64)
 	f.claimed = make([]atomic.Bool, len(f.verified))
 	f.id = ID(trailer[16:32])
@@ -136,9 +137,7 @@ func (f *File) Path() string { return f.path }
 func (f *File) ID() ID { return f.id }
 
 // Size returns the file's length in bytes.
-func (f *File) Size() int64 {
-	return int64(len(f.body) + 8*len(f.sums) + entrySize*len(f.sections) + trailerSize)
-}
+func (f *File) Size() int64 { return f.info.Size() }
 
 // Sections lists the file's sections.
 func (f *File) Sections() []Section { return slices.Clone(f.sections) }

@@ -2,20 +2,9 @@
 // sections in one file, checksummed in small blocks and read through a mapping.
 // Opening reads a few hundred bytes whatever the file's size, and each block is
 // verified the first time that it is used.
+// docs/format.md gives the bytes.
 //
-// All numbers are little-endian, and all checksums are XXH3. A file is
-//
-//	header     64 bytes: "LEXSPACE", version uint32, kind [12]byte,
-//	           checksum of those 24 bytes uint64, zeros
-//	sections   each starting at a multiple of 64, padded with zeros
-//	checksums  a uint64 for each 4,096 bytes of header and sections
-//	contents   for each section: name [24]byte, offset uint64, size uint64
-//	trailer    48 bytes: offset of the checksums uint64, number of sections uint64,
-//	           identity [16]byte, checksum of the contents and those 32 bytes uint64,
-//	           "LEXSPEND"
-//
-// The identity is the 128-bit hash of the checksums and contents, so it names
-// the file by what it holds. Readers skip sections that they do not know.
+// Programs need only its errors and [ID]. The rest is plumbing for the packages that save and open models.
 package store
 
 import (

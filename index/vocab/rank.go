@@ -36,7 +36,7 @@ func Rank(ctx context.Context, ids []uint32, words []string, counts []uint64, op
 		return strings.Compare(words[a.id], words[b.id])
 	}
 
-	splitters := make([]key, min(255, len(ids)/1024))
+	splitters := make([]key, min(255, len(ids)/1024)) // a bucket's number fits a byte
 	for i := range splitters {
 		splitters[i] = keyOf(ids[i*(len(ids)/len(splitters))])
 	}

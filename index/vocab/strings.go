@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 )
 
+// pageWords spreads one allocation over several words, and still copies little that is never asked for.
 const pageWords = 32
 
 // Strings keeps heap copies of the words of one table, so that a result can

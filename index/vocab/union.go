@@ -20,7 +20,7 @@ type Union struct {
 	slots  []atomic.Uint32 // an open-addressed table of ids plus one
 }
 
-// unionSpan is the words in a task.
+// unionSpan is the words in a task: enough that handing it out costs little.
 const unionSpan = 4096
 
 // Size returns about how many bytes u takes.
@@ -32,8 +32,10 @@ func (u *Union) Add(word string, count uint64) uint32 {
 	u.Words = append(u.Words, word)
 	last := uint32(len(u.Words) - 1)
 	id := u.slots[u.claim(last, u.home(last))].Load() - 1
-	if u.Words = u.Words[:last]; id == last {
-		u.Words, u.Counts = append(u.Words, strings.Clone(word)), append(u.Counts, 0)
+	u.Words = u.Words[:last]
+	if id == last {
+		u.Words = append(u.Words, strings.Clone(word))
+		u.Counts = append(u.Counts, 0)
 	}
 	u.Counts[id] += count
 	return id
@@ -44,7 +46,9 @@ func (u *Union) Add(word string, count uint64) uint32 {
 func (u *Union) AddAll(words []string, counts []uint64, opts job.Options) []uint32 {
 	threads := opts.Workers()
 	u.reserve(threads, len(words))
-	base, ids, slots := uint32(len(u.Words)), make([]uint32, len(words)), make([]int, len(words))
+	base := uint32(len(u.Words))
+	ids := make([]uint32, len(words))
+	slots := make([]int, len(words)) // of each word; in the end, -1 unless it is new
 	u.Words = u.Words[:len(u.Words)+len(words)]
 	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) { copy(u.Words[int(base)+lo:], words[lo:hi]) })
 	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) {
@@ -58,16 +62,22 @@ func (u *Union) AddAll(words []string, counts []uint64, opts job.Options) []uint
 	next := base
 	for i, id := range ids {
 		if id == base+uint32(i) {
-			ids[i], next = next, next+1
-		} else if slots[i] = -1; id >= base {
+			ids[i] = next
+			next++
+			continue
+		}
+		slots[i] = -1
+		if id >= base {
 			ids[i] = ids[id-base]
 		}
 	}
 	clear(u.Words[next:])
-	u.Words, u.Counts = u.Words[:next], append(u.Counts, make([]uint64, next-base)...)
+	u.Words = u.Words[:next]
+	u.Counts = append(u.Counts, make([]uint64, next-base)...)
 	parallel.Each(threads, len(words), unionSpan, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			if atomic.AddUint64(&u.Counts[ids[i]], counts[i]); slots[i] >= 0 {
+			atomic.AddUint64(&u.Counts[ids[i]], counts[i])
+			if slots[i] >= 0 {
 				u.Words[ids[i]] = strings.Clone(words[i]) // so that the list it came from can be freed
 				u.slots[slots[i]].Store(ids[i] + 1)
 			}

@@ -1,11 +1,6 @@
 // Package vocab holds lists of words with their counts, stored so that a word
 // can be looked up straight from a mapped file.
-//
-// A table is four sections: "words", their bytes back to back; "words.ends",
-// the uint64 offset at which each starts, and the last one's end;
-// "words.counts", uint64; and "words.slots", an open-addressed hash table of
-// uint32 ids plus one, with a power-of-two size, probed linearly from the
-// word's XXH3 hash.
+// docs/format.md gives a table's bytes.
 package vocab
 
 import (

@@ -80,9 +80,11 @@ func Shards(sources []text.Source, n int) (shards [][]text.Source) {
 	for i, source := range sources {
 		size := float64(source.TextSize())
 		if len(shards) < n-1 && min(held, total-before) > share/2 && before+size/2 >= float64(len(shards)+1)*share {
-			shards, start, held = append(shards, sources[start:i]), i, 0
+			shards = append(shards, sources[start:i])
+			start, held = i, 0
 		}
-		before, held = before+size, held+size
+		before += size
+		held += size
 	}
 	return append(shards, sources[start:])
 }
@@ -118,9 +120,11 @@ func NewPlan(b Build) (p *Plan, err error) {
 	join := Step{Args: []string{"merge", basis.Output}, Output: strings.TrimSuffix(p.Work, ".work")}
 	for k := 1; k <= b.Parts; k++ {
 		part := p.step(fmt.Sprintf("%s-%d-of-%d.part", key, k, b.Parts), b, "build", corpus, "--basis", basis.Output, "--part", fmt.Sprintf("%d/%d", k, b.Parts))
-		parts, join.Args = append(parts, part), append(join.Args, part.Output)
+		parts = append(parts, part)
+		join.Args = append(join.Args, part.Output)
 	}
-	if join.Args = slices.Concat(join.Args, []string{"-o", join.Output}, b.Limits); b.Force {
+	join.Args = slices.Concat(join.Args, []string{"-o", join.Output}, b.Limits)
+	if b.Force {
 		join.Args = append(join.Args, "--force")
 	}
 	p.Key = digest(key, b.Parts)
@@ -136,7 +140,8 @@ func (p *Plan) planIndex(b Build) (path, key string, err error) {
 	for _, sources := range b.Shards {
 		names := make([]string, len(sources))
 		for i, source := range sources {
-			if names[i] = source.Name; source.Name == "-" {
+			names[i] = source.Name
+			if source.Name == "-" {
 				names[i] = "./-"
 			}
 		}
@@ -151,7 +156,9 @@ func (p *Plan) planIndex(b Build) (path, key string, err error) {
 		}
 		shard := p.step(name+".index", b, slices.Concat([]string{"index", "--files0-from", list, "--force"}, b.InputOptions)...)
 		shard.Reads, shard.Stamp = names, stamped
-		shards, merge, key = append(shards, shard), append(merge, shard.Output), digest(key, name)
+		shards = append(shards, shard)
+		merge = append(merge, shard.Output)
+		key = digest(key, name)
 	}
 	whole := p.step("corpus-"+key+".index", b, merge...)
 	p.Stages = append(p.Stages, Stage{"index", shards}, Stage{"merge", []Step{whole}})

@@ -99,7 +99,8 @@ func (p *Plan) Submit(ctx context.Context, options []Option) (s Submission, err 
 			}
 			return s, errors.Join(err, os.Remove(p.path(planFile)))
 		}
-		ids, s.Jobs = append(ids, id), append(s.Jobs, Job{p.Stages[i].Name, id, len(tasks)})
+		ids = append(ids, id)
+		s.Jobs = append(s.Jobs, Job{p.Stages[i].Name, id, len(tasks)})
 	}
 	return s, nil
 }

@@ -1,7 +1,7 @@
 package drift
 
-// A corpus is read once, in file order, a round of documents at a time. Each
-// thread owns a share of the words and visits every document of the round, so
+// A corpus is read once, in file order, a stretch of documents at a time. Each
+// thread owns a share of the words and visits every document of the stretch, so
 // a word's sums are made in corpus order however many threads there are.
 
 import (
@@ -22,18 +22,19 @@ const (
 	window      = 5    // words on each side
 	occurrences = 8    // of a word in a document that are looked at
 	damping     = 1e-3 // a context with this share of the text has half weight
-	roundWords  = 1 << 20
+	// Every observer reads every document, so more of them would mostly repeat that.
+	maxObservers = 32
 )
 
-// A company holds what each word adds to the words near it.
-type company struct {
+// contexts hold what each word adds to the words near it.
+type contexts struct {
 	words   []string
-	rows    map[string]int32
-	vectors []float32 // of each row: damped by its frequency, and centred
+	rows    map[string]int32 // 1 + each word's
+	vectors []float32        // of each row: damped by its frequency, and centred
 }
 
-func newCompany(arena *offheap.Arena, shared *space.Space) (*company, error) {
-	c := &company{rows: make(map[string]int32, shared.Len()), vectors: offheap.Alloc[float32](arena, shared.Len()*dims)}
+func newContexts(arena *offheap.Arena, shared *space.Space) (*contexts, error) {
+	c := &contexts{rows: make(map[string]int32, shared.Len()), vectors: offheap.Alloc[float32](arena, shared.Len()*dims)}
 	weights := make([]float32, shared.Len())
 	var mean [dims]float32
 	mass := 0.0
@@ -45,10 +46,12 @@ func newCompany(arena *offheap.Arena, shared *space.Space) (*company, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.words, c.rows[word] = append(c.words, word), int32(row)
+		c.words = append(c.words, word)
+		c.rows[word] = int32(row + 1)
 		share := float64(count) / float64(shared.Info().CorpusWords)
 		weight := damping / (damping + share)
-		weights[row], mass = float32(weight), mass+share*weight
+		weights[row] = float32(weight)
+		mass += share * weight
 		vec.Normalise(c.vector(row)[:])
 		asm.Mix(mean[:], 1, c.vector(row)[:], float32(share*weight))
 	}
@@ -58,21 +61,40 @@ func newCompany(arena *offheap.Arena, shared *space.Space) (*company, error) {
 	return c, nil
 }
 
-func (c *company) vector(row int) *[dims]float32 { return (*[dims]float32)(c.vectors[row*dims:]) }
+func (c *contexts) vector(row int) *[dims]float32 { return (*[dims]float32)(c.vectors[row*dims:]) }
 
-// observe returns each row's use in a corpus. If cut is set, short passages stand in for documents.
-func (c *company) observe(ctx context.Context, arena *offheap.Arena, corpus *index.Corpus, cut bool, opts job.Options) ([]use, error) {
-	longest := index.MaxPassage
-	if cut {
-		longest = PassageWords
+// observe returns each row's use in a corpus, whose documents are cut at longest words.
+func (c *contexts) observe(ctx context.Context, arena *offheap.Arena, corpus *index.Corpus, longest int, opts job.Options) ([]use, error) {
+	stream, err := corpus.Stream(opts)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]int32, len(stream.Words)) // 1 + the row of each id, or 0
+	for id, token := range stream.Words {
+		if corpus.Rules.Tagged {
+			token, _ = text.SplitTag(token)
+		}
+		rows[id] = c.rows[token]
 	}
 	uses := newUses(arena, len(c.words))
-	observers := make([]*observer, min(opts.Workers(), 32))
+	observers := make([]*observer, min(opts.Workers(), maxObservers))
 	for share := range observers {
 		observers[share] = newObserver(len(uses), share, len(observers))
 	}
+	var document []uint32
 	meter := opts.Stage("comparing", "words", int64(corpus.Tokens+corpus.Documents))
-	return uses, c.rounds(corpus, longest, len(observers), meter, func(documents [][]uint32) error {
+	return uses, stream.Scan(func(tokens []uint32) error {
+		var documents [][]uint32
+		for _, id := range tokens {
+			if row := rows[id]; row > 0 {
+				document = append(document, uint32(row-1))
+			}
+			if len(document) == longest || len(document) > 0 && id == index.Boundary {
+				documents = append(documents, document)
+				document = document[len(document):]
+			}
+		}
+		meter.Add(int64(len(tokens)))
 		return parallel.For(ctx, len(observers), len(observers), func(_, share int) error {
 			for _, document := range documents {
 				observers[share].visit(c, uses, document)
@@ -80,62 +102,6 @@ func (c *company) observe(ctx context.Context, arena *offheap.Arena, corpus *ind
 			return nil
 		})
 	})
-}
-
-// rounds calls each with successive documents, as rows. Tokens with no row are stepped over.
-func (c *company) rounds(corpus *index.Corpus, longest, threads int, meter *job.Meter, each func(documents [][]uint32) error) error {
-	var documents [][]uint32
-	var read []uint32
-	buffer, start := make([]uint32, 0, roundWords+longest), 0
-	return corpus.Use(func() error {
-		for _, part := range corpus.Parts {
-			rows := c.rowsOf(part, corpus.Rules, threads)
-			for _, chunk := range part.Chunks {
-				tokens, err := chunk.Load(&read)
-				if err != nil {
-					return err
-				}
-				for _, id := range tokens {
-					if row := rows[id]; row >= 0 {
-						buffer = append(buffer, uint32(row))
-					}
-					if length := len(buffer) - start; length == 0 || length < longest && id != index.Boundary {
-						continue
-					}
-					documents, start = append(documents, buffer[start:]), len(buffer)
-					if start >= roundWords {
-						if err := each(documents); err != nil {
-							return err
-						}
-						documents, buffer, start = documents[:0], buffer[:0], 0
-					}
-				}
-				chunk.Evict()
-				meter.Add(int64(chunk.Len))
-			}
-		}
-		return each(documents)
-	})
-}
-
-// rowsOf returns the row of each of a part's ids, or -1.
-func (c *company) rowsOf(part index.Part, rules text.Rules, threads int) []int32 {
-	tokens, _ := part.Vocabulary()
-	rows := make([]int32, len(tokens))
-	parallel.Each(threads, len(tokens), 1<<14, func(lo, hi int) {
-		for id := lo; id < hi; id++ {
-			token := tokens[id]
-			if rules.Tagged {
-				token, _ = text.SplitTag(token)
-			}
-			if row, ok := c.rows[token]; ok {
-				rows[id] = row
-			} else {
-				rows[id] = -1
-			}
-		}
-	})
-	return rows
 }
 
 // An observer is one thread's room. It chains the occurrences of each word in a document.
@@ -162,7 +128,7 @@ func newObserver(rows, share, shares int) *observer {
 var slopes = [2*window + 1]float32{1, 2, 3, 4, 5, 0, 5, 4, 3, 2, 1}
 
 // visit adds a document to the uses of the observer's rows.
-func (o *observer) visit(c *company, uses []use, document []uint32) {
+func (o *observer) visit(c *contexts, uses []use, document []uint32) {
 	const ahead = 8 // rows
 	n := 0
 	for at, row := range document { // without a branch, which could not be predicted
@@ -189,7 +155,8 @@ func (o *observer) visit(c *company, uses []use, document []uint32) {
 			lo := max(at-window, 0)
 			near := document[lo:min(at+window+1, len(document))]
 			for i, weight := range slopes[lo-at+window:][:len(near)] {
-				if o.contexts[found], o.weights[found] = near[i], weight; near[i] != row {
+				o.contexts[found], o.weights[found] = near[i], weight
+				if near[i] != row {
 					found++
 				}
 			}
