@@ -3,12 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
+	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/space"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 	"github.com/spf13/cobra"
 )
@@ -39,11 +37,13 @@ func (f *guessFlags) read() (space.Guess, error) {
 	if f.examplesPath == "" {
 		return guess, nil
 	}
-	lines, err := filledLines(f.examplesPath)
-	if err == nil && len(lines) == 0 {
+	entries, err := forms.ReadList(f.examplesPath)
+	if err == nil && len(entries) == 0 {
 		err = fmt.Errorf("%s holds no examples", f.examplesPath)
 	}
-	guess.Examples = append(guess.Examples, lines...)
+	for _, entry := range entries {
+		guess.Examples = append(guess.Examples, entry.Line)
+	}
 	return guess, err
 }
 
@@ -101,23 +101,18 @@ func (f *queryFlags) use(cmd *cobra.Command, path string, use func(*space.Space,
 
 // readListed returns the words of a list that the space knows, and warns of the others.
 func readListed(s *space.Space, path string) ([]string, error) {
-	lines, err := filledLines(path)
+	entries, err := forms.ReadList(path)
 	if err != nil {
 		return nil, err
 	}
 	var known, unknown []string
-	for _, line := range lines {
-		// A spreadsheet may have quoted the word, or left empty cells after it.
-		cell := strings.TrimRight(line, ",;\t ")
-		if len(cell) > 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
-			cell = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
-		}
-		if word, err := firstKnown(s, line, cell); err != nil {
+	for _, entry := range entries {
+		if word, err := firstKnown(s, entry.Line, entry.Cell); err != nil {
 			return nil, err
 		} else if word != "" {
 			known = append(known, word)
-		} else if cell != "" {
-			unknown = append(unknown, line)
+		} else if entry.Cell != "" {
+			unknown = append(unknown, entry.Line)
 		}
 	}
 	if len(unknown) > 0 {
@@ -133,22 +128,6 @@ func firstKnown(s *space.Space, words ...string) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-// filledLines returns a file's lines that are not blank, without the blanks around them.
-func filledLines(path string) (lines []string, err error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	err = text.ReadLines(f, path, "", func(_ int, line string) error {
-		if line = strings.Trim(line, " \t"); line != "" {
-			lines = append(lines, line)
-		}
-		return nil
-	})
-	return lines, err
 }
 
 // A guessTable marks guessed results with a last column. Piped rows keep their

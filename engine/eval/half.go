@@ -26,8 +26,7 @@ func ParseHalf(name string) (Half, error) {
 }
 
 // Select returns the items in the half.
-func Select[T any](half Half, items []T) []T {
-	var selected []T
+func Select[T any](half Half, items []T) (selected []T) {
 	for i, item := range items {
 		if odd := i%2 == 0; odd && half != Even || !odd && half != Odd {
 			selected = append(selected, item)

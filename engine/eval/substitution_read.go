@@ -8,7 +8,6 @@ package eval
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,13 +30,8 @@ func ReadSubstitution(sentences, gold, candidates string) (items []SubstitutionI
 	if err != nil {
 		return nil, 0, err
 	}
-	f, err := os.Open(sentences)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer f.Close()
 	// This is not a spreadsheet's file: quotes are tokens, and the published test set has a few bytes that are not UTF-8.
-	s, err := sheet.Read(f, sentences, "")
+	s, err := sheet.ReadFile(sentences)
 	if err != nil {
 		return nil, 0, err
 	}

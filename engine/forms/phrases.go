@@ -10,6 +10,7 @@ package forms
 // by the counter of word spaces with a window of one word to the right.
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -28,8 +29,8 @@ const Joiner = "_"
 
 // Defaults for [Phrases].
 const (
-	PhraseCount = 10
-	PhraseScore = 0.5
+	PhraseCount = 10  // the score of a rarer pair is mostly chance
+	PhraseScore = 0.5 // halfway between chance and never parting
 )
 
 // Phrases say which pairs of neighbouring words are joined.
@@ -44,18 +45,18 @@ type Phrases struct {
 // document's end. Of two that overlap, the higher score wins, and then the
 // first. A tagged phrase has the tag of its last word.
 func (p Phrases) Join(ctx context.Context, corpus *index.Corpus, opts job.Options) (*index.Corpus, error) {
-	if p.MinCount == 0 {
-		p.MinCount = PhraseCount
-	}
-	if p.MinScore == 0 {
-		p.MinScore = PhraseScore
-	}
+	p.MinCount = cmp.Or(p.MinCount, PhraseCount)
+	p.MinScore = cmp.Or(p.MinScore, PhraseScore)
 	stream, err := corpus.Stream(opts)
 	if err != nil {
 		return nil, err
 	}
 	var found []phrase
-	if err := corpus.Use(func() (err error) { found, err = p.find(ctx, corpus, stream, opts); return err }); err != nil {
+	err = corpus.Use(func() (err error) {
+		found, err = p.find(ctx, corpus, stream, opts)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	words := len(stream.Words)
@@ -120,7 +121,8 @@ func (p Phrases) find(ctx context.Context, corpus *index.Corpus, stream *index.S
 		return cursors[worker].Read(ctx, table.Batches[batch], table.Batches[batch+1], func(first int, tally *asm.Tally) {
 			seconds, counts := tally.Drain()
 			for i, second := range seconds {
-				if second -= count.FirstRow; int(second) >= len(ids) || counts[i] < p.MinCount {
+				second -= count.FirstRow
+				if int(second) >= len(ids) || counts[i] < p.MinCount {
 					continue
 				}
 				if score := npmi(counts[i], plan.Counts[first], plan.Counts[second], total); score >= p.MinScore {
@@ -149,7 +151,9 @@ type joiner struct {
 func newJoiner(phrases []phrase, words int) *joiner {
 	j := &joiner{phrases, make(map[[2]uint32]int, len(phrases)), make([]bool, words), make([]bool, words)}
 	for number, p := range phrases {
-		j.numbers[p.pair], j.starts[p.pair[0]], j.ends[p.pair[1]] = number, true, true
+		j.numbers[p.pair] = number
+		j.starts[p.pair[0]] = true
+		j.ends[p.pair[1]] = true
 	}
 	return j
 }

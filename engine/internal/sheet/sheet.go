@@ -61,14 +61,19 @@ func Read(r io.Reader, name, encoding string) (*Sheet, error) {
 	})
 }
 
-// Open reads a UTF-8 file that has at least one row. Each row is one cell.
-func Open(path string) (*Sheet, error) {
+// ReadFile is [Read] for the file at path.
+func ReadFile(path string) (*Sheet, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	s, err := Read(f, path, "")
+	return Read(f, path, "")
+}
+
+// Open reads a UTF-8 file that has at least one row. Each row is one cell.
+func Open(path string) (*Sheet, error) {
+	s, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
