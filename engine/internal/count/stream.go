@@ -60,11 +60,12 @@ type reader struct {
 }
 
 // read returns a chunk's stream, which lives until the next call.
-func (r *reader) read(number int) []uint32 {
+func (r *reader) read(number int) ([]uint32, error) {
 	c := &r.chunks[number]
 	defer c.Evict()
-	r.stream = r.appendStream(r.stream[:0], c.Tokens(&r.tokens), c)
-	return r.stream
+	tokens, err := c.Load(&r.tokens)
+	r.stream = r.appendStream(r.stream[:0], tokens, c)
+	return r.stream, err
 }
 
 // appendStream takes a batch of tokens at a time through loops of their own, so
@@ -126,10 +127,13 @@ func subsample(values, odds []uint32, place uint64) {
 
 // margin fills dst with the stream that lies past a chunk, nearest first,
 // going by step. Beyond the corpus it is boundaries.
-func (s *source) margin(dst []uint32, number, step int) {
+func (s *source) margin(dst []uint32, number, step int) error {
 	r := reader{source: s}
 	for number += step; len(dst) > 0 && 0 <= number && number < len(s.chunks); number += step {
-		stream := r.read(number)
+		stream, err := r.read(number)
+		if err != nil {
+			return err
+		}
 		if step < 0 {
 			stream = stream[max(0, len(stream)-len(dst)):]
 			slices.Reverse(stream)
@@ -139,6 +143,7 @@ func (s *source) margin(dst []uint32, number, step int) {
 	for i := range dst {
 		dst[i] = boundary
 	}
+	return nil
 }
 
 // numberDocuments replaces each token of stream but the first by its document's value.

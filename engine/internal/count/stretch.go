@@ -1,6 +1,7 @@
 package count
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -59,7 +60,10 @@ func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts
 			if number >= len(from.chunks) {
 				return nil
 			}
-			buffer := r.read(number)
+			buffer, err := r.read(number)
+			if err != nil {
+				return err
+			}
 			select {
 			case start := <-before:
 				end := start + len(buffer)
@@ -81,8 +85,7 @@ func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts
 	}
 	s.stream = slices.Clip(s.stream[:size+2*margin])
 	s.arena.Trim(4 * len(s.stream))
-	from.margin(s.stream[:margin], first, -1)
+	err = from.margin(s.stream[:margin], first, -1)
 	slices.Reverse(s.stream[:margin])
-	from.margin(s.stream[margin+size:], s.end-1, +1)
-	return nil
+	return cmp.Or(err, from.margin(s.stream[margin+size:], s.end-1, +1))
 }
