@@ -27,7 +27,9 @@ func (b *Build) SpaceSettings() (space.Settings, error) {
 	}
 	var stopErr, lemmaErr error
 	if b.given("Build.StopWords") {
-		s.Forms.Stop, stopErr = forms.ReadStopWords(b.StopWords)
+		var warnings []string
+		s.Forms.Stop, warnings, stopErr = forms.ReadStopWords(b.StopWords)
+		b.warnAll(warnings)
 	}
 	if b.given("Build.Lemmas") {
 		s.Forms.Lemmas, lemmaErr = forms.ReadLemmas(b.Lemmas)
