@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
 )
@@ -46,10 +48,15 @@ func ReadTopics(path string) (topics []Topic, err error) {
 }
 
 // ReadRun reads a TREC run, whose rows are query, Q0, document, rank, score and
-// name, or rows of only query, document and score.
+// name; or rows of only query, document, and a score or, as in MS MARCO, a rank.
+// A header, or the keys of JSON Lines, may name the columns in any order.
+// A rank r is read as the score -r.
 func ReadRun(path string) (Run, error) {
-	s, _, err := readRecords(path, "query, Q0, document, rank, score and name",
-		[]sheet.Field{queryField, documentField, {Names: "score sim similarity"}, iterationField},
+	s, header, err := readRecords(path, "query, Q0, document, rank, score and name",
+		[]sheet.Field{
+			queryField, documentField, {Names: "score | sim similarity | rank"},
+			iterationField, {Names: "rank", Optional: true}, {Names: "name run runid runname tag system", Optional: true},
+		},
 		map[int][]int{3: {0, 1, 2}, 6: {0, 2, 4}})
 	if err != nil {
 		return nil, err
@@ -68,7 +75,40 @@ func ReadRun(path string) (Run, error) {
 		seen[[2]string{query, document}] = true
 		run[query] = append(run[query], Retrieved{document, score})
 	}
+	ranked := header.Line > 0 && strings.EqualFold(header.Cells[2], "rank")
+	if header.Line == 0 && len(sheet.Cells(s.Rows[0].Text, s.Separator)) == 3 {
+		var sure bool
+		if ranked, sure = run.holdsRanks(); !sure {
+			return nil, s.Errorf(s.Rows[0], "the last column may hold ranks or scores: add a header, such as query, document, rank")
+		}
+	}
+	if ranked {
+		for _, retrieved := range run {
+			for i := range retrieved {
+				retrieved[i].Score *= -1
+			}
+		}
+	}
 	return run, nil
+}
+
+// holdsRanks tells ranks from scores. Ranks are whole, start at 0 or 1, and
+// never tie. Runs list the best first, so they rise where scores fall.
+func (run Run) holdsRanks() (ranks, sure bool) {
+	var rises, falls, starts bool
+	for _, retrieved := range run {
+		seen := map[float64]bool{}
+		for i, r := range retrieved {
+			if r.Score < 0 || r.Score != math.Trunc(r.Score) || seen[r.Score] {
+				return false, true
+			}
+			seen[r.Score] = true
+			starts = starts || r.Score <= 1
+			rises = rises || i > 0 && r.Score > retrieved[i-1].Score
+			falls = falls || i > 0 && r.Score < retrieved[i-1].Score
+		}
+	}
+	return starts && rises, !(starts && rises && falls)
 }
 
 // readRecords reads rows that begin with a query, a document and a number. If
@@ -100,5 +140,17 @@ func readRecords(path, expected string, fields []sheet.Field, layouts map[int][]
 	if i := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return row.Err == nil && slices.Contains(row.Cells[:2], "") }); i >= 0 {
 		return nil, header, s.Errorf(s.Rows[i], "the query or the document is missing: add it, or remove the row")
 	}
+	dropDecimalZeros(s.Rows, 0)
+	dropDecimalZeros(s.Rows, 1)
 	return s, header, s.Err()
+}
+
+// dropDecimalZeros turns ids such as 12.0, as pandas may write them, into 12, in a column of whole numbers.
+func dropDecimalZeros(rows []sheet.Row, column int) {
+	whole := func(row sheet.Row) string { return strings.TrimSuffix(row.Cells[column], ".0") }
+	if all(rows, func(row sheet.Row) bool { return strings.Trim(whole(row), "0123456789") == "" }) {
+		for _, row := range rows {
+			row.Cells[column] = whole(row)
+		}
+	}
 }

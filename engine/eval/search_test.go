@@ -87,6 +87,24 @@ func TestReadTopicsAsSaved(t *testing.T) {
 	}
 }
 
+func TestRunsOfRanksAndOfScores(t *testing.T) {
+	qrels := searchFile(t, "1 0 7 1\n")
+	for _, content := range []string{
+		"1\t7\t1\n1\t8\t2\n1\t9\t3\n",
+		"1 7 0\n1 8 1\n",
+		"1 7 3\n1 8 2\n1 9 1\n",
+		"1 8 10\n1 7 20\n",
+		"1.0,8.0,0.5\n1.0,7.0,1\n",
+		"qid,pid,Rank\n1,8,2\n1,7,1\n1,9,3\n",
+		"qid,pid,score\n1,8,1\n1,7,2\n",
+		"qid Q0 docno rank score tag\n1 Q0 8 1 0.1 x\n1 Q0 7 2 0.2 x\n",
+	} {
+		if got := scoreFiles(t, searchFile(t, content), qrels); got.MAP != 1 {
+			t.Errorf("%q has a MAP of %v", content, got.MAP)
+		}
+	}
+}
+
 func TestSearchFilesAreRefusedAtTheFaultyLine(t *testing.T) {
 	topics := func(path string) error { _, err := ReadTopics(path); return err }
 	run := func(path string) error { _, err := ReadRun(path); return err }
@@ -101,6 +119,7 @@ func TestSearchFilesAreRefusedAtTheFaultyLine(t *testing.T) {
 		{topics, "1 0 a 1\n1 0 b\n", ":2: expected 4"},
 		{topics, "1 0 a 1\n1 0 a 2\n", ":2: document a already"},
 		{topics, "1 Q0 a 1 0.5 run\n", ":1: expected query"},
+		{run, "1 a 2\n1 b 1\n1 c 3\n", ":1: the last column may hold ranks or scores"},
 		{run, "1 0 a 1\n", ":1: expected query"},
 		{run, "1 a 1\n1 b NaN\n", ":2: the score"},
 		{run, "1 a 1\n1 a 2\n", ":2: document a is listed twice"},

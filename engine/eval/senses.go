@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/engine/sense"
 )
 
 // A SenseAnswer gives the senses of one instance of a word. In a key, any of
@@ -101,13 +102,25 @@ func Senses(answers, key []SenseAnswer) (SenseScore, error) {
 }
 
 // pairAnswers calls each for the instances that have an answer, in the key's order.
+// Senseval-2's key names the word bar.n as bar, so either side may lack the part of speech.
 func pairAnswers(answers, key []SenseAnswer, each func(answer, truth SenseAnswer)) {
+	bare := func(a SenseAnswer) instanceName {
+		lemma, _ := sense.PartOfSpeech(a.Word)
+		return instanceName{lemma, a.ID}
+	}
 	given := make(map[instanceName]SenseAnswer, len(answers))
+	for _, answer := range answers {
+		given[bare(answer)] = answer
+	}
 	for _, answer := range answers {
 		given[answer.name()] = answer
 	}
 	for _, truth := range key {
-		if answer := given[truth.name()]; len(answer.Senses) > 0 && len(truth.Senses) > 0 {
+		answer, found := given[truth.name()]
+		if other := given[bare(truth)]; !found && other.name() == bare(truth) {
+			answer = other
+		}
+		if len(answer.Senses) > 0 && len(truth.Senses) > 0 {
 			each(answer, truth)
 		}
 	}

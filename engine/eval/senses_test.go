@@ -88,3 +88,15 @@ func TestReadSenseAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyMayLackThePartOfSpeech(t *testing.T) {
+	for _, c := range []struct {
+		answered, keyed string
+		match           bool
+	}{{"oak.n", "oak", true}, {"oak", "oak.n", true}, {"oak.v", "oak.n", false}, {"elm.n", "oak", false}} {
+		score, _ := Senses([]SenseAnswer{{c.answered, "1", []string{"tree"}}}, []SenseAnswer{{c.keyed, "1", []string{"tree"}}})
+		if (score.Recall == 1) != c.match {
+			t.Errorf("an answer for %s has a recall of %v against %s", c.answered, score.Recall, c.keyed)
+		}
+	}
+}
