@@ -72,10 +72,10 @@ func (s *Sheet) isHeader(row Row, separator rune, fields []Field, columns []int)
 			return false
 		}
 	}
-	if separator == Spaces && named < len(row.Cells) {
+	if separator == Spaces && (named < len(row.Cells) || s.IsData != nil) {
 		return false
 	}
-	if s.isComment(s.Lines[row.Line-1]) || separator == Spaces && s.IsData != nil {
+	if s.isComment(s.Lines[row.Line-1]) {
 		return row.Line < len(s.Lines) && len(Cells(s.Lines[row.Line], separator)) == len(row.Cells)
 	}
 	return true
