@@ -14,7 +14,7 @@ type wordTest[Item any] struct {
 	columns []string
 	check   func(files []string) error // may be nil
 	read    func(path string) ([]Item, error)
-	score   func(s *space.Space, path string, items []Item, out *table) error
+	score   func(s eval.WordModel, path string, items []Item, out *table) error
 }
 
 // run makes cmd score each file. One that fails does not stop the others.
@@ -30,11 +30,15 @@ func (t wordTest[Item]) run(cmd *cobra.Command) *cobra.Command {
 			return usageError{err}
 		}
 		return useSpace(args[0], func(s *space.Space) (failed error) {
+			model, err := eval.FoldCase(s)
+			if err != nil {
+				return err
+			}
 			out := newTable(cmd, t.columns...)
 			for _, path := range args[1:] {
 				items, err := t.read(path)
 				if err == nil {
-					if err = t.score(s, path, eval.Select(half, items), out); err != nil {
+					if err = t.score(model, path, eval.Select(half, items), out); err != nil {
 						err = fmt.Errorf("%s: %w", path, err)
 					}
 				}
@@ -67,7 +71,7 @@ Choices that tie share the point, and an unknown prompt earns what a guess would
 			return nil
 		},
 		read: func(path string) ([]eval.SynonymItem, error) { return eval.ReadSynonyms(path, *answers) },
-		score: func(s *space.Space, path string, items []eval.SynonymItem, out *table) error {
+		score: func(s eval.WordModel, path string, items []eval.SynonymItem, out *table) error {
 			score, err := eval.Synonyms(s, items)
 			if err == nil {
 				out.row(path, percent(score.Accuracy), percent(score.Coverage), score.Covered, score.Items, percent(score.CoveredAccuracy))
@@ -91,7 +95,7 @@ covered pairs, the percentage covered, and the counts of covered and of all pair
 	return wordTest[eval.RatedPair]{
 		columns: []string{"test", "spearman", "coverage", "covered", "pairs"},
 		read:    func(path string) ([]eval.RatedPair, error) { return eval.ReadRatings(path, *column) },
-		score: func(s *space.Space, path string, pairs []eval.RatedPair, out *table) error {
+		score: func(s eval.WordModel, path string, pairs []eval.RatedPair, out *table) error {
 			score, err := eval.Similarity(s, pairs)
 			if err == nil {
 				out.row(path, percent(score.Spearman), percent(score.Coverage), score.Covered, score.Pairs)
@@ -121,7 +125,7 @@ and of all questions.`,
 			return nil
 		},
 		read: eval.ReadAnalogies,
-		score: func(s *space.Space, path string, questions []eval.AnalogyQuestion, out *table) error {
+		score: func(s eval.WordModel, path string, questions []eval.AnalogyQuestion, out *table) error {
 			score, err := eval.Analogy(cmd.Context(), s, questions, *limit)
 			if err != nil {
 				return err

@@ -10,5 +10,6 @@
 // them. Cells are separated by tabs, bars, semicolons, commas or spaces, and
 // may be quoted. Blank rows, titles, a header and lines that begin with # are
 // skipped; quote a first word that begins with #. A row that may be either a
-// title or faulty data is an error. Words are passed to the model as written.
+// title or faulty data is an error. Words are passed to the model as written;
+// [FoldCase] makes a space ignore their case.
 package eval
