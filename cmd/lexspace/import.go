@@ -12,8 +12,9 @@ func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import FILE -o X.space",
 		Short: "Make a space of another tool's vectors",
-		Long: `Make a space of another tool's vectors, from a FILE or - for standard input.
-Words keep their order and their bytes, so queries must match their letter case.`,
+		Long: `Make a space of another tool's vectors, from a FILE or - for standard input,
+which may be in gzip. Words keep their order and their spelling, so queries must
+match their letter case. Of a repeated word, the first counts.`,
 		Example: `  lexspace import vectors.bin -o english.space
   lexspace import matrix.npy --words words.txt -o english.space`,
 		Args: arguments(1, 1),
@@ -32,5 +33,6 @@ Words keep their order and their bytes, so queries must match their letter case.
 	addOutputFlags(cmd, &b.Target, "write the space to this `FILE`")
 	cmd.Flags().StringVar(&b.Vectors, "format", "", "read this `FORMAT`: word2vec, word2vec-bin, glove or npy (default: told from the content)")
 	cmd.Flags().StringVar(&b.Words, "words", "", "with npy, read the words from this `FILE` (default: X.words.txt for X.npy)")
+	cmd.Flags().StringVar(&b.Encoding, "encoding", "", "the words' encoding, such as `latin1` (default: UTF-8)")
 	return cmd
 }

@@ -15,7 +15,7 @@ func ExampleRead() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	table, err := interop.Read(context.Background(), r, "trees.vec", nil, format, job.Options{})
+	table, err := interop.Read(context.Background(), r, "trees.vec", interop.ReadOptions{Format: format}, job.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

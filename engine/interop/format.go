@@ -5,13 +5,16 @@
 //	glove         word2vec without the first line
 //	npy           a NumPy matrix, with the words in a second file, one a line
 //
-// Words are never normalised, cut or skipped, and values survive a round trip
-// bit for bit. What a format cannot hold, and what a file gets wrong, is an error.
+// Words are never normalised or cut, and values survive a round trip bit for
+// bit. What a format cannot hold is an error.
 package interop
 
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -48,10 +51,10 @@ func ParseFormat(name string) (Format, error) {
 const headSize = 256 << 10
 
 // GuessFormat tells a file's format from its first bytes, or says why it
-// cannot. The reader that it returns yields the whole file, and replaces r.
+// cannot. The reader that it returns yields the whole file, unpacked if it is in gzip, and replaces r.
 // The name is only for messages.
 func GuessFormat(r io.Reader, name string) (Format, io.Reader, error) {
-	in, head, err := peekHead(r)
+	in, head, err := peekUnpacked(r)
 	if err != nil {
 		return "", nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -66,8 +69,10 @@ func GuessFormat(r io.Reader, name string) (Format, io.Reader, error) {
 	switch {
 	case err != nil && areTextRows(lines[:1], len(splitFields(lines[0]))-1):
 		return GloVe, in, nil
+	case err != nil && isBinary(lines[0]):
+		return "", nil, fmt.Errorf("%s: not a known kind of vector file: it is binary, with no word2vec or NumPy header; save the vectors in one of those formats", name)
 	case err != nil:
-		return "", nil, fmt.Errorf("%s: not a known kind of vector file: it begins %.40q, not with a word2vec or NumPy header, or a word and its values", name, lines[0])
+		return "", nil, fmt.Errorf("%s: not a known kind of vector file: it begins %s, where a word2vec header is expected, or a word and its values parted by spaces", name, show(lines[0]))
 	case areTextRows(lines[1:], shape.dims):
 		if shape.dims == 1 {
 			return "", nil, fmt.Errorf("%s: the first line may be a word2vec header or a GloVe row: name the format", name)
@@ -118,12 +123,57 @@ func peekHead(r io.Reader) (*bufio.Reader, []byte, error) {
 	if err != nil && err != io.EOF {
 		return nil, nil, err
 	}
-	for _, magic := range []string{"\x1f\x8b\x08", "PK\x03\x04", "\x28\xb5\x2f\xfd", "\xfd7zXZ\x00"} {
-		if bytes.HasPrefix(head, []byte(magic)) {
-			return nil, nil, fmt.Errorf("the file is compressed or an archive: unpack it first")
+	for _, other := range otherFiles {
+		if bytes.HasPrefix(head, []byte(other.magic)) {
+			return nil, nil, errors.New(other.problem)
 		}
 	}
 	return in, head, nil
+}
+
+const (
+	gzipMagic  = "\x1f\x8b\x08"
+	compressed = "the file is compressed: unpack it first, or pipe it in"
+	pickled    = "this is a Python pickle, such as gensim's own files are: load it there, and call save_word2vec_format"
+)
+
+// otherFiles are what people download beside vectors, or in their place.
+var otherFiles = []struct{ magic, problem string }{
+	{gzipMagic, compressed},
+	{"\x28\xb5\x2f\xfd", compressed},
+	{"\xfd7zXZ\x00", compressed},
+	{"BZh91AY&SY", compressed},
+	{"PK\x03\x04", "the file is a zip archive, as .npz also is: unpack it, and name one of its files"},
+	{"\xba\x16\x4f\x2f", "this is a fastText model, not its vectors: use the .vec file that comes with it"},
+	{"\x80\x02", pickled}, {"\x80\x03", pickled}, {"\x80\x04", pickled}, {"\x80\x05", pickled},
+	{"version https://git-lfs", "this is a Git LFS pointer, not the vectors: fetch them with git lfs pull"},
+}
+
+// peekUnpacked is peekHead for a file that may be in gzip, as fastText's and word2vec's are published.
+func peekUnpacked(r io.Reader) (*bufio.Reader, []byte, error) {
+	in := bufio.NewReaderSize(r, headSize)
+	if magic, _ := in.Peek(len(gzipMagic)); string(magic) != gzipMagic {
+		return peekHead(in)
+	}
+	unpacked, err := gzip.NewReader(in)
+	if err != nil {
+		return nil, nil, explainGzip(err)
+	}
+	return peekHead(gzipReader{unpacked})
+}
+
+type gzipReader struct{ io.Reader }
+
+func (r gzipReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	return n, explainGzip(err)
+}
+
+func explainGzip(err error) error {
+	if err == io.ErrUnexpectedEOF || err == gzip.ErrChecksum || err == gzip.ErrHeader || errors.As(err, new(flate.CorruptInputError)) {
+		return errors.New("the compressed data is cut off or damaged: fetch the file again")
+	}
+	return err
 }
 
 // firstLines returns a few lines that are not blank: enough that binary rows

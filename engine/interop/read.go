@@ -14,23 +14,37 @@ import (
 
 // A Table is a set of word vectors in memory.
 type Table struct {
-	Words  []string // distinct, in file order, with the file's bytes
-	Dims   int
-	Values []float32 // finite; row i is Values[i*Dims : (i+1)*Dims]
+	Words    []string // distinct, in file order
+	Dims     int
+	Values   []float32 // finite; row i is Values[i*Dims : (i+1)*Dims]
+	Warnings []string  // about the file's odd rows, with their places
 }
 
-// Read reads a file of vectors, which messages call name. For [Npy] the words
-// come from words, which is otherwise unused; if it has a Name method, as a
-// file does, messages use that.
+// ReadOptions say how to read a file of vectors.
+type ReadOptions struct {
+	Format Format
+	// Words holds the words of an [Npy] matrix. If it has a Name method, as a file does, messages use that.
+	Words io.Reader
+	// Encoding is that of words that are not UTF-8, as for [text.Decode].
+	Encoding string
+}
+
+// Read reads a file of vectors, which may be in gzip, and which messages call name.
+//
+// Published files have a few odd rows. One whose word is repeated, blank or cut
+// inside a character is left out with a warning, so [Write] can write what remains.
 //
 // An error gives its line, or in a binary file its byte offset. Memory grows
 // with the data read, whatever a header promises.
-func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Format, opts job.Options) (*Table, error) {
-	f, err := ParseFormat(string(f))
+func Read(ctx context.Context, r io.Reader, name string, how ReadOptions, opts job.Options) (*Table, error) {
+	f, err := ParseFormat(string(how.Format))
 	if err != nil {
 		return nil, err
 	}
-	in, head, err := peekHead(cancellable{ctx, r})
+	if _, err := decodeWord("", how.Encoding); err != nil {
+		return nil, err
+	}
+	in, head, err := peekUnpacked(cancellable{ctx, r})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -38,10 +52,10 @@ func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Form
 	switch {
 	case len(head) == 0:
 		err = fmt.Errorf("%s: the file is empty", name)
-	case f == Npy && words == nil:
+	case f == Npy && how.Words == nil:
 		err = fmt.Errorf("%s: %w", name, errNoWordsFile)
 	case f == Npy:
-		err = t.readNpy(ctx, &binaryReader{in: in, name: name}, words)
+		err = t.readNpy(ctx, &binaryReader{in: in, name: name}, how.Words)
 	case bytes.HasPrefix(head, []byte(npyMagic)):
 		err = fmt.Errorf("%s: the format is npy, not %s", name, f)
 	case f == Word2VecBin:
@@ -52,30 +66,14 @@ func Read(ctx context.Context, r io.Reader, name string, words io.Reader, f Form
 	if err != nil {
 		return nil, err
 	}
-	if i, earlier := firstRepeat(t.Words); i >= 0 {
-		return nil, fmt.Errorf("%s: the word %.200q is repeated: it was already at %s", t.place(i), t.Words[i], t.place(earlier))
+	if err := t.decodeWords(how.Encoding); err != nil {
+		return nil, err
+	}
+	t.dropOddRows(f)
+	if len(t.Words) == 0 {
+		return nil, fmt.Errorf("%s: no row has a word that can be used", t.name)
 	}
 	return &t.Table, nil
-}
-
-// A reading is a table on its way in, with the place of each word.
-type reading struct {
-	Table
-	name   string // of the file that holds the words
-	binary bool   // the places are offsets, not lines
-	places []int64
-}
-
-func (t *reading) add(word string, place int64) {
-	t.Words = append(t.Words, word)
-	t.places = append(t.places, place)
-}
-
-func (t *reading) place(row int) string {
-	if t.binary {
-		return fmt.Sprintf("%s: byte %d", t.name, t.places[row])
-	}
-	return fmt.Sprintf("%s:%d", t.name, t.places[row])
 }
 
 // cancellable is a reader that fails once its context is done.
@@ -102,7 +100,7 @@ func parseShape(rows, dims string) (shape, error) {
 	r, rowsErr := strconv.Atoi(rows)
 	d, dimsErr := strconv.Atoi(dims)
 	if rowsErr != nil || dimsErr != nil {
-		return shape{}, fmt.Errorf("expected a header with the numbers of words and of dimensions, found %.30q and %.30q", rows, dims)
+		return shape{}, fmt.Errorf("expected a header with the numbers of words and of dimensions, found %s", show(rows+" "+dims))
 	}
 	return shape{r, d}, shape{r, d}.check()
 }
@@ -111,7 +109,7 @@ func parseShape(rows, dims string) (shape, error) {
 func parseHeader(line string) (shape, error) {
 	fields := splitFields(line)
 	if len(fields) != 2 {
-		return shape{}, fmt.Errorf("expected a header with the numbers of words and of dimensions, found %.40q (text with no header is the glove format)", line)
+		return shape{}, fmt.Errorf("expected a header with the numbers of words and of dimensions, found %s (text with no header is the glove format)", show(line))
 	}
 	return parseShape(fields[0], fields[1])
 }
@@ -147,16 +145,4 @@ func firstNonFinite(values []float32) int {
 		}
 	}
 	return -1
-}
-
-// firstRepeat returns the index of the first word that repeats another, and that of the other, or -1.
-func firstRepeat(words []string) (repeat, earlier int) {
-	seen := make(map[string]int, len(words))
-	for i, word := range words {
-		if earlier, ok := seen[word]; ok {
-			return i, earlier
-		}
-		seen[word] = i
-	}
-	return -1, -1
 }

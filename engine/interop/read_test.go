@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"compress/gzip"
 	"fmt"
 	"io"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lexspace/lexspace/index/job"
 	"pgregory.net/rapid"
 )
 
@@ -55,13 +57,53 @@ func TestReadVariants(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", file, err)
 		}
-		checkTable(t, file, got, &Table{[]string{"a", "b"}, 2, []float32{1, -2, .5, 0}})
+		checkTable(t, file, got, &Table{Words: []string{"a", "b"}, Dims: 2, Values: []float32{1, -2, .5, 0}})
 	}
-	got, err := read("caf\xe9 1 2\n. . . 3 4\n", "", GloVe)
-	if err != nil {
-		t.Fatal(err)
+}
+
+func TestOddRowsAreReported(t *testing.T) {
+	for _, c := range []struct {
+		format               Format
+		file, encoding, want string
+	}{
+		{GloVe, "a 1 2\n\na 3 4\nb 5 6\n", "", `[a b] [1 2 5 6] [f:3: the word "a" is left out: it was already at f:1]`},
+		{Word2VecBin, "2 1\na " + floats(1) + "\na " + floats(2), "", `[a] [1] [f: byte 11: the word "a" is left out: it was already at f: byte 4]`},
+		{Npy, npy("<f4", "False", "(2, 1)", floats(1, 2)), "", `[a] [1] [the words of f:2: the word "a" is left out: it was already at the words of f:1]`},
+		{Word2Vec, "2 2\n 1 2\n  b 3 4\n", "", `[b] [3 4] [f:2: the word "" is left out: it is blank]`},
+		{GloVe, "a 1 2\n. . . 3 4\n", "", `[a . . .] [1 2 3 4] [f:2: the word ". . ." has a space, so only npy can export it]`},
+		{Word2Vec, "1 2\na 1 2\n<unk> 3 4\n", "", `[a <unk>] [1 2 3 4] [f:3: <unk> is read, although GloVe's header does not count it]`},
+		{GloVe, "да 1 2\nд\xd0 3 4\n", "", `[да] [1 2] [f:2: the word "д?" is left out: it is not valid UTF-8]`},
+		{GloVe, "a 1 2\nn\xe9 3 4\n", "utf-8", `[a] [1 2] [f:2: the word "n?" is left out: it is not valid UTF-8]`},
+		{Word2VecBin, "1 1\nn\xe9 " + floats(-1), "latin1", `[né] [-1] []`},
+	} {
+		how := ReadOptions{Format: c.format, Words: strings.NewReader("a\na\n"), Encoding: c.encoding}
+		table, err := Read(t.Context(), strings.NewReader(c.file), "f", how, job.Options{})
+		if err != nil {
+			t.Errorf("%q: %v", c.file, err)
+		} else if got := fmt.Sprint(table.Words, table.Values, table.Warnings); got != c.want {
+			t.Errorf("%q gives %s, want %s", c.file, got, c.want)
+		}
 	}
-	checkTable(t, "phrase", got, &Table{[]string{"caf\xe9", ". . ."}, 2, []float32{1, 2, 3, 4}})
+}
+
+func TestGzip(t *testing.T) {
+	for file, f := range goodFiles {
+		var packed strings.Builder
+		w := gzip.NewWriter(&packed)
+		io.WriteString(w, file)
+		w.Close()
+		if got, _, err := GuessFormat(strings.NewReader(packed.String()), "f"); got != f {
+			t.Errorf("%q: guessed %q, %v", file, got, err)
+		}
+		if got, err := read(packed.String(), "a\nb\n", f); err != nil || len(got.Words) != 2 {
+			t.Errorf("%q gives %v, %v", file, got, err)
+		}
+		_, err := read(packed.String()[:packed.Len()-3], "a\nb\n", f)
+		checkError(t, err, "cut off or damaged")
+		if Holds(strings.NewReader(packed.String()), nil, f) {
+			t.Errorf("%q in gzip passes for an export", file)
+		}
+	}
 }
 
 var badFiles = []struct {
@@ -82,19 +124,21 @@ var badFiles = []struct {
 	{Word2Vec, "1 2\na " + floats(1, 2), "word2vec-bin?"},
 	{GloVe, "1 2\na 1 2\n", "the format is word2vec"},
 	{GloVe, "a,1,2\n", "f:1: expected a word and its values"},
-	{GloVe, "a 1 2\n\na 1 2\n", `f:3: the word "a" is repeated: it was already at f:1`},
 	{GloVe, "a 1 nan\n", `f:1: value 2 of "a" is "nan"`},
 	{GloVe, "a -Inf 1\n", `f:1: value 1 of "a" is "-Inf"`},
 	{GloVe, "a 1e39 1\n", `"1e39"`},
 	{GloVe, "a 1,5 1\n", `"1,5"`},
 	{GloVe, "a - 1\n", `"-"`},
 	{GloVe, "\x1f\x8b\x08", "compressed"},
+	{GloVe, "a 1 2\nn\xe9 3 4\n", `f:2: the word "n?" is not UTF-8: name the words' encoding`},
+	{GloVe, "0.5 1 2\n-1 3 4\n", "f:1: the rows hold only numbers"},
+	{Word2VecBin, "\xba\x16\x4f\x2f\x0c\x00", "fastText model"},
+	{Word2VecBin, "\x80\x04\x95", "save_word2vec_format"},
 	{GloVe, npyMagic, "the format is npy"},
 	{Word2VecBin, "1 2\na 1.5 2.5\n", "byte 4: the values are text"},
 	{Word2VecBin, "9000000000 1000000\na " + floats(1), "byte 25: the file ends"},
 	{Word2VecBin, "1 1\na " + floats(1, 2), "byte 10: there is more data"},
 	{Word2VecBin, "1 1\n " + floats(1), "byte 4: expected a word"},
-	{Word2VecBin, "2 1\na " + floats(1) + "\na " + floats(1), `byte 11: the word "a" is repeated: it was already at f: byte 4`},
 	{Word2VecBin, "1 2\na " + floats(1, float32(math.Inf(1))), "byte 10: the value reads as +Inf"},
 	{Npy, "a 1 2\n", "not a NumPy"},
 	{Npy, npyMagic + "\x04\x00", "byte 6: the .npy version is 4.0"},
@@ -119,8 +163,6 @@ func TestBadFilesAreRefusedCheaply(t *testing.T) {
 			t.Errorf("%q took %d bytes", c.file, used)
 		}
 	}
-	_, err := read(npy("<f4", "False", "(2, 1)", floats(1, 2)), "a\na\n", Npy)
-	checkError(t, err, `the words of f:2: the word "a" is repeated`)
 }
 
 func TestEveryTruncationOfBinaryIsRefused(t *testing.T) {
@@ -135,7 +177,7 @@ func TestEveryTruncationOfBinaryIsRefused(t *testing.T) {
 }
 
 func TestGuessRefusesDoubt(t *testing.T) {
-	for file, message := range map[string]string{"": "empty", "1 1\n7 2\n": "name the format", "Dear Sir\n": "not a known kind"} {
+	for file, message := range map[string]string{"": "empty", "1 1\n7 2\n": "name the format", "Dear Sir\n": "not a known kind", "\x89HDF\x00\x01": "it is binary"} {
 		_, _, err := GuessFormat(strings.NewReader(file), "f")
 		checkError(t, err, message)
 	}
@@ -177,7 +219,7 @@ func fuzzRead(f *testing.F, formats ...Format) {
 			if len(table.Values) == 0 || len(table.Values) != len(table.Words)*table.Dims || firstNonFinite(table.Values) >= 0 {
 				t.Fatalf("%s: unsound table %v", format, table)
 			}
-			if _, err := checkedWords(t.Context(), Npy, tableVectors{table}); err == nil {
+			if !strings.HasPrefix(table.Words[0], "\ufeff") {
 				checkRoundTrip(t, table, Npy)
 			}
 		}

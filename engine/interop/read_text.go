@@ -36,7 +36,7 @@ func (r *reading) readText(ctx context.Context, in io.Reader, f Format, threads 
 	last := 0
 	readErr := text.ReadLines(in, t.name, "", func(number int, line string) error {
 		last = number
-		if err := t.addLine(number, trimBlanks(line)); err != nil || t.pending < batchBytes {
+		if err := t.addLine(number, line); err != nil || t.pending < batchBytes {
 			return err
 		}
 		batchErr = t.parseBatch(ctx)
@@ -51,7 +51,9 @@ func (r *reading) readText(ctx context.Context, in io.Reader, f Format, threads 
 	case t.Dims == 0:
 		return fmt.Errorf("%s: the file is empty", t.name)
 	case f == Word2Vec && len(t.Words) < t.rows:
-		return fmt.Errorf("%s:%d: the file ends after %d of the header's %d words: it is truncated, or the header is wrong", t.name, last, len(t.Words), t.rows)
+		return fmt.Errorf("%s:%d: the file ends after %d of the header's %d words: fetch it again, or correct the header", t.name, last, len(t.Words), t.rows)
+	case f == GloVe && !slices.ContainsFunc(t.Words, func(word string) bool { return !isNumber(word) }) && strings.Contains(t.Words[0], "."):
+		return fmt.Errorf("%s: the rows hold only numbers: begin each with its word, or save the matrix as npy", t.place(0))
 	}
 	return nil
 }
@@ -59,7 +61,7 @@ func (r *reading) readText(ctx context.Context, in io.Reader, f Format, threads 
 // addLine takes a line as the header, or into the batch.
 func (t *textReader) addLine(number int, line string) error {
 	switch {
-	case line == "":
+	case trimBlanks(line) == "":
 		return nil
 	case t.Dims == 0 && t.format == Word2Vec:
 		header, err := parseHeader(line)
@@ -68,11 +70,13 @@ func (t *textReader) addLine(number int, line string) error {
 	case t.Dims == 0:
 		dims := len(splitFields(line)) - 1
 		if dims == 0 || dims > maxDims {
-			return fmt.Errorf("expected a word and its values, separated by spaces, found %.40q", line)
+			return fmt.Errorf("expected a word and its values, separated by spaces, found %s", show(line))
 		}
 		t.rows, t.Dims = math.MaxInt/dims, dims
-	case len(t.Words) == t.rows:
-		return fmt.Errorf("there are more words than the header's %d", t.rows)
+	case len(t.Words) == t.rows && strings.HasPrefix(line, "<unk> "):
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%s:%d: <unk> is read, although GloVe's header does not count it", t.name, number))
+	case len(t.Words) >= t.rows:
+		return fmt.Errorf("there are more words than the header's %d: correct the header", t.rows)
 	case tooShort(line, t.Dims): // refused before its row is allocated
 		return t.explain(len(t.Words), line, rowLengthError(line, t.Dims))
 	}
@@ -113,12 +117,16 @@ func (t *textReader) explain(row int, line string, err error) error {
 }
 
 // parseRow fills dst from a line and returns its word. The word may be a
-// phrase, provided that no later part of it could be taken for a value.
+// phrase, provided that no later part of it could be taken for a value, or blank.
 func parseRow(dst []float32, line string) (word string, err error) {
+	indented := isBlank(rune(line[0]))
 	line = trimBlanks(line)
 	word, rest := cutField(line)
 	if parseValues(dst, rest) {
 		return word, nil
+	}
+	if indented && parseValues(dst, line) {
+		return "", nil
 	}
 	fields := splitFields(rest)
 	extra := len(fields) - len(dst)
@@ -131,7 +139,7 @@ func parseRow(dst []float32, line string) (word string, err error) {
 	word = trimBlanks(line[:len(line)-len(rest)])
 	for i, field := range fields[extra:] {
 		if !parseValues(dst[i:i+1], field) {
-			return "", fmt.Errorf("value %d of %.60q is %.30q, which is not a finite 32-bit number", i+1, word, field)
+			return "", fmt.Errorf("value %d of %s is %s, which is not a finite 32-bit number: correct it, or remove the row", i+1, show(word), show(field))
 		}
 	}
 	return word, nil
@@ -153,11 +161,11 @@ func isNumber(field string) bool {
 }
 
 // tooShort reports whether a line has too few bytes for a word and its values.
-func tooShort(line string, dims int) bool { return len(line) <= 2*dims }
+func tooShort(line string, dims int) bool { return len(line) < 2*dims }
 
 func rowLengthError(line string, dims int) error {
 	fields := splitFields(line)
-	return fmt.Errorf("expected %d values after %.60q, found %d", dims, fields[0], len(fields)-1)
+	return fmt.Errorf("expected %d values after %s, found %d: correct the row, or if the file is cut off, fetch it again", dims, show(fields[0]), len(fields)-1)
 }
 
 // isBlank is true of the separators. No-break and other Unicode spaces belong to words.

@@ -89,6 +89,7 @@ var errNoWordsFile = errors.New("an npy file holds no words: it needs a second f
 
 func checkedWords(ctx context.Context, f Format, v Vectors) ([]string, error) {
 	words := make([]string, v.Len())
+	seen := make(map[string]bool, len(words))
 	for i := range words {
 		word, err := v.Word(i)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -97,10 +98,11 @@ func checkedWords(ctx context.Context, f Format, v Vectors) ([]string, error) {
 		if why := f.cannotHold(word, i); why != "" {
 			return nil, fmt.Errorf("the %s format cannot hold the word %.200q (row %d): %s", f, word, i+1, why)
 		}
+		if seen[word] {
+			return nil, fmt.Errorf("row %d: the word %.200q is repeated", i+1, word)
+		}
+		seen[word] = true
 		words[i] = word
-	}
-	if i, earlier := firstRepeat(words); i >= 0 {
-		return nil, fmt.Errorf("row %d: the word %.200q is repeated: it was already in row %d", i+1, words[i], earlier+1)
 	}
 	return words, nil
 }

@@ -43,7 +43,7 @@ func write(t failer, table *Table, f Format, threads int) (file, words string) {
 }
 
 func read(file, words string, f Format) (*Table, error) {
-	return Read(context.Background(), strings.NewReader(file), "f", strings.NewReader(words), f, job.Options{Threads: 2})
+	return Read(context.Background(), strings.NewReader(file), "f", ReadOptions{Format: f, Words: strings.NewReader(words)}, job.Options{Threads: 2})
 }
 
 func bits(values []float32) (out []uint32) {
@@ -114,8 +114,10 @@ func TestManyBatches(t *testing.T) {
 			t.Errorf("%s: the bytes depend on the number of threads", f)
 		}
 		if f == Word2Vec {
-			_, err := read(strings.Replace(file, "\nw2400 ", "\nw7 ", 1), "", f)
-			checkError(t, err, `f:2402: the word "w7" is repeated: it was already at f:9`)
+			got, err := read(strings.Replace(file, "\nw2400 ", "\nw7 ", 1), "", f)
+			if err != nil || got.Words[2400] != "w2401" || !slices.Equal(got.Values[2400*300:], table.Values[2401*300:]) {
+				t.Errorf("the rows after a repeated word are out of place: %v", err)
+			}
 			_, err = read(strings.Replace(file, "\nw1000 ", "\nw1000 1 ", 1), "", f)
 			checkError(t, err, `f:1002: expected 300 values after "w1000", found 301`)
 		}
@@ -130,7 +132,7 @@ func TestPinnedBytes(t *testing.T) {
 		Word2VecBin: "1 2\nab " + floats + "\n",
 		Npy:         fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2), }") + floats,
 	} {
-		if got, _ := write(t, &Table{[]string{"ab"}, 2, []float32{1, -.1}}, f, 1); got != want {
+		if got, _ := write(t, &Table{Words: []string{"ab"}, Dims: 2, Values: []float32{1, -.1}}, f, 1); got != want {
 			t.Errorf("%s: got %q, want %q", f, got, want)
 		}
 	}
@@ -141,7 +143,7 @@ func TestUnfitWordsAreNamedBeforeWriting(t *testing.T) {
 		"new york": formats[:3], "a\tb": formats[:3], "a\nb": formats, "a\r": formats,
 		"": formats, " a": formats, "caf\xe9": formats, "twin": formats, "\ufeffa": {GloVe, Npy},
 	} {
-		table := &Table{[]string{word, "twin"}, 2, make([]float32, 4)}
+		table := &Table{Words: []string{word, "twin"}, Dims: 2, Values: make([]float32, 4)}
 		for _, f := range formats {
 			if !slices.Contains(refusing, f) {
 				checkRoundTrip(t, table, f)
@@ -168,7 +170,7 @@ func TestWriteFailures(t *testing.T) {
 		checkError(t, Write(t.Context(), fullDisk{}, io.Discard, f, v, job.Options{Threads: 2}), "disk full")
 		checkError(t, Write(cancelled, io.Discard, io.Discard, f, v, job.Options{Threads: 2}), "canceled")
 		file, words := write(t, v.t, f, 1)
-		_, err := Read(cancelled, strings.NewReader(file), "f", strings.NewReader(words), f, job.Options{Threads: 2})
+		_, err := Read(cancelled, strings.NewReader(file), "f", ReadOptions{Format: f, Words: strings.NewReader(words)}, job.Options{Threads: 2})
 		checkError(t, err, "canceled")
 	}
 	checkError(t, Write(t.Context(), io.Discard, fullDisk{}, Npy, v, job.Options{Threads: 2}), "disk full")

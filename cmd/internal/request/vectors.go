@@ -49,10 +49,11 @@ func (b *Build) Import(ctx context.Context) (info space.Info, err error) {
 	if err := b.Check(space.Kind, path, b.Words); err != nil {
 		return info, err
 	}
-	table, err := interop.Read(ctx, vectors, name, words, format, b.Job)
+	table, err := interop.Read(ctx, vectors, name, interop.ReadOptions{Format: format, Words: words, Encoding: b.Encoding}, b.Job)
 	if err != nil {
 		return info, err
 	}
+	b.warnAll(table.Warnings)
 	if info, err = space.Import(ctx, b.Output, table, b.Job); err != nil {
 		return info, fmt.Errorf("importing %s: %w", name, err)
 	}
