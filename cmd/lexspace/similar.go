@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/spf13/cobra"
@@ -27,12 +26,15 @@ Prints the word, a neighbour and their cosine. Floors and lists apply before the
 top K are taken. With --all they also choose the words that get an entry.
 
 --why shows the contexts that one word shares with each of its neighbours, or,
-given more words, that the first shares with each of the others.`,
+given more words, that the first shares with each of the others.
+
+--synonyms writes a file for Solr or Elasticsearch. With --index, it leaves out
+opposites and collocates, and spells words as the corpus does.`,
 		Example: `  lexspace similar english.space violin 'string quartet' --top 5
   lexspace similar english.space violinish --guess
   lexspace similar english.space rebec --example 'She played a tune on the rebec.'
   lexspace similar english.space violin cello --why --index corpus.index
-  lexspace similar english.space --all --min-cosine 0.7 --synonyms > synonyms.txt`,
+  lexspace similar english.space --all --synonyms --index corpus.index --top 3 --min-count 100 > synonyms.txt`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			words, changed := args[1:], cmd.Flags().Changed
@@ -43,8 +45,10 @@ given more words, that the first shares with each of the others.`,
 				return usagef("too few arguments: give a word, or --all")
 			case synonyms && (!all || changed("json")):
 				return usagef("--synonyms goes with --all, and not with --json")
-			case why != (indexPath != ""), changed("contexts") && !why:
-				return usagef("--why needs --index, and --index and --contexts are only for --why")
+			case why && indexPath == "", changed("contexts") && !why:
+				return usagef("--why needs --index, and --contexts is only for --why")
+			case indexPath != "" && !why && !synonyms:
+				return usagef("--index is only for --why and --synonyms")
 			case contexts < 1:
 				return usagef("--contexts must be 1 or more")
 			case all && why, (all || why) && flags.guessing():
@@ -52,8 +56,12 @@ given more words, that the first shares with each of the others.`,
 			}
 			return flags.use(cmd, args[0], func(s *space.Space, q space.Query) error {
 				switch {
+				case synonyms && indexPath != "":
+					return useIndex(indexPath, func(ix *index.Index) error { return printSynonyms(cmd, s, ix, q) })
+				case synonyms:
+					return printSynonyms(cmd, s, nil, q)
 				case all:
-					return printThesaurus(cmd, s, q, synonyms)
+					return printThesaurus(cmd, s, q)
 				case why:
 					return useIndex(indexPath, func(ix *index.Index) error { return printReasons(cmd, s, ix, words, q, contexts) })
 				}
@@ -66,7 +74,7 @@ given more words, that the first shares with each of the others.`,
 	cmd.Flags().BoolVar(&all, "all", false, "list the neighbours of every word")
 	cmd.Flags().BoolVar(&synonyms, "synonyms", false, "with --all, print a synonym file for Solr or Elasticsearch")
 	cmd.Flags().BoolVar(&why, "why", false, "show the shared contexts that make words alike, with corpus lines")
-	cmd.Flags().StringVar(&indexPath, "index", "", "with --why, find the contexts in this `INDEX`")
+	cmd.Flags().StringVar(&indexPath, "index", "", "with --why or --synonyms, find the evidence in this `INDEX`")
 	cmd.Flags().IntVar(&contexts, "contexts", 5, "with --why, show `N` contexts for each pair")
 	return cmd
 }
@@ -87,7 +95,7 @@ func printSimilar(cmd *cobra.Command, s *space.Space, words []string, q space.Qu
 	return errors.Join(out.flush(), suggestGuess(failed, s, q.Guess))
 }
 
-func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query, synonyms bool) error {
+func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query) error {
 	w, err := startWork(cmd, "")
 	if err != nil {
 		return err
@@ -96,39 +104,23 @@ func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query, synonyms 
 	if isTerminal(os.Stdout) {
 		w.Progress = nil // the results show it, and a bar would be drawn among them
 	}
-	var (
-		out              = newTable(cmd, "word", "neighbour", "cosine")
-		rule             []byte
-		others           []string
-		entries, leftOut int
-	)
+	out := newTable(cmd, "word", "neighbour", "cosine")
+	entries := 0
 	err = s.Thesaurus(cmd.Context(), q, w.Options, func(word string, nearest []space.Neighbour) error {
 		entries += min(1, len(nearest))
-		others, rule = others[:0], rule[:0]
 		for _, n := range nearest {
-			if others = append(others, n.Word); !synonyms {
-				out.row(word, n.Word, fixed(n.Cosine, 6))
-			}
+			out.row(word, n.Word, fixed(n.Cosine, 6))
 		}
-		if synonyms {
-			var n int
-			rule, n = interop.AppendSynonymRule(rule, word, others)
-			leftOut += n
-		}
-		_, err := out.out.Write(rule) // also reports an earlier row's error
+		_, err := out.out.Write(nil) // reports an earlier row's error
 		return err
 	})
 	if err == nil {
 		err = out.flush()
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		w.summarise("neighbours of %s", counted(entries, "word"))
 	}
-	w.summarise("neighbours of %s", counted(entries, "word"))
-	if leftOut > 0 {
-		warn("left out %s that a synonym file cannot hold: with a control character, or not UTF-8", counted(leftOut, "word"))
-	}
-	return nil
+	return err
 }
 
 func printReasons(cmd *cobra.Command, s *space.Space, ix *index.Index, words []string, q space.Query, contexts int) error {

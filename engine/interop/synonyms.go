@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/rangetable"
 )
 
 // AppendSynonymRule appends a line of the synonym file that Solr and
@@ -13,8 +16,9 @@ import (
 // the word is on both sides.
 //
 // The format cannot hold a word that has a control character, has a space at
-// either end or is not UTF-8. Those are left out, and counted. A word with no
-// other gets no line.
+// either end or is not UTF-8. And Lucene refuses a whole file over a word in
+// which its tokenizer finds no letter or digit, such as ½. Those are left out,
+// and counted. A word with no other gets no line.
 func AppendSynonymRule(dst []byte, word string, others []string) (_ []byte, leftOut int) {
 	if !isSynonym(word) {
 		return dst, 1
@@ -32,7 +36,14 @@ func AppendSynonymRule(dst []byte, word string, others []string) (_ []byte, left
 
 func isSynonym(word string) bool {
 	return word != "" && strings.Trim(word, " ") == word && utf8.ValidString(word) &&
-		!strings.ContainsFunc(word, func(r rune) bool { return r < ' ' })
+		!strings.ContainsFunc(word, func(r rune) bool { return r < ' ' }) && strings.ContainsFunc(word, makesToken)
+}
+
+// makesToken reports whether Lucene's StandardTokenizer keeps a character. That of Lucene 8 knows Unicode 9.
+func makesToken(r rune) bool {
+	const exceptions = "\u1cf2\u1cf3\u3006" // like Tangut, letters in which it sees no word
+	return unicode.In(r, unicode.Lu, unicode.Ll, unicode.Lt, unicode.Lo, unicode.Nd) &&
+		unicode.Is(rangetable.Assigned("9.0.0"), r) && !unicode.Is(unicode.Tangut, r) && !strings.ContainsRune(exceptions, r)
 }
 
 // escapes protect what Lucene's SolrSynonymParser would take for a separator or

@@ -67,17 +67,10 @@ func decodeWord(word, encoding string) (string, error) {
 	return string(decoded), err
 }
 
-// maxWarnings is about a screenful. The rest are counted.
-const maxWarnings = 40
-
 // dropOddRows leaves out the words that are repeated, as gensim does, and those that no format can hold.
 func (t *reading) dropOddRows(f Format) {
-	odd := 0
 	warn := func(row int, problem string) {
-		odd++
-		if odd <= maxWarnings {
-			t.Warnings = append(t.Warnings, fmt.Sprintf("%s: the word %s %s", t.place(row), show(t.Words[row]), problem))
-		}
+		t.Warnings = append(t.Warnings, fmt.Sprintf("%s: the word %s %s", t.place(row), show(t.Words[row]), problem))
 	}
 	rowOf := make(map[string]int, len(t.Words))
 	kept := 0
@@ -100,9 +93,6 @@ func (t *reading) dropOddRows(f Format) {
 	}
 	t.Words = t.Words[:kept]
 	t.Values = t.Values[:kept*t.Dims]
-	if odd > maxWarnings {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("%s: %d more rows are odd in such ways", t.name, odd-maxWarnings))
-	}
 }
 
 // show quotes the start of a word or a line, with a question mark for bytes that are not UTF-8.
