@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -118,29 +117,41 @@ func (t *AnalogyTally) add(covered, correct bool) {
 	t.Accuracy = share(t.Correct, t.Covered)
 }
 
-var analogyHeader = regexp.MustCompile(`(?i)^(a b c (d|answer|expected|target)|(word[ _]?[1-4a-d] ){3}(word[ _]?[4d]|answer|expected|target))$`)
+var analogyFields = []sheet.Field{
+	{Names: "a word1 worda"}, {Names: "b word2 wordb"}, {Names: "c word3 wordc"}, {Names: "d word4 wordd answer expected target"},
+}
 
 // ReadAnalogies reads questions of four words a line, as Mikolov and others
-// published them. A line ": name" opens a section.
+// published them. A line ": name" opens a section. A header may name the columns.
 func ReadAnalogies(path string) ([]AnalogyQuestion, error) {
+	s, err := sheet.OpenTable(path, 4)
+	if err != nil {
+		return nil, err
+	}
 	const expected = "four words"
-	s, _, err := openTable(path, 4, sheet.Layout{
+	header, err := s.Start(sheet.Layout{
 		Expected: expected,
-		IsRow:    func(cells []string) bool { return len(cells) == 4 || opensSection(cells) },
-		IsHeader: func(cells []string) bool { return analogyHeader.MatchString(strings.Join(cells, " ")) },
+		IsRow: func(cells []string) bool {
+			return len(cells) == 4 || len(cells) > 4 && s.Separator != sheet.Spaces || opensSection(cells)
+		},
+		IsHeader: func(cells []string) bool { return sheet.Columns(analogyFields, cells) != nil },
 	})
 	if err != nil {
 		return nil, err
 	}
+	if header.Cells != nil {
+		s.Arrange(analogyFields, sheet.Columns(analogyFields, header.Cells), len(header.Cells))
+	}
 	var questions []AnalogyQuestion
 	var section string
 	for i, row := range s.Rows {
+		written := sheet.Cells(row.Text, s.Separator)
 		switch {
-		case opensSection(row.Cells) && i == 1 && len(questions) == 1 && s.Separator == sheet.Spaces:
+		case opensSection(written) && i == 1 && len(questions) == 1 && s.Separator == sheet.Spaces:
 			return nil, s.Errorf(s.Rows[0], "this may be a title or a question: begin it with #, or put it in a section")
-		case opensSection(row.Cells):
-			section = strings.TrimSpace(strings.Join(row.Cells, " ")[1:])
-		case len(row.Cells) != 4 || slices.Contains(row.Cells, ""):
+		case opensSection(written):
+			section = strings.TrimSpace(strings.Join(written, " ")[1:])
+		case len(row.Cells) != 4 || slices.Contains(row.Cells, "") || row.Err != nil:
 			return nil, s.Unexpected(row, expected)
 		default:
 			questions = append(questions, AnalogyQuestion{section, [4]string(row.Cells)})

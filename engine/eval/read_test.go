@@ -118,6 +118,7 @@ func TestReadLetteredSynonyms(t *testing.T) {
 func TestReadAnalogies(t *testing.T) {
 	checkReader(t, ReadAnalogies, []AnalogyQuestion{{"more than one", [4]string{"Ox", "oxen", "cat", "cats"}}}, []string{
 		": more than one\nOx oxen cat cats\n",
+		"word4,note,word3,word2,word1\n: more than one\ncats,x,cat,oxen,Ox\n",
 		"Plurals\n\nword1;word2;word3;word4\n: more than one;;;\nOx;oxen;cat;cats\n",
 	}, map[string]string{
 		": s\nw x y z\nw x y\n":             "f:3: expected four words",

@@ -140,17 +140,7 @@ func readRecords(path, expected string, fields []sheet.Field, layouts map[int][]
 	if i := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return row.Err == nil && slices.Contains(row.Cells[:2], "") }); i >= 0 {
 		return nil, header, s.Errorf(s.Rows[i], "the query or the document is missing: add it, or remove the row")
 	}
-	dropDecimalZeros(s.Rows, 0)
-	dropDecimalZeros(s.Rows, 1)
+	s.DropDecimalZeros(0)
+	s.DropDecimalZeros(1)
 	return s, header, s.Err()
-}
-
-// dropDecimalZeros turns ids such as 12.0, as pandas may write them, into 12, in a column of whole numbers.
-func dropDecimalZeros(rows []sheet.Row, column int) {
-	whole := func(row sheet.Row) string { return strings.TrimSuffix(row.Cells[column], ".0") }
-	if all(rows, func(row sheet.Row) bool { return strings.Trim(whole(row), "0123456789") == "" }) {
-		for _, row := range rows {
-			row.Cells[column] = whole(row)
-		}
-	}
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -27,35 +27,55 @@ type instanceName struct{ word, id string }
 
 func (a SenseAnswer) name() instanceName { return instanceName{a.Word, a.ID} }
 
+var (
+	keyFields  = []sheet.Field{{Names: "word lexelt lemma item"}, {Names: "id instance instanceid"}, {Names: "sense senseid label answer"}}
+	keyComment = regexp.MustCompile(`(^|[\s,;|])!!.*`)
+)
+
 // ReadSenseAnswers reads a key, or a system's answers, in Senseval's format: a
 // word, an instance's id and its senses on each line. "!!" starts a comment.
+// A header may name the columns word, id and sense, in any order.
 func ReadSenseAnswers(path string) ([]SenseAnswer, error) {
 	s, err := sheet.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	for i, line := range s.Lines {
+		s.Lines[i] = keyComment.ReplaceAllString(line, "")
+	}
+	s.Cut(sheet.Whole)
+	if len(s.Rows) == 0 {
+		return nil, nil
+	}
 	if err := s.Split(3); err != nil {
 		return nil, err
+	}
+	if s.Separator == '\t' || s.Separator == sheet.Spaces { // tagging prints tabs only in the rows whose fields hold spaces
+		for i, row := range s.Rows {
+			if s.Rows[i].Cells = sheet.Cells(row.Text, '\t'); len(s.Rows[i].Cells) < 3 {
+				s.Rows[i].Cells = sheet.Cells(row.Text, sheet.Spaces)
+			}
+		}
+	}
+	const expected = "a word, an instance's id and a sense"
+	header, err := s.Start(sheet.Layout{
+		Expected: expected,
+		IsRow:    func(cells []string) bool { return len(cells) >= 3 },
+		IsHeader: func(cells []string) bool { return len(cells) >= 3 && sheet.Columns(keyFields[1:2], cells) != nil },
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Under the usual header, as without one, a row may go on with more senses.
+	if columns := sheet.Columns(keyFields, header.Cells); columns != nil && (len(header.Cells) > 3 || !slices.IsSorted(columns)) {
+		s.Arrange(keyFields, columns, len(header.Cells))
 	}
 	var answers []SenseAnswer
 	seen := map[instanceName]int{}
 	for _, row := range s.Rows {
 		cells := row.Cells
-		if s.Separator == '\t' || s.Separator == sheet.Spaces { // tagging prints tabs only in the rows whose fields hold spaces
-			if cells = sheet.Cells(row.Text, '\t'); len(cells) < 3 {
-				cells = sheet.Cells(row.Text, sheet.Spaces)
-			}
-		}
-		if comment := slices.IndexFunc(cells, func(cell string) bool { return strings.HasPrefix(cell, "!!") }); comment == 0 {
-			continue
-		} else if comment > 0 {
-			cells = cells[:comment]
-		}
-		if len(cells) < 3 || slices.Contains(cells, "") {
-			return nil, s.Unexpected(row, "a word, an instance's id and a sense")
-		}
-		if header := strings.ToLower(cells[1]); answers == nil && (header == "id" || header == "instance") {
-			continue
+		if len(cells) < 3 || slices.Contains(cells, "") || row.Err != nil {
+			return nil, s.Unexpected(row, expected)
 		}
 		answer := SenseAnswer{cells[0], cells[1], cells[2:]}
 		if first := seen[answer.name()]; first > 0 {

@@ -100,3 +100,8 @@ func TestAKeyMayLackThePartOfSpeech(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeysHeaderNamesItsColumns(t *testing.T) {
+	checkReader(t, ReadSenseAnswers, []SenseAnswer{{"oak.n", "1", []string{"tree"}}},
+		[]string{"Our key,,\n\nsense,id,word\ntree,1,oak.n\n", "word;id;sense;note\noak.n;1;tree;sure\n"}, nil)
+}

@@ -31,7 +31,11 @@ var (
 // number from 1; if it is empty they are found, unless that would be a guess.
 // If every word ends in -n, -v or -j, those parts of speech are dropped.
 func ReadRatings(path, column string) ([]RatedPair, error) {
-	s, header, err := openTable(path, 3, sheet.Layout{
+	s, err := sheet.OpenTable(path, 3)
+	if err != nil {
+		return nil, err
+	}
+	header, err := s.Start(sheet.Layout{
 		Expected: "two words and a rating, or a header such as word1, word2, score",
 		IsRow:    func(cells []string) bool { return len(cells) >= 3 && slices.ContainsFunc(cells, sheet.IsNumber) },
 		IsHeader: func(cells []string) bool { return isRatingsHeader(cells, column) },
@@ -71,18 +75,6 @@ func ReadRatings(path, column string) ([]RatedPair, error) {
 	}
 	dropLemmaSuffixes(pairs)
 	return pairs, nil
-}
-
-// openTable reads a table whose rows have at least minCells cells, and returns it with its header.
-func openTable(path string, minCells int, layout sheet.Layout) (s *sheet.Sheet, header sheet.Row, err error) {
-	if s, err = sheet.Open(path); err != nil {
-		return nil, header, err
-	}
-	if err := s.Split(minCells); err != nil {
-		return nil, header, err
-	}
-	header, err = s.Start(layout)
-	return s, header, err
 }
 
 // isRatingsHeader needs a name that it knows in a narrow table, for any three words could be a row with a faulty rating.

@@ -18,7 +18,7 @@ type Lemma struct{ Form, Lemma string }
 // tab, semicolon, bar, comma or spaces. Cells may be quoted, and lines that
 // begin with # are comments. A header that names the columns "form" (or "word")
 // and "lemma" gives their order, allows other columns, and may follow a title.
-// Without one, the lemmas are first if that column repeats far more than the other.
+// Without one, the lemmas are first if that column repeats far more than the other, and is shorter.
 //
 // It also reads lines such as "be -> was, were", as AntConc and WordSmith do.
 func ReadLemmas(path string) ([]Lemma, error) {
@@ -47,10 +47,16 @@ func ReadLemmas(path string) ([]Lemma, error) {
 		}
 		table[i] = Lemma{row.Cells[0], row.Cells[1]}
 	}
-	if !named && looksReversed(table) {
-		for i, entry := range table {
-			table[i] = Lemma{Form: entry.Lemma, Lemma: entry.Form}
-		}
+	if named || !looksReversed(table) {
+		return table, nil
+	}
+	longer := 0 // how many more bytes the second column has
+	for i, entry := range table {
+		longer += len(entry.Lemma) - len(entry.Form)
+		table[i] = Lemma{Form: entry.Lemma, Lemma: entry.Form}
+	}
+	if longer <= 0 {
+		return nil, s.Errorf(s.Rows[0], `the first column repeats far more than the second, so it may hold the lemmas; name the columns in a first line, "lemma form" or "form lemma"`)
 	}
 	return table, nil
 }

@@ -43,6 +43,10 @@ func TestReadStopWords(t *testing.T) {
 		"STOP = set(\"\"\"\nthe of\ndon't\n\"\"\".split())":                     words,
 		"'the', 'of', don't":                                                    words,
 		"word,count\nthe,90\nof,41\ndon't,2\n":                                  words,
+		"Our list\n\ncount,word,note\n90,the,x\n41,of,\nn/a,don't,y\n":          words,
+		"the\nword\nof\n":                                                       "[the word of]",
+		"the, word, of\nit, is\n":                                               "[the word of it is]",
+		"the   of | two\ndon't\n":                                               words,
 		"the 90\nof 41\ndon't 2\n":                                              words,
 		"// mine\nthe # article\nof\ndon't\n":                                   words,
 		"(\n'll\n'd\n1\n)\n":                                                    "[( 'll 'd 1 )]",
@@ -72,6 +76,7 @@ func TestReadLemmas(t *testing.T) {
 		"be was\nmouse -> mice\nox -> oxen\n":                  "list:1: expected a lemma, -> and its forms",
 		"was -> be\nis -> be\nam -> be\nmice -> mouse\n":       "seem to be the lemmas",
 		"form,lemma\nform,form\nlemma,lemma\n":                 "[{form form} {lemma lemma}]",
+		"saw see\nsaw saw\nlay lie\nlay lay\n":                 "list:1: the first column repeats",
 		"form,lemma\n":                                         "no rows",
 	})
 }

@@ -13,8 +13,8 @@ import (
 
 // ReadStopWords reads a stop list: an entry a line, entries parted by commas,
 // semicolons or tabs, running text, or a list as JSON, Python or R prints it.
-// A comment follows # or //, or a bar as in Snowball's lists. A header such as
-// "word" is skipped, and so are the counts in a table of words and counts.
+// A comment follows # or //, or a bar as in Snowball's lists. Of a table, the
+// column headed "word" is read, and the counts in a list of words and counts are skipped.
 //
 // An entry of several words stops none of them. It is left out, and the warning says so.
 func ReadStopWords(path string) (words, warnings []string, err error) {
@@ -51,7 +51,9 @@ func ReadStopWords(path string) (words, warnings []string, err error) {
 }
 
 var (
-	stopHeading = regexp.MustCompile(`(?i)^(stop[ _]?)?(words?|terms?|tokens?)$`)
+	stopFields = []sheet.Field{{Names: "stopword stopwords | word words | term terms token tokens"}}
+	// otherColumn tells a table's header from a line of stop words that has "word" among them.
+	otherColumn = regexp.MustCompile(`(?i)^(n|count|freq.*|lexicon|lang.*|notes?|remarks?|comments?|source|id|)$`)
 	stopComment = regexp.MustCompile(`\|.*|\s#.*|(^|\s)//.*`)
 	// printedList is the start of a list in code, perhaps assigned to a name, through its first string.
 	printedList = regexp.MustCompile(`^\s*(\w[\w. ]*(=|<-)\s*)?(\w*[\[{(]\s*)+u?("""|('[^'\n]+'|"[^"\n]+")\s*[,:\])}])`)
@@ -60,52 +62,81 @@ var (
 
 // cutStopList makes each row's cells its entries.
 func cutStopList(s *sheet.Sheet) error {
+	s.Rows = slices.DeleteFunc(s.Rows, func(row sheet.Row) bool { return len(stopEntries(row.Text)) == 0 })
 	var lines []string
 	for _, row := range s.Rows {
 		lines = append(lines, row.Text)
 	}
-	if all := strings.TrimSpace(strings.Join(lines, "\n")); printedList.MatchString(all) && strings.ContainsAny(all[len(all)-1:], "]});") {
-		return cutPrintedList(s, all)
+	if code := strings.TrimSpace(strings.Join(lines, "\n")); printedList.MatchString(code) && strings.ContainsAny(code[len(code)-1:], "]});") {
+		return cutPrintedList(s, code)
 	}
-	var lengths []int // in words, of the rows that have any
-	for i, row := range s.Rows {
-		line := stopComment.ReplaceAllString(row.Text, "")
-		entries := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(",;\t\"", c) })
-		for j := range entries {
-			entries[j] = strings.TrimSpace(entries[j])
-			if entry := entries[j]; len(entry) > 2 && entry[0] == '\'' && entry[len(entry)-1] == '\'' && strings.Contains(line, ",") {
-				entries[j] = entry[1 : len(entry)-1]
-			}
-		}
-		s.Rows[i].Cells = slices.DeleteFunc(entries, func(entry string) bool { return entry == "" })
-		if len(s.Rows[i].Cells) > 0 {
-			lengths = append(lengths, len(strings.Fields(s.Rows[i].Cells[0])))
-		}
-	}
-	s.Rows = slices.DeleteFunc(s.Rows, func(row sheet.Row) bool { return len(row.Cells) == 0 })
-	if len(s.Rows) == 0 {
+	if len(s.Rows) == 0 || cutStopTable(s) {
 		return nil
+	}
+	var lengths []int // in words, of each row's first entry
+	counted := 0
+	for i, row := range s.Rows {
+		s.Rows[i].Cells = stopEntries(row.Text)
+		lengths = append(lengths, len(strings.Fields(s.Rows[i].Cells[0])))
+		if hasCount(s.Rows[i]) {
+			counted++
+		}
 	}
 	// Most phrases in stop lists have two or three words, so longer lines are running text.
 	const longestPhrase = 3
 	slices.Sort(lengths)
 	running := len(s.Rows) == 1 && len(s.Rows[0].Cells) == 1 || lengths[(len(lengths)-1)/2] > longestPhrase
-	counted := len(s.Rows) > 1 && !slices.ContainsFunc(s.Rows[1:], func(row sheet.Row) bool { return !hasCount(row) })
 	for i, row := range s.Rows {
 		words := strings.Fields(strings.Join(row.Cells, " "))
-		switch {
-		case counted && i == 0 && !hasCount(row) && len(row.Cells) > 1: // a header
-			s.Rows[i].Cells = nil
-		case counted && hasCount(row):
+		if 2*counted > len(s.Rows) && hasCount(row) {
 			s.Rows[i].Cells = []string{strings.Join(words[:len(words)-1], " ")}
-		case running:
+		} else if running || len(row.Cells) == 1 && strings.Contains(row.Cells[0], "  ") { // Snowball aligns paradigms in columns
 			s.Rows[i].Cells = words
 		}
 	}
-	if first := s.Rows[0].Cells; len(s.Rows) > 1 && len(first) == 1 && stopHeading.MatchString(first[0]) {
-		s.Rows = s.Rows[1:]
-	}
 	return nil
+}
+
+// stopEntries cuts a line at commas, semicolons and tabs, and drops its comment and the quotes around entries.
+func stopEntries(line string) (entries []string) {
+	line = stopComment.ReplaceAllString(line, "")
+	for entry := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(",;\t\"", c) }) {
+		entry = strings.TrimSpace(entry)
+		if len(entry) > 2 && entry[0] == '\'' && entry[len(entry)-1] == '\'' && strings.Contains(line, ",") {
+			entry = entry[1 : len(entry)-1]
+		}
+		if entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// cutStopTable takes the column of words, if a header names one. "word" may
+// itself be a stop word, so only capitalised titles may stand above the header.
+func cutStopTable(s *sheet.Sheet) bool {
+	hasCapital := func(row sheet.Row) bool { return row.Text != strings.ToLower(row.Text) }
+	for i, row := range s.Rows[:len(s.Rows)-1] {
+		for _, separator := range "\t;," {
+			header := sheet.Cells(row.Text, separator)
+			columns := sheet.Columns(stopFields, header)
+			if columns != nil && (len(header) == 1 || slices.ContainsFunc(header, otherColumn.MatchString)) && (i == 0 || !hasCapital(s.Rows[i+1])) {
+				s.Rows = s.Rows[i+1:]
+				for j, row := range s.Rows {
+					cells := sheet.Cells(row.Text, separator)
+					s.Rows[j].Cells = cells[min(columns[0], len(cells)):min(columns[0]+1, len(cells))]
+					if len(header) == 1 {
+						s.Rows[j].Cells = stopEntries(row.Text)
+					}
+				}
+				return true
+			}
+		}
+		if !hasCapital(row) {
+			break
+		}
+	}
+	return false
 }
 
 func hasCount(row sheet.Row) bool {

@@ -45,6 +45,7 @@ func ReadQueries(r io.Reader, name string, ids bool) ([]Line, error) {
 	if len(s.Rows) == 0 {
 		return nil, fmt.Errorf("%s: the file has no queries", name)
 	}
+	s.DropDecimalZeros(0)
 	lines := make([]Line, len(s.Rows))
 	seen := make(map[string]int)
 	for i, row := range s.Rows {

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -39,8 +40,11 @@ func (s *Sheet) cutFrom(first int, separator rune) {
 func (s *Sheet) isData(line string) bool { return s.IsData != nil && s.IsData(line) }
 
 func (s *Sheet) isComment(line string) bool {
-	return strings.HasPrefix(strings.TrimSpace(line), "#") && !s.isData(line)
+	return strings.HasPrefix(strings.TrimSpace(line), "#") && !s.isData(line) && !formulaError.MatchString(line)
 }
+
+// formulaError is what a spreadsheet leaves in a cell that it could not compute.
+var formulaError = regexp.MustCompile(`^#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM)!)`)
 
 // span returns how many of the lines the first row takes.
 func (s *Sheet) span(lines []string) int {

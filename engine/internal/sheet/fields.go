@@ -81,6 +81,17 @@ func (s *Sheet) isHeader(row Row, separator rune, fields []Field, columns []int)
 	return true
 }
 
+// Columns returns the column of each field, or nil unless the header names each that is not optional, once.
+func Columns(fields []Field, header []string) []int {
+	columns, err := match(fields, header)
+	for i, column := range columns {
+		if err != nil || column == Absent && !fields[i].Optional {
+			return nil
+		}
+	}
+	return columns
+}
+
 var plainName = strings.NewReplacer(" ", "", "_", "", "-", "")
 
 // match returns the position of each field among the names, and an error if two name the same.
@@ -134,6 +145,16 @@ func (s *Sheet) Arrange(fields []Field, columns []int, width int) {
 			row.Err = fmt.Errorf("the row has %d cells where %d are expected; if a cell holds the separator, put it in quotes", len(row.Cells), width)
 		}
 		row.Cells = pick(row.Cells, columns)
+	}
+}
+
+// DropDecimalZeros turns ids such as 12.0, as pandas may write them, into 12, if a field has only whole numbers.
+func (s *Sheet) DropDecimalZeros(field int) {
+	whole := func(row Row) string { return strings.TrimSuffix(row.Cells[field], ".0") }
+	if !slices.ContainsFunc(s.Rows, func(row Row) bool { return strings.Trim(whole(row), "0123456789") != "" }) {
+		for _, row := range s.Rows {
+			row.Cells[field] = whole(row)
+		}
 	}
 }
 

@@ -84,6 +84,15 @@ func Open(path string) (*Sheet, error) {
 	return s, s.CheckUTF8()
 }
 
+// OpenTable is [Open] and then [Sheet.Split].
+func OpenTable(path string, minCells int) (*Sheet, error) {
+	s, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.Split(minCells)
+}
+
 // CheckUTF8 returns an error for the first line that is not UTF-8.
 func (s *Sheet) CheckUTF8() error {
 	if i := slices.IndexFunc(s.Lines, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
