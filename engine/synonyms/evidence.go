@@ -65,8 +65,8 @@ type evidence struct {
 	phrases map[[2]int32][]phrase // by their first two forms, the longest first
 }
 
-// gather reads the index, inside its Use.
-func (e *evidence) gather(ctx context.Context, s *space.Space, f space.Forms, ix *index.Index, opts job.Options) error {
+// gather reads the index.
+func (e *evidence) gather(ctx context.Context, s *space.Space, f space.Forms, ix index.View, opts job.Options) error {
 	e.tokens = ix.Len()
 	e.listPairs()
 	counts, err := e.mapWords(s, ix, e.listPhrases(f))
@@ -134,7 +134,7 @@ func (e *evidence) listPhrases(f space.Forms) map[string]int32 {
 }
 
 // mapWords finds the term and the form of each word of the index, and returns the counts of those spellings.
-func (e *evidence) mapWords(s *space.Space, ix *index.Index, forms map[string]int32) (map[spelled]uint64, error) {
+func (e *evidence) mapWords(s *space.Space, ix index.View, forms map[string]int32) (map[spelled]uint64, error) {
 	formMap, err := s.FormMap()
 	if err != nil {
 		return nil, err

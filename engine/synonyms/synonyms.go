@@ -87,7 +87,7 @@ func Find(ctx context.Context, s *space.Space, ix *index.Index, q space.Query, o
 		return nil, err
 	}
 	e := &evidence{terms: terms}
-	if err := ix.Use(func() error { return e.gather(ctx, s, f, ix, opts) }); err != nil {
+	if err := ix.View(func(ix index.View) error { return e.gather(ctx, s, f, ix, opts) }); err != nil {
 		return nil, err
 	}
 	functionWords := min(maxFunctionWords, s.Len()/rowsPerFunctionWord)
