@@ -90,20 +90,18 @@ func Find(ctx context.Context, s *space.Space, ix *index.Index, q space.Query, o
 	if err := ix.View(func(ix index.View) error { return e.gather(ctx, s, f, ix, opts) }); err != nil {
 		return nil, err
 	}
-	functionWords := min(maxFunctionWords, s.Len()/rowsPerFunctionWord)
-	usable := func(t term) bool {
-		if t.count == 0 || t.row < functionWords {
-			return false
+	usable := make([]bool, len(terms))
+	for i, t := range terms {
+		if usable[i], err = isContent(s, t); err != nil {
+			return nil, err
 		}
-		first, _ := utf8.DecodeRuneInString(t.spellings[0].text)
-		return !unicode.IsNumber(first) || s.Rules().Tokenizer == text.Whitespace // whose numbers may be ids
 	}
 	nearest := func(t term) []int32 { return t.neighbours[:min(top, len(t.neighbours))] }
 	var rules []Rule
 	for a, t := range terms {
 		var others []string
 		for _, b := range nearest(t) {
-			if usable(t) && usable(terms[b]) && slices.Contains(nearest(terms[b]), int32(a)) && e.allows(int32(a), b) {
+			if usable[a] && usable[b] && slices.Contains(nearest(terms[b]), int32(a)) && e.allows(int32(a), b) {
 				others = append(others, terms[b].spellings[0].text)
 			}
 		}
@@ -114,6 +112,24 @@ func Find(ctx context.Context, s *space.Space, ix *index.Index, q space.Query, o
 		}
 	}
 	return rules, nil
+}
+
+// isContent reports whether a term is in the index, and is neither a number nor made of function words.
+func isContent(s *space.Space, t term) (bool, error) {
+	functionWords := min(maxFunctionWords, s.Len()/rowsPerFunctionWord)
+	if t.count == 0 || t.row < functionWords {
+		return false, nil
+	}
+	spelling := t.spellings[0].text
+	if first, _ := utf8.DecodeRuneInString(spelling); unicode.IsNumber(first) {
+		return s.Rules().Tokenizer == text.Whitespace, nil // whose numbers may be ids
+	}
+	for word := range strings.FieldsSeq(spelling) {
+		if row, known, err := s.Row(word); err != nil || !known || row >= functionWords {
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 // findTerms returns the terms in the order of their rows.
