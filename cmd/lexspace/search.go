@@ -26,7 +26,7 @@ func (o *searchFlags) addFlags(cmd *cobra.Command, top int) {
 	f := cmd.Flags()
 	f.StringVar(&o.space, "space", "", "also judge documents by their meaning in `X.space`, and use its word forms")
 	f.StringVar(&o.stem, "stem", "", "match words by their stems in this `LANGUAGE`")
-	f.StringVar(&o.file, "queries", "", "read one query a line from this `FILE`, or - for standard input")
+	f.StringVar(&o.file, "queries", "", "read queries from this `FILE`, or - for standard input: one a line, or with their ids as JSON Lines, a table or TREC topics")
 	f.BoolVar(&o.ids, "query-ids", false, "each line of --queries begins with the query's id")
 	f.BoolVar(&o.byNumbers, "document-numbers", false, "in TREC files, name documents by number even if they have ids")
 	f.IntVar(&o.query.Top, "top", top, "find `K` documents for each query")
@@ -198,7 +198,7 @@ func (o *searchFlags) printer(cmd *cobra.Command, trec, snippets bool) (show fun
 	out := newTable(cmd, columns...)
 	return func(line search.Line, result search.Result) error {
 		var query any = line.Number
-		if o.ids {
+		if line.Named {
 			query = line.ID
 		}
 		widened := make([]string, len(result.Widened))
