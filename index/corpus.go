@@ -55,16 +55,6 @@ type Chunk struct {
 	extent  store.Extent
 }
 
-// Tokens returns the chunk's tokens, which are read-only. They live until buffer,
-// which is the calling goroutine's own, is used again.
-func (c *Chunk) Tokens(buffer *[]uint32) []uint32 {
-	if c.scratch == nil {
-		return c.tokens.All()
-	}
-	*buffer = c.scratch.Fetch(*buffer, c.extent)
-	return *buffer
-}
-
 // Load returns the chunk's tokens, which are read-only. They live until buffer,
 // which is the calling goroutine's own, is used again.
 func (c *Chunk) Load(buffer *[]uint32) (tokens []uint32, err error) {

@@ -179,7 +179,9 @@ func TestCorpusOfTextEqualsThatOfItsIndex(t *testing.T) {
 						if chunk.Before != uint64(len(got)) {
 							t.Errorf("a chunk after %d tokens says %d", len(got), chunk.Before)
 						}
-						for _, id := range chunk.Tokens(new([]uint32)) {
+						tokens, err := chunk.Load(new([]uint32))
+						must(t, err)
+						for _, id := range tokens {
 							if id != Boundary {
 								got = append(got, words[id])
 							}

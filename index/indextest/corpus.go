@@ -43,7 +43,11 @@ func Text(t T, c *index.Corpus) string {
 		for _, part := range c.Parts {
 			words, _ := part.Vocabulary()
 			for _, chunk := range part.Chunks {
-				for _, id := range chunk.Tokens(new([]uint32)) {
+				tokens, err := chunk.Load(new([]uint32))
+				if err != nil {
+					return err
+				}
+				for _, id := range tokens {
 					if id == index.Boundary {
 						all.WriteByte('\n')
 						space = ""

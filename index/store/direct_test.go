@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
@@ -81,7 +80,7 @@ func TestScratchNoticesALostWrite(t *testing.T) {
 		must(t, err)
 		_, err = s.WriteAt(make([]byte, size), e.offset)
 		must(t, err)
-		if err := fault.Guard(func() error { s.Fetch(nil, e); return nil }); !errors.Is(err, errLostWrite) {
+		if _, err := s.Load(nil, e); !errors.Is(err, errLostWrite) {
 			t.Errorf("%d lost bytes gave %v", size, err)
 		}
 	}
@@ -99,7 +98,7 @@ func TestScratchGivesBackWhatWasAppended(t *testing.T) {
 		return err
 	}))
 	must(t, parallel.For(t.Context(), 4, len(extents), func(_, i int) error {
-		if !slices.Equal(s.Fetch(nil, extents[i]), list(i)) {
+		if got, err := s.Load(nil, extents[i]); err != nil || !slices.Equal(got, list(i)) {
 			t.Errorf("list %d differs", i)
 		}
 		return nil

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/zeebo/xxh3"
 )
@@ -86,15 +85,6 @@ func (s *Scratch) Load(buffer []uint32, e Extent) ([]uint32, error) {
 		return nil, fmt.Errorf("reading a temporary file in %s: %w", filepath.Dir(s.Name()), err)
 	}
 	return words, nil
-}
-
-// Fetch is Load under a [fault.Guard].
-func (s *Scratch) Fetch(buffer []uint32, e Extent) []uint32 {
-	words, err := s.Load(buffer, e)
-	if err != nil {
-		fault.Raise(err)
-	}
-	return words
 }
 
 // A network file system may take a write, and find only later that it has no room.
