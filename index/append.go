@@ -46,6 +46,7 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 	if in.Format, err = old.adopt(in.Format, f.dir); err != nil {
 		return report, err
 	}
+	f.template.Version = old.version
 	held := catalogOf(old.sources)
 	found, err := held.identify(ctx, in.Sources, opts)
 	if err != nil {

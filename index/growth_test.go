@@ -69,6 +69,34 @@ func TestAppendTakesTheIndexsRules(t *testing.T) {
 	d.expectText("x", "One Two\nCafé Four\n")
 }
 
+func TestAnOldIndexKeepsItsVersion(t *testing.T) {
+	d := newDesk(t)
+	must(t, os.CopyFS(d.path("old"), os.DirFS("../testdata/golden/village-v1.index")))
+	expectVersion := func(name string, want int) {
+		t.Helper()
+		ix := d.open(name)
+		for _, s := range ix.segments {
+			if s.file.Version() != want || ix.Version() != want {
+				t.Fatalf("%s is version %d with a segment of %d, want %d", name, ix.Version(), s.file.Version(), want)
+			}
+		}
+	}
+	for i := range 6 {
+		d.write("old", Append, piped(fmt.Sprintln("line", i)))
+		expectVersion("old", 1)
+	}
+	_, err := d.merge("copy", MergeOptions{}, "old")
+	must(t, err)
+	expectVersion("copy", 1)
+
+	d.write("new", Append, piped("new\n"))
+	expectVersion("new", 2)
+	_, err = d.merge("both", MergeOptions{}, "new", "old")
+	expectError(t, err, "index the older one's text afresh")
+	d.write("old", Force, piped("afresh\n"))
+	expectVersion("old", 2)
+}
+
 func TestMergeCountsNoSourceTwice(t *testing.T) {
 	d := newDesk(t)
 	a, b, c := d.file("a", "one\n"), d.file("b", "two\n"), d.file("c", "three\n")

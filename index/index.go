@@ -127,6 +127,9 @@ func (ix *Index) assertUnchanged() {
 // Path returns the folder that the index was opened by.
 func (ix *Index) Path() string { return ix.dir }
 
+// Version returns the version of the index's format, which appending keeps.
+func (ix *Index) Version() int { return ix.manifest.file.Version() }
+
 // Rules returns how the index's text was cut into tokens. Queries must use the same.
 func (ix *Index) Rules() text.Rules { return ix.manifest.Rules }
 
@@ -163,6 +166,7 @@ type Info struct {
 	Tokens    uint64     `json:"tokens"` // punctuation included
 	Segments  int        `json:"segments"`
 	Bytes     int64      `json:"bytes"`
+	Version   int        `json:"version"` // of the format
 }
 
 // Info returns the index's settings and sizes.
@@ -170,7 +174,7 @@ func (ix *Index) Info() Info {
 	info := Info{
 		ID: ix.ID(), Rules: ix.Rules(), Docs: ix.manifest.Docs, Dedup: ix.manifest.Dedup, Sources: ix.manifest.names.Len(),
 		Documents: ix.Documents(), Tokens: ix.Len() - ix.Documents(), Segments: len(ix.segments),
-		Bytes: ix.manifest.file.Size(),
+		Bytes: ix.manifest.file.Size(), Version: ix.Version(),
 	}
 	for _, s := range ix.segments {
 		info.Bytes += s.file.Size()

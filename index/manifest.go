@@ -53,11 +53,12 @@ func (s settings) describe() string {
 type contents struct {
 	settings
 	sources []Source
+	version int // of the format, or 0 for the current one
 }
 
 func (ix *Index) contents() (contents, error) {
 	sources, err := ix.Sources()
-	return contents{ix.manifest.settings, sources}, err
+	return contents{ix.manifest.settings, sources, ix.Version()}, err
 }
 
 // extend puts other's text after c's.

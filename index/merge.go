@@ -49,6 +49,7 @@ func Merge(ctx context.Context, dir string, paths []string, how MergeOptions, op
 				return fmt.Errorf("%s holds %s, which is in none of the inputs; name it as an input too, or give MergeOptions.Force to replace it", dir, lost[0].Name)
 			}
 		}
+		f.template.Version = m.version
 		for _, ix := range m.inputs {
 			f.template = f.template.Like(filesOf(ix.dir)...)
 		}
@@ -95,6 +96,11 @@ func (m *merger) add(path string) error {
 	if len(m.inputs) == 1 {
 		m.settings = c.settings
 		m.Segments = nil
+		m.version = c.version
+	}
+	if c.version != m.version {
+		return fmt.Errorf("cannot merge %s, which is in version %d of the format, with %s, which is in version %d; index the older one's text afresh, or append the newer one's text to it",
+			m.inputs[0].dir, m.version, path, c.version)
 	}
 	if !c.agrees(m.settings) {
 		return fmt.Errorf("cannot merge %s, which was read as (%s), with %s, which was read as (%s); index them with the same options",

@@ -29,6 +29,7 @@ type File struct {
 	claimed  []atomic.Bool   // for each 64 blocks: a thread has begun on them
 	sections []Section
 	id       ID
+	version  int
 	refs     RefCount
 }
 
@@ -127,6 +128,7 @@ func (f *File) readContents() error {
 	f.verified = make([]atomic.Uint64, (blocks+63)/64)
 	f.claimed = make([]atomic.Bool, len(f.verified))
 	f.id = ID(trailer[16:32])
+	f.version = int(le.Uint32(f.data[8:]))
 	return nil
 }
 
@@ -135,6 +137,9 @@ func (f *File) Path() string { return f.path }
 
 // ID returns the file's identity.
 func (f *File) ID() ID { return f.id }
+
+// Version returns the version of the format that the file was written in.
+func (f *File) Version() int { return f.version }
 
 // Size returns the file's length in bytes.
 func (f *File) Size() int64 { return f.info.Size() }

@@ -14,8 +14,8 @@ import (
 	"errors"
 )
 
-// Version is the newest format that this package reads, and the one it writes.
-const Version = 1
+// Version is the newest format that this package reads, and the one that it writes unless a [Template] says otherwise.
+const Version = 2
 
 const (
 	magic       = "LEXSPACE"

@@ -86,8 +86,20 @@ func TestTinyFileByteByByte(t *testing.T) {
 		"b87ca01786d8907a1cf0b3f83285ace0",     // identity
 		"27b80f5634c03123", "4c45585350454e44", // checksum, LEXSPEND
 	}, "")
-	if got := hex.EncodeToString(save(t, tempPath(t), []byte{1, 2, 3})); got != want {
+	path := tempPath(t)
+	w, err := Template{Version: 1}.Create(path, testKind)
+	must(t, err)
+	defer w.Discard()
+	Put(w, "0", []byte{1, 2, 3})
+	must(t, w.Commit())
+	data, err := os.ReadFile(path)
+	must(t, err)
+	if got := hex.EncodeToString(data); got != want || openForTest(t, path).Version() != 1 {
 		t.Errorf("the format has changed:\n got %s\nwant %s", got, want)
+	}
+	path = tempPath(t)
+	if save(t, path, []byte{1, 2, 3})[8] != 2 || openForTest(t, path).Version() != 2 {
+		t.Error("a new file is not version 2")
 	}
 }
 

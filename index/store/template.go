@@ -5,9 +5,13 @@ import (
 	"os"
 )
 
-// A Template says who may use a new file, so that what is made from private text stays
-// private. The zero value leaves it to the umask. A file that is replaced counts too.
+// A Template says how a new file is made: in which version, and who may use it, so that
+// what comes of private text stays private. The zero value leaves that to the umask.
+// The permissions of a file that is replaced count too.
 type Template struct {
+	// Version is for what extends an older file. The caller must write only what that version has. 0 means [Version].
+	Version int
+
 	restricted bool
 	mode       fs.FileMode
 	uid, gid   int

@@ -35,7 +35,7 @@ func (t Template) Create(path string, kind Kind) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{PendingFile: pending}
-	header := appendPadded(le.AppendUint32([]byte(magic), Version), string(kind), kindSize)
+	header := appendPadded(le.AppendUint32([]byte(magic), uint32(cmp.Or(t.Version, Version))), string(kind), kindSize)
 	w.append(le.AppendUint64(header, xxh3.Hash(header)))
 	return w, nil
 }
