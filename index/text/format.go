@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/lexspace/lexspace/index/formats"
@@ -87,8 +88,9 @@ func (f Format) opener(opts job.Options) formats.Opener {
 	}
 }
 
-// HasTagColumn reports whether [Find] found a source to have a token on each
-// line, with its tag beside it: CoNLL-U or vertical.
-func (Format) HasTagColumn(source Source) bool {
-	return source.layout == CoNLLU || source.layout == Vertical
+// HasTagColumn reports whether a source is known to have a token on each line,
+// with its tag beside it: CoNLL-U or vertical. A stream must have its layout named.
+func (f Format) HasTagColumn(source Source) bool {
+	layout, _ := cmp.Or(source.layout, f.Layout).Canonical()
+	return layout == CoNLLU || layout == Vertical
 }
