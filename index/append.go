@@ -30,6 +30,7 @@ func (s settings) adopt(format text.Format, dir string) (text.Format, error) {
 	}
 	format.Tokenizer, format.Docs = cmp.Or(format.Tokenizer, s.Rules.Tokenizer), cmp.Or(format.Docs, s.Docs)
 	format.KeepCase, format.Tagged = format.KeepCase || s.Rules.KeepCase, format.Tagged || s.Rules.Tagged
+	format.Version = cmp.Or(format.Version, s.Rules.Version)
 	canonical, err := format.Canonical()
 	if asked := settingsOf(canonical); err == nil && !asked.agrees(s) {
 		err = fmt.Errorf("cannot append to %s: it was read as (%s), not as (%s); leave those options out", dir, s.describe(), asked.describe())

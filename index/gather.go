@@ -161,7 +161,9 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 			if out == nil {
 				return err
 			}
-			s.encode(out, encoder)
+			if err := s.encode(out, encoder); err != nil {
+				return err
+			}
 		}
 	})
 	for _, block := range b.blocks[first:] {
@@ -173,13 +175,14 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 	return g.reader.CheckEncoding()
 }
 
-func (s *blockScanner) encode(out *encodedBlock, encoder *text.Encoder) {
+func (s *blockScanner) encode(out *encodedBlock, encoder *text.Encoder) error {
 	if s.Scanner == nil {
 		s.Scanner = encoder.NewScanner()
 	}
-	n := s.Encode(s.room, &s.block)
+	n, err := s.Encode(s.room, &s.block)
 	out.tokens, s.room = s.room[:n:n], s.room[n:]
 	out.marks = slices.Clone(s.block.Marks)
+	return err
 }
 
 // count lists and counts the batch's words. Counting as blocks are encoded

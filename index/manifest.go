@@ -43,6 +43,9 @@ func (s settings) agrees(other settings) bool {
 
 func (s settings) describe() string {
 	description := fmt.Sprintf("%v, a document a %s", s.Rules, s.Docs)
+	if s.Rules.Legacy() {
+		description += ", by version 1 of the rules"
+	}
 	if s.Dedup {
 		description += ", deduplicated"
 	}
@@ -168,6 +171,9 @@ func openManifest(dir string, number int) (*manifest, error) {
 			file.Require(m.unpacked.Len() == m.hashes.Len(), "its lists are inconsistent")
 		}
 		file.Require(len(m.Segments) > 0 && m.paths.Len() == m.names.Len() && m.hashes.Len() == 16*m.names.Len(), "its lists are inconsistent")
+		if m.Rules, err = m.Rules.Recorded(); err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
 		return nil
 	})
 	if err != nil {

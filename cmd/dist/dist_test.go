@@ -112,6 +112,9 @@ func TestInstallFromArchive(t *testing.T) {
 	if !strings.Contains(notices, "CC BY-SA 4.0") || strings.Contains(notices, "pgregory.net/rapid") {
 		t.Error("the notices must credit the tagger's model, and no module that only tests use")
 	}
+	if !strings.Contains(notices, "Sun Junyi") || !strings.Contains(notices, "Nara Institute") {
+		t.Error("the notices must credit the makers of the dictionaries")
+	}
 	if got := run(folder, nil, "bash", "-c", "source completions/lexspace.bash && complete -p lexspace"); !strings.Contains(got, "-F") {
 		t.Errorf("the completion for bash registered %q", got)
 	}

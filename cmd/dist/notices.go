@@ -13,15 +13,19 @@ import (
 	"strings"
 )
 
-const (
-	taggerModel  = "github.com/jdkato/prose/v3/tag/aptagmodel"
-	taggerCredit = `The English part-of-speech model is that of github.com/jdkato/prose, unchanged.
+// credits are for the data in some packages, whose modules' licence files do not name its makers.
+var credits = map[string]string{
+	"github.com/jdkato/prose/v3/tag/aptagmodel": `The English part-of-speech model is that of github.com/jdkato/prose, unchanged.
 It was trained on the Universal Dependencies English Web Treebank
 (https://github.com/UniversalDependencies/UD_English-EWT), and is licensed under
 Creative Commons Attribution-ShareAlike 4.0 (CC BY-SA 4.0):
 https://creativecommons.org/licenses/by-sa/4.0/
-`
-)
+`,
+	"github.com/go-ego/gse": `The Chinese dictionaries and the model of unknown words are those of github.com/go-ego/gse,
+unchanged. It takes them in part from jieba (https://github.com/fxsjy/jieba), which is
+Copyright (c) 2013 Sun Junyi, under the MIT License.
+`,
+}
 
 var licenceName = regexp.MustCompile(`(?i)^((un)?licen[cs]e|copying|notice|patents)([-_]\w+)*(\.(txt|md))?$`)
 
@@ -46,8 +50,8 @@ func (t target) notices() ([]byte, error) {
 		if err := addLicences(texts, fields[2], fields[3], fields[1]); err != nil {
 			return nil, err
 		}
-		if fields[0] == taggerModel {
-			texts[fields[2]+": the tagger's model"] = taggerCredit
+		if credit, ok := credits[fields[0]]; ok {
+			texts[fields[2]+": its data"] = credit
 		}
 	}
 	out := []byte("The lexspace program contains the following work of others.\n")

@@ -81,6 +81,9 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 	if err := q.Check(); err != nil {
 		return result, err
 	}
+	if a.Rules.Version != b.Rules.Version {
+		return result, fmt.Errorf("the corpora follow different versions of the rules for words (%d, and %d); index the older one's text afresh", a.Rules.Version, b.Rules.Version)
+	}
 	if a.Rules != b.Rules {
 		return result, fmt.Errorf("one corpus was tokenised as %q and the other as %q; read them with the same options", a.Rules, b.Rules)
 	}

@@ -39,7 +39,8 @@ func (in Instance) clipped(reach int) Instance {
 
 func newPassage(in Instance, rules text.Rules, reach int) passage {
 	in = in.clipped(reach)
-	cased := text.Rules{Tokenizer: rules.Tokenizer, KeepCase: true, Tagged: rules.Tagged}
+	cased := rules
+	cased.KeepCase = true
 	if rules.Tokenizer != text.Whitespace {
 		in.Left = untreebank.Replace(in.Left + " ")
 		in.Right = untreebank.Replace(in.Right + " ")

@@ -43,6 +43,8 @@ func (s *Space) CanBuildLike(rules text.Rules) error {
 		return fmt.Errorf("%s holds imported vectors, which have no contexts to put other text among", s.file.Path())
 	case settings.ByDocument:
 		return fmt.Errorf("the contexts of %s are its own documents, so other text cannot be put among them", s.file.Path())
+	case rules.Version != s.header.Rules.Version:
+		return fmt.Errorf("%s follows version %d of the rules for words, but this corpus version %d; read its text under the space's rules, not from an index", s.file.Path(), s.header.Rules.Version, rules.Version)
 	case rules != s.header.Rules:
 		return fmt.Errorf("%s was tokenised as %q, but this text as %q", s.file.Path(), s.header.Rules, rules)
 	}

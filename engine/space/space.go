@@ -54,6 +54,9 @@ func open(path string, kind store.Kind) (*Space, error) {
 		h := &s.header
 		f.JSON("header", h)
 		f.Require(0 < h.Dims && h.Dims <= MaxDims, "its dimensions are impossible")
+		if h.Rules, err = h.Rules.Recorded(); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
 		s.rows = spacefile.Open(f, h.Dims)
 		all := s.rows.Words.Len()
 		f.Require(0 <= h.Hidden && h.Hidden <= all && (kind == Kind || h.Split != nil && h.Settings != nil), "its header is inconsistent")

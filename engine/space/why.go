@@ -20,8 +20,8 @@ type Reason struct {
 // CheckIndex returns an error unless the index's text was cut into tokens as
 // the space's was. Tags make no difference, and imported vectors go with any index.
 func (s *Space) CheckIndex(ix *index.Index) error {
-	if s.header.Settings != nil && s.Rules() != untagged(ix.Rules()) {
-		return fmt.Errorf("%s and %s were tokenised differently (%v, and %v): build both with the same options", s.file.Path(), ix.Path(), s.Rules(), ix.Rules())
+	if err := s.Rules().Agree(ix.Rules()); err != nil && s.header.Settings != nil {
+		return fmt.Errorf("%s and %s %w: build the space from the index", s.file.Path(), ix.Path(), err)
 	}
 	return nil
 }

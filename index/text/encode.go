@@ -7,6 +7,7 @@ package text
 // are looked up in batches, so that their cache misses overlap.
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/formats"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
@@ -82,7 +84,8 @@ type Scanner struct {
 	*Encoder
 	splitter         splitter
 	block            *Block
-	invalid          bool     // the block has bytes that are not UTF-8
+	invalid          bool // the block has bytes that are not UTF-8
+	err              error
 	spaces, newlines []uint64 // a bit for each byte of the block
 
 	// The current batch. A start is counted from the batch's first byte.
@@ -126,8 +129,8 @@ func (e *Encoder) NewScanner() *Scanner {
 func (b *Block) MaxTokens() int { return len(b.Text) + inlineIDs }
 
 // Encode writes the ids of b's tokens to dst and returns how many there are.
-// It changes the offsets of b's marks from bytes to tokens.
-func (s *Scanner) Encode(dst []uint32, b *Block) int {
+// It changes the offsets of b's marks from bytes to tokens. It fails as [Rules.Split] does.
+func (s *Scanner) Encode(dst []uint32, b *Block) (int, error) {
 	b.Text = slices.Grow(b.Text, slack)
 	size := (len(b.Text) + 63) / 64
 	s.block = b
@@ -163,7 +166,7 @@ func (s *Scanner) Encode(dst []uint32, b *Block) int {
 			b.Marks[i].Offset = tokenOffsets[i]
 		}
 	}
-	return n
+	return n, s.err
 }
 
 // fillBatch finds the raw tokens that start in mask words [lo, hi), and returns
@@ -266,6 +269,10 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 		s.newTokens = append(s.newTokens, newToken{key, len(dst), len(token)})
 		dst = append(dst, 0)
 	})
+	if s.splitter.err != nil && s.err == nil {
+		mark := s.block.markAt(s.base + int(s.raw.Starts[i]))
+		s.err = fmt.Errorf("%s: %w", formats.Place(s.notes.sources[mark.Source].Name, mark.Line), s.splitter.err)
+	}
 	if s.rules.Tokenizer != Whitespace && !isASCII(raw) && !utf8.Valid(raw) {
 		s.invalid = true // and the raw token is not remembered, so that every such block is known
 	} else if free {

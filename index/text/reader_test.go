@@ -93,7 +93,11 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 				return fmt.Errorf("the first mark is at %d", b.Marks[0].Offset)
 			}
 			b.ids = make([]uint32, b.MaxTokens())
-			b.ids = b.ids[:scanner.Encode(b.ids, &b.Block)]
+			n, err := scanner.Encode(b.ids, &b.Block)
+			if err != nil {
+				return err
+			}
+			b.ids = b.ids[:n]
 		}
 	})
 	if err == nil {
@@ -191,6 +195,7 @@ var anyText = rapid.Custom(func(t *rapid.T) string {
 		"the", "The", "a", "fifteen_letters", "sixteen__letters", "3", ".", ",", "'", "’", ":", "/", "/NN", "\"", "_",
 		"é", "e\u0301", "\u0301", "Σ", "İ", "ß", "א", "中", "文。", "カ", "タ", "ひ", "ไท", "\u1112\u1161\u11ab",
 		"🇩", "🇪", "👩", "\u200d", "\u00ad", "\u00a0", "\u202f", "\u3000", "\u200b", "\u0085", "\u2028", "\x01",
+		"\x1b[1m", "\x1b", "ﬃ", "ｶ", "(", "、", "の", "图书馆",
 	}
 	if rapid.Bool().Draw(t, "spaced") {
 		pieces = append(pieces, " ", " ", " ", " ", "\t", "\n", "\n", "\n\n", "\r\n", "\r", " the\n", "\n a b \n")

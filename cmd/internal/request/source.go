@@ -10,6 +10,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	_ "github.com/lexspace/lexspace/index/formats/parquet" // the command and the C library read every format
 	"github.com/lexspace/lexspace/index/text"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // and every language
 )
 
 // A Source is where a corpus comes from: an open index, or text that has been found but not read.

@@ -61,6 +61,7 @@ func (b *Build) buildLike(ctx context.Context) (space.Info, error) {
 		rules.Tagged = b.Format.Tagged
 		b.Format.Rules = rules
 	}
+	b.Format.Version = old.Rules().Version
 	if err := old.CanBuildLike(b.Format.Rules); err != nil {
 		return space.Info{}, err
 	}

@@ -1,0 +1,88 @@
+package text
+
+// A raw token becomes tokens in steps. It is cut into sentences, which bounds the
+// work on text without spaces. Their characters are folded (fold.go). Chinese and
+// Japanese go to a dictionary (unspaced.go), and the rest is cut by UAX #29.
+// Last, each token's case is folded. Version 1 takes only the last two steps.
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A splitter applies the rules to raw tokens, the bytes between ASCII spaces.
+// It serves one goroutine.
+type splitter struct {
+	rules Rules
+	count func(word string) uint64 // in the vocabulary that is queried; nil for a corpus
+	err   error                    // why some text could not be split
+
+	segments words.Iterator[[]byte]
+	caser    *cases.Caser
+	buffer   []byte
+	ends     []int
+}
+
+// split calls emit with each token of raw. A token lives until emit returns.
+func (s *splitter) split(raw []byte, emit func(token []byte)) {
+	switch {
+	case s.rules.Tokenizer == Whitespace:
+		emit(raw)
+	case !s.rules.Tagged && isSimple(raw):
+		for s.segments = *words.FromBytes(s.foldASCII(raw)); s.segments.Next(); {
+			emit(s.segments.Value())
+		}
+	case s.rules.Tagged || s.rules.Legacy():
+		s.splitSentence(raw, emit)
+	default:
+		for end := sentenceEnd(raw); end > 0; end = sentenceEnd(raw) {
+			s.splitSentence(raw[:end], emit)
+			raw = raw[end:]
+		}
+		s.splitSentence(raw, emit)
+	}
+}
+
+// isSimple reports whether raw is visible ASCII without underscores. That has
+// nothing to fold but its case, and breaks alike in any case.
+func isSimple(raw []byte) bool {
+	return !slices.ContainsFunc(raw, func(c byte) bool { return c-'!' > '~'-'!' || c == '_' })
+}
+
+func (s *splitter) splitSentence(sentence []byte, emit func(token []byte)) {
+	if !s.rules.Legacy() {
+		sentence = foldForms(sentence)
+	}
+	for run := range bytes.FieldsFuncSeq(sentence, separates) {
+		if s.rules.Legacy() && !isASCII(run) { // so that composed and decomposed text break alike
+			run = norm.NFC.Bytes(run)
+		}
+		var tag []byte // with its slash
+		if s.rules.Tagged {
+			word, _ := SplitTag(string(run))
+			run, tag = run[:len(word)], run[len(word):]
+		}
+		if !s.rules.Legacy() {
+			run = dropEmphasis(run)
+		}
+		switch {
+		case len(tag) > 0:
+			emit(slices.Concat(s.foldCase(run), tag))
+		case s.rules.Legacy():
+			s.splitSpaced(run, emit)
+		default:
+			s.splitMixed(run, emit)
+		}
+	}
+}
+
+// splitSpaced cuts text by the rules of UAX #29.
+func (s *splitter) splitSpaced(text []byte, emit func(token []byte)) {
+	for s.segments = *words.FromBytes(text); s.segments.Next(); {
+		emit(s.foldCase(s.segments.Value()))
+	}
+}
