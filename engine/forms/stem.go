@@ -26,6 +26,7 @@ import (
 	"github.com/blevesearch/snowballstem/swedish"
 	"github.com/blevesearch/snowballstem/tamil"
 	"github.com/blevesearch/snowballstem/turkish"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 var stemmers = [...]struct {
@@ -85,16 +86,49 @@ func findStemmer(language string) (int, error) {
 // Stemmer returns the Snowball stemmer for a language, named as for [Language].
 // Goroutines may share it. It expects lower case, and never empties a word.
 func Stemmer(language string) (func(word string) string, error) {
+	return StemmerFor(text.Rules{}, language)
+}
+
+// StemmerFor is [Stemmer] for the words of a saved index or space, which keeps the stems of its version of the rules.
+func StemmerFor(rules text.Rules, language string) (func(word string) string, error) {
 	i, err := findStemmer(language)
 	if err != nil {
 		return nil, err
 	}
-	return func(word string) string {
+	stem := func(word string) string {
 		if len(word) > maxStemmed || !utf8.ValidString(word) {
 			return word
 		}
 		env := snowballstem.NewEnv(word)
 		stemmers[i].stem(env)
 		return cmp.Or(env.Current(), word)
-	}, nil
+	}
+	if rules.Legacy() {
+		return stem, nil
+	}
+	return withSpellings(stemmers[i].name, stem), nil
+}
+
+// withSpellings adds to a stemmer the spellings that Snowball 3 knows, and the library's older stemmers do not.
+func withSpellings(language string, stem func(string) string) func(string) string {
+	switch language {
+	case "french":
+		return func(word string) string { return stem(dropElision(word)) }
+	case "romanian": // the stemmer knows only the cedilla, which stood in for the comma below
+		toCedilla := strings.NewReplacer("ș", "ş", "ț", "ţ")
+		toComma := strings.NewReplacer("ş", "ș", "ţ", "ț")
+		return func(word string) string { return toComma.Replace(stem(toCedilla.Replace(word))) }
+	case "russian":
+		return func(word string) string { return stem(strings.ReplaceAll(word, "ё", "е")) }
+	}
+	return stem
+}
+
+// dropElision returns a French word without the elided one before it, as in l'eau and qu'il.
+func dropElision(word string) string {
+	first, rest, _ := strings.Cut(strings.Replace(word, "’", "'", 1), "'")
+	if rest != "" && (first == "qu" || len(first) == 1 && strings.Contains("cdjlmnst", first)) {
+		return rest
+	}
+	return word
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
 )
 
@@ -19,6 +20,27 @@ func TestStemmerNeverEmptiesAWord(t *testing.T) {
 				t.Fatalf("%s empties %q", language, word)
 			}
 		})
+	}
+}
+
+func TestSpellingsShareAStem(t *testing.T) {
+	for _, c := range []struct{ language, word, other, stem string }{
+		{"ro", "folosește", "folosesc", "folos"},
+		{"ro", "ştiinţe", "știință", "științ"},
+		{"ru", "весёлый", "веселая", "весел"},
+		{"fr", "l'étoile", "étoiles", "étoil"},
+		{"fr", "qu’elles", "elle", "elle"},
+	} {
+		stem, _ := forms.Stemmer(c.language)
+		if stem(c.word) != c.stem || stem(c.other) != c.stem {
+			t.Errorf("%s and %s give %s and %s, want %s", c.word, c.other, stem(c.word), stem(c.other), c.stem)
+		}
+		if old, _ := forms.StemmerFor(text.Rules{Version: text.Version1}, c.language); old(c.word) == old(c.other) {
+			t.Errorf("the stem of %s has changed under version 1", c.word)
+		}
+	}
+	if stem, _ := forms.Stemmer("fr"); stem("aujourd'hui") != "aujourd'hui" {
+		t.Error("aujourd'hui has no elided word")
 	}
 }
 

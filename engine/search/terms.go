@@ -67,7 +67,7 @@ func newDictionary(ix index.View, settings Settings) (d *dictionary, err error) 
 	d.terms.Limit = 8 << 20
 	language := settings.Stem
 	if language != "" {
-		d.formOf, err = forms.Stemmer(language)
+		d.formOf, err = forms.StemmerFor(d.rules, language)
 	} else if settings.Space != nil {
 		d.formOf, language, err = formsOf(settings.Space)
 	}

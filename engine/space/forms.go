@@ -11,6 +11,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
+	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -67,10 +68,10 @@ func (f Forms) check() error {
 }
 
 // wordMap returns the steps that need no context, and whether any changes a word.
-func (f Forms) wordMap(t formTables) (m *forms.Map, changes bool) {
+func (f Forms) wordMap(rules text.Rules, t formTables) (m *forms.Map, changes bool) {
 	m = &forms.Map{Tagged: f.POS, Phrases: f.PhrasePasses > 0, Truncate: f.Truncate}
 	if f.Stem != "" {
-		m.Stem, _ = forms.Stemmer(f.Stem) // check has passed it
+		m.Stem, _ = forms.StemmerFor(rules, f.Stem) // check has passed it
 	}
 	if t.stop != nil {
 		m.Stop = t.stops
@@ -85,7 +86,7 @@ func (f Forms) wordMap(t formTables) (m *forms.Map, changes bool) {
 // for its words: to "" for a stop word, and nil if it changes nothing. release frees that corpus.
 func (f *Forms) prepare(ctx context.Context, given *index.Corpus, opts job.Options) (_ *index.Corpus, formOf func(string) string, release func(), err error) {
 	f.listWords(untagged(given.Rules))
-	m, changes := f.wordMap(f.tables)
+	m, changes := f.wordMap(given.Rules, f.tables)
 	var steps []func(context.Context, *index.Corpus, job.Options) (*index.Corpus, error)
 	if f.POS {
 		steps = append(steps, func(ctx context.Context, c *index.Corpus, opts job.Options) (*index.Corpus, error) {
@@ -140,7 +141,7 @@ func (s *Space) FormMap() (formOf func(word string) (string, error), err error) 
 	var m *forms.Map
 	var changes bool
 	err = s.file.Use(func() error {
-		m, changes = s.header.Settings.Forms.wordMap(openFormTables(s.file))
+		m, changes = s.header.Settings.Forms.wordMap(s.header.Rules, openFormTables(s.file))
 		return nil
 	})
 	if !changes {
@@ -170,9 +171,9 @@ func (f Forms) save(w *store.Writer) {
 //
 // A word goes where the corpus's tokens went. If that is no row but the word
 // itself is one, it is a form already: the stem of a stem may be shorter still.
-func (f Forms) open(file *store.File, rows *vocab.Table) func(string) string {
+func (f Forms) open(file *store.File, rules text.Rules, rows *vocab.Table) func(string) string {
 	tables := openFormTables(file)
-	m, changes := f.wordMap(tables)
+	m, changes := f.wordMap(rules, tables)
 	if !changes && !m.Tagged && !m.Phrases {
 		return nil
 	}

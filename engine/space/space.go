@@ -63,7 +63,7 @@ func open(path string, kind store.Kind) (*Space, error) {
 		s.words = s.rows.Words.First(all - h.Hidden)
 		if h.Settings != nil {
 			f.Require(h.Settings.Check() == nil, "its settings are impossible")
-			s.formOf = h.Settings.Forms.open(f, s.words)
+			s.formOf = h.Settings.Forms.open(f, h.Rules, s.words)
 		}
 		return nil
 	})
