@@ -30,7 +30,7 @@ func useIndex(handle C.lexspace_handle, e *C.lexspace_error, call func(*models) 
 func (m *models) lexicon() *index.Lexicon { return index.View{Index: m.Index}.Lexicon() }
 
 func (m *models) readGap(name, text string) (expect.Model, expect.Gap, error) {
-	gap, err := expect.ParseGap(m.Index.Rules(), text)
+	gap, err := expect.ParseGap(m.Index, text)
 	if err != nil {
 		return nil, gap, err
 	}

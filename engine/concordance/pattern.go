@@ -28,7 +28,7 @@ type glob [][]byte
 
 // parse cuts a pattern into tokens as the corpus was cut. Meanwhile each
 // wildcard is disguised as a letter, so that it stays in its word.
-func parse(rules text.Rules, pattern string) ([]glob, error) {
+func parse(ix *index.Index, pattern string) ([]glob, error) {
 	const firstVai, lastVai = 0xa500, 0xa60b // letters that have no case and join others
 	letter := rune(firstVai)
 	for ; strings.ContainsRune(pattern, letter); letter++ {
@@ -39,7 +39,14 @@ func parse(rules text.Rules, pattern string) ([]glob, error) {
 	if strings.Contains(pattern, "*") {
 		pattern = strings.NewReplacer(`\*`, "*", "*", string(letter)).Replace(pattern)
 	}
-	tokens := rules.Tokens(pattern)
+	var tokens []string
+	for _, field := range strings.FieldsFunc(pattern, func(c rune) bool { return c == ' ' || c == '\t' || c == '\n' }) {
+		split, err := ix.Split(field)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrPattern, err)
+		}
+		tokens = append(tokens, attach(ix.Rules(), split, string(letter))...)
+	}
 	if len(tokens) == 0 || len(tokens) > maxTerms {
 		return nil, fmt.Errorf("%w: it has %d tokens, and needs from 1 to %d", ErrPattern, len(tokens), maxTerms)
 	}
@@ -48,6 +55,21 @@ func parse(rules text.Rules, pattern string) ([]glob, error) {
 		globs[i] = bytes.Split([]byte(token), []byte(string(letter)))
 	}
 	return globs, nil
+}
+
+// attach joins wildcards to the words that they touch. Chinese and Japanese, unlike
+// other scripts, join no letter. Under version 1 of the rules they have no words to join.
+func attach(rules text.Rules, tokens []string, wildcard string) (joined []string) {
+	for _, token := range tokens {
+		last := len(joined) - 1
+		touches := last >= 0 && (token == wildcard || strings.HasSuffix(joined[last], wildcard))
+		if touches && !rules.Legacy() && rules.IsWord(token) && rules.IsWord(joined[last]) {
+			joined[last] += token
+		} else {
+			joined = append(joined, token)
+		}
+	}
+	return joined
 }
 
 // matches reports whether a word fits a glob that has at least one wildcard.

@@ -30,7 +30,7 @@ type Search struct {
 // index's text was. A * alone is any one token, and a * in a word is any
 // characters, or none. \* is an asterisk. A word that the index lacks has no matches.
 func New(ix *index.Index, pattern string) (*Search, error) {
-	globs, err := parse(ix.Rules(), pattern)
+	globs, err := parse(ix, pattern)
 	if err != nil {
 		return nil, err
 	}

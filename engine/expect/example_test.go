@@ -36,7 +36,7 @@ func withTeaIndex(use func(context.Context, *index.Index)) {
 func ExampleNgram() {
 	withTeaIndex(func(ctx context.Context, ix *index.Index) {
 		model := orExit(expect.NewNgram(ix, job.Options{}))
-		gap := orExit(expect.ParseGap(ix.Rules(), "I drink hot ___ with sugar."))
+		gap := orExit(expect.ParseGap(ix, "I drink hot ___ with sugar."))
 		for _, f := range orExit(expect.Top(ctx, model, gap, expect.Query{Top: 2})) {
 			fmt.Println(f.Word)
 		}
@@ -69,8 +69,8 @@ func (m echo) Expect(_ context.Context, gap expect.Gap) (v expect.Vector, err er
 func ExampleModel() {
 	withTeaIndex(func(ctx context.Context, ix *index.Index) {
 		gaps := []expect.Gap{
-			orExit(expect.ParseGap(ix.Rules(), "tea, more tea, ___ and milk")),
-			orExit(expect.ParseGap(ix.Rules(), "<?> or lemon")),
+			orExit(expect.ParseGap(ix, "tea, more tea, ___ and milk")),
+			orExit(expect.ParseGap(ix, "<?> or lemon")),
 		}
 		err := expect.Each(ctx, echo{ix}, gaps, job.Options{},
 			func(m expect.Model, i int) ([]expect.Filler, error) {

@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,11 +24,8 @@ var (
 
 // ParseGap reads a text in which three or more underscores, or <?>, mark one
 // gap. The marker may touch its neighbours, but underscores between two ASCII
-// letters or digits are part of a word.
-func ParseGap(rules text.Rules, s string) (Gap, error) {
-	if err := checkText(rules, s); err != nil {
-		return Gap{}, err
-	}
+// letters or digits are part of a word. Give the index as the splitter.
+func ParseGap(splitter text.Splitter, s string) (Gap, error) {
 	before, after, found := cutMarker(s)
 	if !found {
 		return Gap{}, ErrNoGap
@@ -35,7 +33,14 @@ func ParseGap(rules text.Rules, s string) (Gap, error) {
 	if _, _, again := cutMarker(after); again {
 		return Gap{}, fmt.Errorf("%w: mark only one word with ___ or <?>", ErrManyGaps)
 	}
-	return Gap{rules.Tokens(before), rules.Tokens(after)}, nil
+	return GapBetween(splitter, before, after)
+}
+
+// GapBetween returns the gap between two texts.
+func GapBetween(splitter text.Splitter, before, after string) (Gap, error) {
+	left, leftErr := splitter.Split(before)
+	right, rightErr := splitter.Split(after)
+	return Gap{left, right}, cmp.Or(leftErr, rightErr)
 }
 
 func cutMarker(s string) (before, after string, found bool) {

@@ -45,14 +45,15 @@ type Occurrence struct {
 }
 
 // ParseOccurrence reads a text in which square brackets mark one word.
-func ParseOccurrence(rules text.Rules, s string) (Occurrence, error) {
+func ParseOccurrence(splitter text.Splitter, s string) (Occurrence, error) {
 	before, rest, _ := strings.Cut(s, "[")
 	word, after, closed := strings.Cut(rest, "]")
 	word = strings.TrimSpace(word)
 	if !closed || word == "" || strings.Count(s, "[") > 1 {
 		return Occurrence{}, errors.New("mark exactly one word with square brackets, as in 'a [bright] child'")
 	}
-	return Occurrence{Gap{rules.Tokens(before), rules.Tokens(after)}, word}, checkText(rules, s)
+	gap, err := GapBetween(splitter, before, after)
+	return Occurrence{gap, word}, err
 }
 
 // A Substitute is a word that may replace another, with its score and the parts of that.

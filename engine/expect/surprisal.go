@@ -56,10 +56,10 @@ func Surprisal(ctx context.Context, m Model, r io.Reader, opts SurprisalOptions,
 			return stopped
 		}
 		err := text.ReadLines(r, opts.Name, opts.Encoding, func(number int, line string) error {
-			if err := checkText(rules, line); err != nil {
+			tokens, err := ix.Split(line)
+			if err != nil {
 				return err
 			}
-			tokens := rules.Tokens(line)
 			for i, token := range tokens {
 				if opts.Punctuation || rules.IsWord(token) {
 					gaps = append(gaps, GapAt(tokens, i))

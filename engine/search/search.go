@@ -219,7 +219,11 @@ func (r *request) answer(q Query) (result Result, err error) {
 	}
 	r.without = make(map[string]bool, len(q.Without))
 	for _, text := range q.Without {
-		for _, token := range r.terms.rules.Words(text) {
+		tokens, err := r.terms.queryWords(text)
+		if err != nil {
+			return result, err
+		}
+		for _, token := range tokens {
 			r.without[r.terms.form(token)] = true
 		}
 	}
@@ -258,9 +262,12 @@ func (r *request) answer(q Query) (result Result, err error) {
 
 // readText returns a text's terms, each weighted by its repeats, and its unknown words.
 func (r *request) readText(text string) (terms []weighted, unknown []string, err error) {
-	tokens := r.terms.rules.Words(text[:min(len(text), maxQueryBytes)])
+	tokens, err := r.terms.queryWords(text[:min(len(text), maxQueryBytes)])
 	if len(tokens) > maxQueryWords || len(text) > maxQueryBytes {
 		return nil, nil, fmt.Errorf("%w is over the limit of %d words or %d bytes", ErrQuery, maxQueryWords, maxQueryBytes)
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	if len(tokens) == 0 {
 		return nil, nil, ErrEmpty

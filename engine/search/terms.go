@@ -6,6 +6,7 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 	"hash/maphash"
 	"math"
 	"math/bits"
@@ -93,6 +94,15 @@ func formsOf(s *space.Space) (formOf func(string) string, language string, err e
 		raise(err)
 		return form
 	}, language, nil
+}
+
+// queryWords returns the words of a query's text.
+func (d *dictionary) queryWords(text string) ([]string, error) {
+	tokens, err := d.ix.SplitAs(d.rules, text)
+	if err != nil {
+		return nil, fmt.Errorf("%w cannot be read: %w", ErrQuery, err)
+	}
+	return slices.DeleteFunc(tokens, func(token string) bool { return !d.rules.IsWord(token) }), nil
 }
 
 // bare returns a token of the index without its tag, if it has one.

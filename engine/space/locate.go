@@ -119,11 +119,14 @@ func (s *Space) locate(t *target, text string, guess Guess) (source Source, err 
 
 // addWords places a zero target at the sum of a text's words, stop words left out.
 func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
-	words := s.header.Rules.Words(text)
+	words, err := s.Split(text)
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", ErrQuery, err)
+	}
 	if settings := s.header.Settings; settings != nil && settings.Forms.POS {
 		words = strings.Fields(text) // roll/VERB is one word
 	}
-	words = slices.DeleteFunc(words, func(word string) bool { return s.form(word) == "" })
+	words = slices.DeleteFunc(words, func(word string) bool { return !s.header.Rules.IsWord(word) || s.form(word) == "" })
 	if len(words) == 0 {
 		return "", fmt.Errorf("%w: it is empty, punctuation or a stop word", &vocab.UnknownError{Word: text})
 	}

@@ -176,6 +176,21 @@ func (s *Space) useRow(row int, read func()) error {
 	})
 }
 
+// Split cuts a query into tokens as the space's text was cut. Where a few Han
+// characters could be split in several ways, they take the one that the space knows.
+func (s *Space) Split(query string) (tokens []string, err error) {
+	err = s.file.Use(func() error {
+		tokens, err = s.header.Rules.SplitKnown(query, func(word string) uint64 {
+			if row, ok := s.words.Find(s.form(word)); ok {
+				return s.words.Count(row)
+			}
+			return 0
+		})
+		return err
+	})
+	return tokens, err
+}
+
 // form returns the word of the space that a query's word stands for.
 func (s *Space) form(word string) string {
 	word = s.header.Rules.Normalize(word)

@@ -31,7 +31,7 @@ type expectResponse struct {
 }
 
 func (m *Models) expect(ctx context.Context, r *expectRequest, _ job.Options) (none expectResponse, err error) {
-	gap, err := expect.ParseGap(m.Index.Rules(), r.Text)
+	gap, err := expect.ParseGap(m.Index, r.Text)
 	if err != nil {
 		return none, err
 	}
@@ -78,7 +78,7 @@ type substituteResponse struct {
 }
 
 func (m *Models) substitute(ctx context.Context, r *substituteRequest, opts job.Options) (none substituteResponse, err error) {
-	occurrence, err := expect.ParseOccurrence(m.Index.Rules(), r.Text)
+	occurrence, err := expect.ParseOccurrence(m.Index, r.Text)
 	if err != nil {
 		return none, err
 	}

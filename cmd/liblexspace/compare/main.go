@@ -66,7 +66,7 @@ func goCalls() ([]call, []string) {
 	scores := make([]float32, len(ngram.Unigram()))
 	nearest := make([]space.Neighbour, 0, 10)
 	fillers := make([]expect.Filler, 0, 10)
-	parse := func() expect.Gap { return must(expect.ParseGap(ix.Rules(), *gap)) }
+	parse := func() expect.Gap { return must(expect.ParseGap(ix, *gap)) }
 	return []call{
 		{"vector", func() { must(0, s.Vector(vectors[:s.Dims()], *word)) }},
 		{fmt.Sprint(len(words), " vectors"), func() { must(0, s.Vectors(vectors, nil, words)) }},
