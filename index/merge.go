@@ -102,10 +102,6 @@ func (m *merger) add(path string) error {
 		return fmt.Errorf("cannot merge %s, which is in version %d of the format, with %s, which is in version %d; index the older one's text afresh, or append the newer one's text to it",
 			m.inputs[0].dir, m.version, path, c.version)
 	}
-	if c.Rules.Version != m.Rules.Version {
-		return fmt.Errorf("cannot merge %s with %s, as they follow different versions of the rules for words (%d, and %d); index the older one's text afresh, or append the newer one's text to it",
-			m.inputs[0].dir, path, m.Rules.Version, c.Rules.Version)
-	}
 	if !c.agrees(m.settings) {
 		return fmt.Errorf("cannot merge %s, which was read as (%s), with %s, which was read as (%s); index them with the same options",
 			m.inputs[0].dir, m.describe(), path, c.describe())

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 // Spaces of format version 1 must keep opening, and keep their coordinates.
@@ -29,7 +31,7 @@ func TestVersion1SpacesStillServe(t *testing.T) {
 		}
 		old := saved{s, path}
 		words, want := old.rows(t)
-		_, got := buildLike(t, corpusOf(t, string(village)), old).rows(t)
+		_, got := buildLike(t, indextest.Corpus(t, string(village), text.Format{Rules: s.Rules()}, 0), old).rows(t)
 		for _, word := range words {
 			if cosine := cosineOf(got[word], want[word]); !(math.Abs(cosine-1) < 1e-4) {
 				t.Errorf("%s: %q built again has a cosine of %f with the stored row", name, word, cosine)
