@@ -65,6 +65,8 @@ const (
 func isName(run []byte, n scriptCount) bool {
 	var short bool
 	switch {
+	case n[han]+n[hiragana] == 0:
+		return true
 	case run[0] == '(' && n[han]+n.kana() <= longestBracketedName:
 		short = true
 	case n.kana() == 0:
