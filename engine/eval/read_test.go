@@ -6,6 +6,10 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/search"
+	"pgregory.net/rapid"
 )
 
 func saveSheet(t testing.TB, path, content string) string {
@@ -141,5 +145,31 @@ func FuzzWordTestReaders(f *testing.F) {
 		if (err1 == nil) != (len(pairs) > 0) || (err2 == nil) != (len(items) > 0) || (err3 == nil) != (len(questions) > 0) {
 			t.Errorf("want items or an error: %v, %v; %v, %v; %v, %v", pairs, err1, items, err2, questions, err3)
 		}
+	})
+}
+
+// TestNoMixOfFragmentsPanics covers every reader that is built on package sheet, but those of senses.
+func TestNoMixOfFragmentsPanics(t *testing.T) {
+	fragments := rapid.SampledFrom([]string{"\n", "\n", "\n", "\t", "\t", ",", ",", ";", "|", " ", " ", `"`, `""`, "'", "#", "!!", ":", "[", "]", "->", "<top>",
+		"1", "2", "0.5", "a", "B", "word", "id", "text", "sense", "lemma", "qid,pid,rank", "a,b,c,d", `{"id":1,"text":`, "}"})
+	path := filepath.Join(t.TempDir(), "f.csv")
+	rapid.Check(t, func(rt *rapid.T) {
+		content := strings.Join(rapid.SliceOfN(fragments, 0, 25).Draw(rt, "file"), "")
+		saveSheet(t, path, content)
+		check := func(_ any, err error) {
+			if err != nil && !strings.HasPrefix(err.Error(), path) {
+				rt.Fatalf("the error does not name the file: %v", err)
+			}
+		}
+		check(ReadRatings(path, ""))
+		check(ReadSynonyms(path, ""))
+		check(ReadAnalogies(path))
+		check(ReadTopics(path))
+		check(ReadRun(path))
+		check(ReadSenseAnswers(path))
+		check(forms.ReadLemmas(path))
+		check(search.ReadQueries(strings.NewReader(content), path, false))
+		_, _, err := forms.ReadStopWords(path)
+		check(nil, err)
 	})
 }

@@ -52,8 +52,10 @@ func ReadSenseAnswers(path string) ([]SenseAnswer, error) {
 	}
 	if s.Separator == '\t' || s.Separator == sheet.Spaces { // tagging prints tabs only in the rows whose fields hold spaces
 		for i, row := range s.Rows {
-			if s.Rows[i].Cells = sheet.Cells(row.Text, '\t'); len(s.Rows[i].Cells) < 3 {
-				s.Rows[i].Cells = sheet.Cells(row.Text, sheet.Spaces)
+			for _, separator := range []rune{sheet.Spaces, '\t'} {
+				if cells := sheet.Cells(row.Text, separator); len(cells) >= 3 {
+					s.Rows[i].Cells = cells
+				}
 			}
 		}
 	}

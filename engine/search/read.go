@@ -121,7 +121,7 @@ func idSeparator(rows []sheet.Row, isTable bool) rune {
 		for _, row := range rows {
 			if m := pattern.FindStringSubmatch(row.Text); m != nil {
 				votes[m[1]]++
-				if 2*votes[m[1]] > len(rows) {
+				if 2*votes[m[1]] > len(rows) && (len(rows) > 1 || pattern != numberedLine) { // one line may be "2001: a space odyssey"
 					return rune(m[1][0])
 				}
 			}

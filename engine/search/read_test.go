@@ -33,6 +33,7 @@ func TestReadQueries(t *testing.T) {
 		{"f", "text\n\n#wine\ntitle, author\n", false, "1=text 3=#wine 4=title, author "},
 		{"f", "1,000 genomes\n9:30 trains\n", false, "1=1,000 genomes 2=9:30 trains "},
 		{"f", "1984 orwell\n2001 film\n", false, "1=1984 orwell 2=2001 film "},
+		{"f", "1984: a novel\n", false, "1=1984: a novel "},
 		{"f", "covid-19, symptoms\n", false, "1=covid-19, symptoms "},
 		{"f", "9 a\n4 b\n7 c\n2 d\n8 e\n", false, "f:1: every line begins with a number"},
 		{"f", "wine\n2\tbread\n3\tcheese\n", false, "f:1: expected an id"},
