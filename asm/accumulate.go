@@ -1,6 +1,7 @@
 // The 64 sums of an output row stay in registers while its entries are read, and
 // are added to dst once, at the end. The panel rows of four entries are interleaved,
-// so that one instruction multiplies and adds all four.
+// so that one instruction multiplies and adds all four. The product waits for the
+// cache more than for arithmetic, so the rows of later entries are prefetched.
 
 package asm
 
@@ -49,13 +50,13 @@ func Accumulate(dst []float32, stride int, entries, ends []uint32, scales []floa
 		if uint(end) > uint(len(entries)) {
 			panic("asm.Accumulate: a row ends after the last entry")
 		}
-		accumulateKernel(dst[first*stride:], stride, entries, ends[first:r], scales[first:r], panel, steps, start, vnni)
+		accumulateKernel(dst[first*stride:], stride, entries, ends[first:r], scales[first:r], panel, steps, start, byteDot)
 		start = end
 	}
 }
 
 // accumulateGo takes one or more rows, of which the first begins at start.
-func accumulateGo(dst []float32, stride int, entries, ends []uint32, scales []float32, panel []PanelRow, steps *[PanelDims]float32, start uint32, vnni bool) {
+func accumulateGo(dst []float32, stride int, entries, ends []uint32, scales []float32, panel []PanelRow, steps *[PanelDims]float32, start uint32, byteDot bool) {
 	take := func(e uint32) (*PanelRow, int32) {
 		return &panel[int(e>>columnShift)&(len(panel)-1)], int32(e >> levelShift)
 	}

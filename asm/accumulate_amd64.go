@@ -5,18 +5,18 @@
 package asm
 
 //go:noescape
-func accumulateAVX512(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
+func accumulateAVX512(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)
 
 //go:noescape
-func accumulateAVX2(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
+func accumulateAVX2(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)
 
-func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool) {
+func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool) {
 	switch active {
 	case AVX512:
-		accumulateAVX512(dst, stride, entries, ends, scales, panel, steps, start, vnni)
+		accumulateAVX512(dst, stride, entries, ends, scales, panel, steps, start, byteDot)
 	case AVX2:
-		accumulateAVX2(dst, stride, entries, ends, scales, panel, steps, start, vnni)
+		accumulateAVX2(dst, stride, entries, ends, scales, panel, steps, start, byteDot)
 	default:
-		accumulateGo(dst, stride, entries, ends, scales, panel, steps, start, vnni)
+		accumulateGo(dst, stride, entries, ends, scales, panel, steps, start, byteDot)
 	}
 }

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func accumulateAVX2(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// func accumulateAVX2(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)
 // Requires: AVX, AVX2, MMX+
 TEXT ·accumulateAVX2(SB), NOSPLIT, $0-141
 	MOVQ         dst_base+0(FP), AX
@@ -15,16 +15,18 @@ TEXT ·accumulateAVX2(SB), NOSPLIT, $0-141
 	DECQ         BX
 	SHLQ         $0x03, BX
 	MOVQ         entries_base+32(FP), SI
-	MOVQ         ends_base+56(FP), DI
-	MOVQ         ends_len+64(FP), R8
-	XORQ         R10, R10
-	MOVL         start+136(FP), R9
+	MOVQ         ends_len+64(FP), DI
+	XORQ         R9, R9
+	MOVL         start+136(FP), R8
+	MOVQ         entries_len+40(FP), R10
+	LEAQ         -35(R10), R10
 	VBROADCASTSS topBytes<>+0(SB), Y0
 	VBROADCASTSS wordOnes<>+0(SB), Y1
 
 row_false:
-	MOVL       (DI)(R10*4), R11
-	CMPQ       R9, R11
+	MOVQ       ends_base+56(FP), R11
+	MOVL       (R11)(R9*4), R11
+	CMPQ       R8, R11
 	JEQ        next_row_false
 	PREFETCHT0 (AX)(CX*2)
 	PREFETCHT0 64(AX)(CX*2)
@@ -40,16 +42,32 @@ row_false:
 	VXORPS     Y9, Y9, Y9
 
 group_false:
-	PREFETCHT0     1024(SI)(R9*4)
-	VBROADCASTI128 (SI)(R9*4), Y10
+	PREFETCHT0 1024(SI)(R8*4)
+	CMPQ       R8, R10
+	JGE        prefetched
+	MOVL       128(SI)(R8*4), R12
+	ANDL       BX, R12
+	PREFETCHT0 (DX)(R12*8)
+	MOVL       132(SI)(R8*4), R12
+	ANDL       BX, R12
+	PREFETCHT0 (DX)(R12*8)
+	MOVL       136(SI)(R8*4), R12
+	ANDL       BX, R12
+	PREFETCHT0 (DX)(R12*8)
+	MOVL       140(SI)(R8*4), R12
+	ANDL       BX, R12
+	PREFETCHT0 (DX)(R12*8)
+
+prefetched:
+	VBROADCASTI128 (SI)(R8*4), Y10
 	VPSHUFB        Y0, Y10, Y10
-	MOVL           (SI)(R9*4), R12
+	MOVL           (SI)(R8*4), R12
 	ANDL           BX, R12
-	MOVL           4(SI)(R9*4), R13
+	MOVL           4(SI)(R8*4), R13
 	ANDL           BX, R13
-	MOVL           8(SI)(R9*4), R14
+	MOVL           8(SI)(R8*4), R14
 	ANDL           BX, R14
-	MOVL           12(SI)(R9*4), R15
+	MOVL           12(SI)(R8*4), R15
 	ANDL           BX, R15
 	VMOVUPS        (DX)(R12*8), Y11
 	VMOVUPS        (DX)(R13*8), Y12
@@ -99,11 +117,11 @@ group_false:
 	VPMADDUBSW     Y11, Y10, Y11
 	VPMADDWD       Y1, Y11, Y11
 	VPADDD         Y11, Y9, Y9
-	ADDQ           $+4, R9
-	CMPQ           R9, R11
+	ADDQ           $+4, R8
+	CMPQ           R8, R11
 	JLT            group_false
 	MOVQ           scales_base+80(FP), R11
-	VBROADCASTSS   (R11)(R10*4), Y10
+	VBROADCASTSS   (R11)(R9*4), Y10
 	MOVQ           steps+128(FP), R11
 	VCVTDQ2PS      Y2, Y2
 	VMULPS         Y10, Y2, Y2
@@ -148,8 +166,8 @@ group_false:
 
 next_row_false:
 	ADDQ CX, AX
-	ADDQ $+1, R10
-	CMPQ R10, R8
+	ADDQ $+1, R9
+	CMPQ R9, DI
 	JLT  row_false
 	VZEROUPPER
 	RET
@@ -160,10 +178,10 @@ GLOBL topBytes<>(SB), RODATA|NOPTR, $4
 DATA wordOnes<>+0(SB)/4, $0x00010001
 GLOBL wordOnes<>(SB), RODATA|NOPTR, $4
 
-// func accumulateAVX512(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
+// func accumulateAVX512(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·accumulateAVX512(SB), NOSPLIT, $0-141
-	MOVB         vnni+140(FP), AL
+	MOVB         byteDot+140(FP), AL
 	TESTB        AL, AL
 	JEQ          plain
 	MOVQ         dst_base+0(FP), AX
@@ -174,16 +192,18 @@ TEXT ·accumulateAVX512(SB), NOSPLIT, $0-141
 	DECQ         BX
 	SHLQ         $0x03, BX
 	MOVQ         entries_base+32(FP), SI
-	MOVQ         ends_base+56(FP), DI
-	MOVQ         ends_len+64(FP), R8
-	XORQ         R10, R10
-	MOVL         start+136(FP), R9
+	MOVQ         ends_len+64(FP), DI
+	XORQ         R9, R9
+	MOVL         start+136(FP), R8
+	MOVQ         entries_len+40(FP), R10
+	LEAQ         -35(R10), R10
 	VBROADCASTSS topBytes<>+0(SB), Z0
 	VBROADCASTSS wordOnes<>+0(SB), Z1
 
 row_true:
-	MOVL       (DI)(R10*4), R11
-	CMPQ       R9, R11
+	MOVQ       ends_base+56(FP), R10
+	MOVL       (R10)(R9*4), R10
+	CMPQ       R8, R10
 	JEQ        next_row_true
 	PREFETCHT0 (AX)(CX*2)
 	PREFETCHT0 64(AX)(CX*2)
@@ -195,23 +215,23 @@ row_true:
 	VXORPS     Z4, Z4, Z4
 
 group_true:
-	PREFETCHT0      1024(SI)(R9*4)
-	VBROADCASTI32X4 (SI)(R9*4), Z5
+	PREFETCHT0      1024(SI)(R8*4)
+	VBROADCASTI32X4 (SI)(R8*4), Z5
 	VPSHUFB         Z0, Z5, Z5
-	MOVL            (SI)(R9*4), R12
+	MOVL            (SI)(R8*4), R11
+	ANDL            BX, R11
+	MOVL            4(SI)(R8*4), R12
 	ANDL            BX, R12
-	MOVL            4(SI)(R9*4), R13
+	MOVL            8(SI)(R8*4), R13
 	ANDL            BX, R13
-	MOVL            8(SI)(R9*4), R14
+	MOVL            12(SI)(R8*4), R14
 	ANDL            BX, R14
-	MOVL            12(SI)(R9*4), R15
-	ANDL            BX, R15
-	VMOVUPS         (DX)(R12*8), Z6
-	VMOVUPS         (DX)(R13*8), Z7
+	VMOVUPS         (DX)(R11*8), Z6
+	VMOVUPS         (DX)(R12*8), Z7
 	VPUNPCKLBW      Z7, Z6, Z8
 	VPUNPCKHBW      Z7, Z6, Z6
-	VMOVUPS         (DX)(R14*8), Z7
-	VMOVUPS         (DX)(R15*8), Z9
+	VMOVUPS         (DX)(R13*8), Z7
+	VMOVUPS         (DX)(R14*8), Z9
 	VPUNPCKLBW      Z9, Z7, Z10
 	VPUNPCKHBW      Z9, Z7, Z7
 	VPUNPCKLWD      Z10, Z8, Z9
@@ -222,37 +242,37 @@ group_true:
 	VPUNPCKHWD      Z7, Z6, Z6
 	VPDPBUSD        Z8, Z5, Z3
 	VPDPBUSD        Z6, Z5, Z4
-	ADDQ            $+4, R9
-	CMPQ            R9, R11
+	ADDQ            $+4, R8
+	CMPQ            R8, R10
 	JLT             group_true
-	MOVQ            scales_base+80(FP), R11
-	VBROADCASTSS    (R11)(R10*4), Z5
-	MOVQ            steps+128(FP), R11
+	MOVQ            scales_base+80(FP), R10
+	VBROADCASTSS    (R10)(R9*4), Z5
+	MOVQ            steps+128(FP), R10
 	VCVTDQ2PS       Z1, Z1
 	VMULPS          Z5, Z1, Z1
-	VMULPS          (R11), Z1, Z1
+	VMULPS          (R10), Z1, Z1
 	VADDPS          (AX), Z1, Z1
 	VMOVUPS         Z1, (AX)
 	VCVTDQ2PS       Z2, Z2
 	VMULPS          Z5, Z2, Z2
-	VMULPS          64(R11), Z2, Z2
+	VMULPS          64(R10), Z2, Z2
 	VADDPS          64(AX), Z2, Z2
 	VMOVUPS         Z2, 64(AX)
 	VCVTDQ2PS       Z3, Z3
 	VMULPS          Z5, Z3, Z3
-	VMULPS          128(R11), Z3, Z3
+	VMULPS          128(R10), Z3, Z3
 	VADDPS          128(AX), Z3, Z3
 	VMOVUPS         Z3, 128(AX)
 	VCVTDQ2PS       Z4, Z4
 	VMULPS          Z5, Z4, Z4
-	VMULPS          192(R11), Z4, Z4
+	VMULPS          192(R10), Z4, Z4
 	VADDPS          192(AX), Z4, Z4
 	VMOVUPS         Z4, 192(AX)
 
 next_row_true:
 	ADDQ CX, AX
-	ADDQ $+1, R10
-	CMPQ R10, R8
+	ADDQ $+1, R9
+	CMPQ R9, DI
 	JLT  row_true
 	VZEROUPPER
 	RET
@@ -266,16 +286,18 @@ plain:
 	DECQ         BX
 	SHLQ         $0x03, BX
 	MOVQ         entries_base+32(FP), SI
-	MOVQ         ends_base+56(FP), DI
-	MOVQ         ends_len+64(FP), R8
-	XORQ         R10, R10
-	MOVL         start+136(FP), R9
+	MOVQ         ends_len+64(FP), DI
+	XORQ         R9, R9
+	MOVL         start+136(FP), R8
+	MOVQ         entries_len+40(FP), R10
+	LEAQ         -35(R10), R10
 	VBROADCASTSS topBytes<>+0(SB), Z0
 	VBROADCASTSS wordOnes<>+0(SB), Z1
 
 row_false:
-	MOVL       (DI)(R10*4), R11
-	CMPQ       R9, R11
+	MOVQ       ends_base+56(FP), R10
+	MOVL       (R10)(R9*4), R10
+	CMPQ       R8, R10
 	JEQ        next_row_false
 	PREFETCHT0 (AX)(CX*2)
 	PREFETCHT0 64(AX)(CX*2)
@@ -287,23 +309,23 @@ row_false:
 	VXORPS     Z5, Z5, Z5
 
 group_false:
-	PREFETCHT0      1024(SI)(R9*4)
-	VBROADCASTI32X4 (SI)(R9*4), Z6
+	PREFETCHT0      1024(SI)(R8*4)
+	VBROADCASTI32X4 (SI)(R8*4), Z6
 	VPSHUFB         Z0, Z6, Z6
-	MOVL            (SI)(R9*4), R12
+	MOVL            (SI)(R8*4), R11
+	ANDL            BX, R11
+	MOVL            4(SI)(R8*4), R12
 	ANDL            BX, R12
-	MOVL            4(SI)(R9*4), R13
+	MOVL            8(SI)(R8*4), R13
 	ANDL            BX, R13
-	MOVL            8(SI)(R9*4), R14
+	MOVL            12(SI)(R8*4), R14
 	ANDL            BX, R14
-	MOVL            12(SI)(R9*4), R15
-	ANDL            BX, R15
-	VMOVUPS         (DX)(R12*8), Z7
-	VMOVUPS         (DX)(R13*8), Z8
+	VMOVUPS         (DX)(R11*8), Z7
+	VMOVUPS         (DX)(R12*8), Z8
 	VPUNPCKLBW      Z8, Z7, Z9
 	VPUNPCKHBW      Z8, Z7, Z7
-	VMOVUPS         (DX)(R14*8), Z8
-	VMOVUPS         (DX)(R15*8), Z10
+	VMOVUPS         (DX)(R13*8), Z8
+	VMOVUPS         (DX)(R14*8), Z10
 	VPUNPCKLBW      Z10, Z8, Z11
 	VPUNPCKHBW      Z10, Z8, Z8
 	VPUNPCKLWD      Z11, Z9, Z10
@@ -322,37 +344,37 @@ group_false:
 	VPMADDUBSW      Z7, Z6, Z7
 	VPMADDWD        Z1, Z7, Z7
 	VPADDD          Z7, Z5, Z5
-	ADDQ            $+4, R9
-	CMPQ            R9, R11
+	ADDQ            $+4, R8
+	CMPQ            R8, R10
 	JLT             group_false
-	MOVQ            scales_base+80(FP), R11
-	VBROADCASTSS    (R11)(R10*4), Z6
-	MOVQ            steps+128(FP), R11
+	MOVQ            scales_base+80(FP), R10
+	VBROADCASTSS    (R10)(R9*4), Z6
+	MOVQ            steps+128(FP), R10
 	VCVTDQ2PS       Z2, Z2
 	VMULPS          Z6, Z2, Z2
-	VMULPS          (R11), Z2, Z2
+	VMULPS          (R10), Z2, Z2
 	VADDPS          (AX), Z2, Z2
 	VMOVUPS         Z2, (AX)
 	VCVTDQ2PS       Z3, Z3
 	VMULPS          Z6, Z3, Z3
-	VMULPS          64(R11), Z3, Z3
+	VMULPS          64(R10), Z3, Z3
 	VADDPS          64(AX), Z3, Z3
 	VMOVUPS         Z3, 64(AX)
 	VCVTDQ2PS       Z4, Z4
 	VMULPS          Z6, Z4, Z4
-	VMULPS          128(R11), Z4, Z4
+	VMULPS          128(R10), Z4, Z4
 	VADDPS          128(AX), Z4, Z4
 	VMOVUPS         Z4, 128(AX)
 	VCVTDQ2PS       Z5, Z5
 	VMULPS          Z6, Z5, Z5
-	VMULPS          192(R11), Z5, Z5
+	VMULPS          192(R10), Z5, Z5
 	VADDPS          192(AX), Z5, Z5
 	VMOVUPS         Z5, 192(AX)
 
 next_row_false:
 	ADDQ CX, AX
-	ADDQ $+1, R10
-	CMPQ R10, R8
+	ADDQ $+1, R9
+	CMPQ R9, DI
 	JLT  row_false
 	VZEROUPPER
 	RET

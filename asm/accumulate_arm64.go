@@ -5,13 +5,13 @@
 package asm
 
 //go:noescape
-func accumulateNEON(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)
+func accumulateNEON(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)
 
-func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool) {
+func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool) {
 	switch active {
 	case NEON:
-		accumulateNEON(dst, stride, entries, ends, scales, panel, steps, start, vnni)
+		accumulateNEON(dst, stride, entries, ends, scales, panel, steps, start, byteDot)
 	default:
-		accumulateGo(dst, stride, entries, ends, scales, panel, steps, start, vnni)
+		accumulateGo(dst, stride, entries, ends, scales, panel, steps, start, byteDot)
 	}
 }

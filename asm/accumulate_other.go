@@ -4,6 +4,6 @@
 
 package asm
 
-func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool) {
-	accumulateGo(dst, stride, entries, ends, scales, panel, steps, start, vnni)
+func accumulateKernel(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool) {
+	accumulateGo(dst, stride, entries, ends, scales, panel, steps, start, byteDot)
 }

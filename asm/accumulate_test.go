@@ -52,7 +52,7 @@ func TestAccumulate(t *testing.T) {
 		}
 	}
 	eachTrial(t, check)
-	asm.WithoutVNNI(func() { eachTrial(t, check) })
+	asm.WithoutByteDot(func() { eachTrial(t, check) })
 }
 
 func TestAccumulateWrapper(t *testing.T) {

@@ -79,11 +79,12 @@ four:
 
 four_by16:
 	PREFETCH4
-	VLD1   (R7), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R7), [V0.S4, V1.S4, V2.S4, V3.S4]
 	FOUR_ROWS(ADD16)
-	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R7)
-	SUBS   $1, R8
-	BNE    four_by16
+	VST1 [V0.S4, V1.S4, V2.S4, V3.S4], (R7)
+	ADD  $64, R7
+	SUBS $1, R8
+	BNE  four_by16
 
 four_tail:
 	PREFETCH4
@@ -114,13 +115,14 @@ one:
 	MOVD R1, R8
 
 one_by16:
-	CMP    $16, R8
-	BLO    one_by1
-	VLD1   (R7), [V0.S4, V1.S4, V2.S4, V3.S4]
+	CMP  $16, R8
+	BLO  one_by1
+	VLD1 (R7), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD16(R10, V28)
-	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R7)
-	SUB    $16, R8
-	B      one_by16
+	VST1 [V0.S4, V1.S4, V2.S4, V3.S4], (R7)
+	ADD  $64, R7
+	SUB  $16, R8
+	B    one_by16
 
 one_by1:
 	CBZ     R8, one

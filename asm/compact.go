@@ -26,6 +26,18 @@ var compactOrder = func() (order [256][8]uint8) {
 	return order
 }()
 
+// compactShuffles is the same for four lanes, as the byte shuffles that NEON takes.
+//
+//lint:ignore U1000 only assembly reads it
+var compactShuffles = func() (shuffles [16][16]uint8) {
+	for mask := range shuffles {
+		for i := range uint8(16) {
+			shuffles[mask][i] = 4*compactOrder[mask][i/4] + i%4
+		}
+	}
+	return shuffles
+}()
+
 // Compact writes the positions and values of the non-zeros of row, in order,
 // and returns how many there are. Negative zero is zero; NaN is not. The row
 // has at most 65,536 elements. Both outputs need len(row)+16, and hold any

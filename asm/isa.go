@@ -25,6 +25,10 @@ var (
 	active, envError = choose(os.Getenv("LEXSPACE_ISA"), available)
 )
 
+// byteDot says that the CPU has a dot product of bytes: AVX-512 VNNI, or arm64's SDOT.
+// It is no part of a set, since Skylake and the Cortex-A72 run theirs without it.
+var byteDot = hasByteDot
+
 // String returns the name that LEXSPACE_ISA takes.
 func (isa ISA) String() string {
 	if int(isa) >= len(isaNames) {

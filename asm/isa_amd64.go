@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
+var hasByteDot = cpuid.CPU.Supports(cpuid.AVX512VNNI) && cpu.X86.HasAVX512VNNI
+
 // detect asks x/sys/cpu as well as cpuid, which ignores GODEBUG=cpu.avx2=off.
 func detect() []ISA {
 	x86 := &cpu.X86

@@ -2,4 +2,6 @@
 
 package asm
 
+const hasByteDot = false
+
 func detect() []ISA { return []ISA{Go} }

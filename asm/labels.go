@@ -5,9 +5,17 @@
 
 package asm
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
-const groupSide = 4
+const (
+	groupSide = 4
+	// firstLabels are prefetched before a call, since the assembly asks only for labels
+	// well ahead of it. A core tracks about so many misses at once.
+	firstLabels = 16
+)
 
 // A labelGroup holds groupSide plus positions, then as many minus positions.
 type labelGroup = [2 * groupSide]uint16
@@ -73,7 +81,9 @@ func (l *Labels) AddTo(row []float32, ids []uint32, weights []float32) {
 	if len(row) <= l.dims || len(weights) != len(ids) {
 		panic("asm.Labels.AddTo: row is too short, or ids and weights differ in length")
 	}
+	table := (*byte)(unsafe.Pointer(unsafe.SliceData(l.groups)))
 	for len(ids) > 0 {
+		prefetchKernel(table, l.perLabel*int(unsafe.Sizeof(labelGroup{})), ids[:min(len(ids), firstLabels)])
 		n := min(len(ids), l.perCall)
 		if l.count == 0 || !addLabelsKernel(row, l.groups, l.count, l.perLabel, ids[:n], weights) {
 			panic("asm.Labels.AddTo: no such label")

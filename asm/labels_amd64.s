@@ -20,7 +20,7 @@ TEXT ·addLabelsAVX2(SB), NOSPLIT, $0-113
 	JNE  long_label
 
 short_label:
-	LEAQ       16(R9), BX
+	LEAQ       48(R9), BX
 	LEAQ       -1(DI), R10
 	CMPQ       BX, R10
 	CMOVQGT    R10, BX
@@ -71,7 +71,7 @@ short_label:
 	JMP        done
 
 long_label:
-	LEAQ       16(R9), R10
+	LEAQ       48(R9), R10
 	LEAQ       -1(DI), R11
 	CMPQ       R10, R11
 	CMOVQGT    R11, R10

@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // NEON cannot scatter, so a group is eight scalar adds to memory. Its
-// positions come from one load, and the label 16 ids ahead is prefetched.
+// positions come from one load, and the label 48 ids ahead is prefetched.
 
 #define PLACE(op, positions, bit) \
 	UBFX  $bit, positions, $16, R12 \
@@ -23,9 +23,9 @@ TEXT ·addLabelsNEON(SB), NOSPLIT, $0-113
 	LSL  $4, R3                  // bytes in a label
 
 label:
-	CMP   $16, R5
+	CMP   $48, R5
 	BLS   prefetched
-	MOVWU 64(R4), R7
+	MOVWU 192(R4), R7
 	MADD  R3, R1, R7, R7
 	PRFM  (R7), PLDL1KEEP
 

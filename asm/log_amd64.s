@@ -5,15 +5,13 @@
 #include "textflag.h"
 
 // func logAVX2(values []float32, a float32, b float32, terms *[5]float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·logAVX2(SB), NOSPLIT, $0-40
 	MOVQ         values_base+0(FP), AX
 	MOVQ         values_len+8(FP), CX
 	XORQ         DX, DX
-	MOVSS        a+24(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        b+28(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS a+24(FP), Y0
+	VBROADCASTSS b+28(FP), Y1
 	VBROADCASTSS one<>+0(SB), Y2
 	VBROADCASTSS mantissa<>+0(SB), Y3
 	MOVQ         terms+32(FP), BX
@@ -60,15 +58,13 @@ DATA mantissa<>+0(SB)/4, $0x007fffff
 GLOBL mantissa<>(SB), RODATA|NOPTR, $4
 
 // func logAVX512(values []float32, a float32, b float32, terms *[5]float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·logAVX512(SB), NOSPLIT, $0-40
 	MOVQ         values_base+0(FP), AX
 	MOVQ         values_len+8(FP), CX
 	XORQ         DX, DX
-	MOVSS        a+24(FP), X0
-	VBROADCASTSS X0, Z0
-	MOVSS        b+28(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS a+24(FP), Z0
+	VBROADCASTSS b+28(FP), Z1
 	VBROADCASTSS one<>+0(SB), Z2
 	VBROADCASTSS mantissa<>+0(SB), Z3
 	MOVQ         terms+32(FP), BX

@@ -21,28 +21,29 @@ TEXT ·logNEON(SB), NOSPLIT, $0-40
 	VLD4R.P 16(R4), [V16.S4, V17.S4, V18.S4, V19.S4]
 	VLD1R   (R4), [V20.S4]
 	MOVD    $(127<<23), R2
-	VDUP    R2, V30.S4                               // one
+	VDUP    R2, V30.S4 // one
 	MOVD    $((1<<23)-1), R2
-	VDUP    R2, V31.S4                               // the mantissa
+	VDUP    R2, V31.S4 // the mantissa
 
 step:
-	VLD1   (R0), [V0.S4]
+	VLD1  (R0), [V0.S4]
 	FMUL4S(28, 0, 0)
 	FADD4S(29, 0, 0)
 	SMAX4S(30, 0, 0)
-	VSUB   V30.S4, V0.S4, V0.S4
-	VAND   V31.B16, V0.B16, V1.B16
-	VORR   V30.B16, V1.B16, V1.B16
+	VSUB  V30.S4, V0.S4, V0.S4
+	VAND  V31.B16, V0.B16, V1.B16
+	VORR  V30.B16, V1.B16, V1.B16
 	FSUB4S(30, 1, 1)
 	FMUL4S(1, 17, 2)
 	TERM(18)
 	TERM(19)
 	TERM(20)
-	VUSHR  $23, V0.S4, V0.S4
+	VUSHR $23, V0.S4, V0.S4
 	SCVTF4S(0, 0)
 	FMUL4S(16, 0, 0)
 	FADD4S(2, 0, 0)
-	VST1.P [V0.S4], 16(R0)
-	SUBS   $4, R1
-	BNE    step
+	VST1  [V0.S4], (R0)
+	ADD   $16, R0
+	SUBS  $4, R1
+	BNE   step
 	RET

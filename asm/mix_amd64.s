@@ -5,16 +5,14 @@
 #include "textflag.h"
 
 // func mixAVX2(dst []float32, a float32, src []float32, b float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·mixAVX2(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+32(FP), CX
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
-	MOVSS        a+24(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        b+56(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS a+24(FP), Y0
+	VBROADCASTSS b+56(FP), Y1
 
 block:
 	VMULPS  (AX)(BX*4), Y0, Y2
@@ -28,16 +26,14 @@ block:
 	RET
 
 // func mixAVX512(dst []float32, a float32, src []float32, b float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·mixAVX512(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+32(FP), CX
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
-	MOVSS        a+24(FP), X0
-	VBROADCASTSS X0, Z0
-	MOVSS        b+56(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS a+24(FP), Z0
+	VBROADCASTSS b+56(FP), Z1
 
 block:
 	VMULPS  (AX)(BX*4), Z0, Z2

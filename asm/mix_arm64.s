@@ -22,7 +22,8 @@ block:
 	FMUL4S(31, 3, 3)
 	FADD4S(2, 0, 0)
 	FADD4S(3, 1, 1)
-	VST1.P [V0.S4, V1.S4], 32(R0)
+	VST1   [V0.S4, V1.S4], (R0)
+	ADD    $32, R0
 	SUBS   $8, R1
 	BNE    block
 	RET

@@ -4,6 +4,14 @@
 
 package asm
 
+//go:noescape
+func crowdsNEON(dst []uint64, sets [][]uint64, from, least int)
+
 func crowdsKernel(dst []uint64, sets [][]uint64, from, least int) {
-	crowdsGo(dst, sets, from, least)
+	switch active {
+	case NEON:
+		crowdsNEON(dst, sets, from, least)
+	default:
+		crowdsGo(dst, sets, from, least)
+	}
 }

@@ -1,6 +1,9 @@
 // NEON instructions that the Go assembler lacks. Arguments are register
 // numbers, in Go's order: the destination is last.
 
+// Where a loop loads and stores through one pointer, it advances that with an ADD of its own:
+// llvm-mca's Neoverse models make a store's write-back wait for the data.
+
 #define NEON3(op, m, n, d) WORD $((op) | ((m)<<16) | ((n)<<5) | (d))
 
 // Vd.4S = Vn.4S + Vm.4S
@@ -11,9 +14,6 @@
 
 // Vd.4S = all ones where Vn.4S is zero
 #define FCMEQZ4S(n, d) NEON3(0x4ea0d800, 0, n, d)
-
-// Vd.4S = Vn.4S * Vm.4S, as integers
-#define MUL4S(m, n, d) NEON3(0x4ea09c00, m, n, d)
 
 // Vd.4S = Vn.4S - Vm.4S
 #define FSUB4S(m, n, d) NEON3(0x4ea0d400, m, n, d)
@@ -37,6 +37,12 @@
 #define SMULL8H(half, m, n, d) NEON3(0x0e20c000|half, m, n, d)
 #define SMLAL8H(half, m, n, d) NEON3(0x0e208000|half, m, n, d)
 
+// Each lane of Vd.4S += the four products of its bytes in Vn and Vm. Only if byteDot is set.
+#define SDOT4S(m, n, d) NEON3(0x4e809400, m, n, d)
+
+// Vd = Vn &^ Vm
+#define BIC16B(m, n, d) NEON3(0x4e601c00, m, n, d)
+
 // Vd.4S += Vm.4H
 #define SADDW4S(half, m, d) NEON3(0x0e601000|half, m, d, d)
 
@@ -51,23 +57,18 @@
 	VMOVI $0, c.B16 \
 	VMOVI $0, d.B16
 
-// START_COMPACTING sets R4 and V29 to V31 for COMPACT_ORDER.
+// START_COMPACTING sets R4 and V31 for COMPACT_ORDER.
 #define START_COMPACTING \
-	MOVD  $·compactOrder(SB), R4                         \
-	VMOVQ $0x0000010200000101, $0x0000010800000104, V31 \
-	VMOVQ $0x0302010003020100, $0x0302010003020100, V30 \
-	VMOVI $4, V29.B16
+	MOVD  $·compactShuffles(SB), R4 \
+	VMOVQ $0x0000012000000110, $0x0000018000000140, V31
 
-// COMPACT_ORDER turns V2, a mask of four lanes, into the byte shuffle that moves
-// those lanes to the front, as in compact_arm64.s. R5 gets their number.
+// COMPACT_ORDER turns V2, a mask of four lanes, into the byte shuffle that moves those lanes to
+// the front. R5 gets their number. Each lane gives its bit of the table's offset, plus 256.
 #define COMPACT_ORDER \
 	VAND  V31.B16, V2.B16, V2.B16 \
 	VADDV V2.S4, V2               \
-	VMOV  V2.S[0], R5             \
+	FMOVS F2, R5                  \
 	AND   $255, R5, R6            \
 	LSR   $8, R5                  \
-	FMOVD (R4)(R6<<3), F2         \
-	VUXTL V2.B8, V2.H8            \
-	VUXTL V2.H4, V2.S4            \
-	MUL4S(29, 2, 2)               \
-	VORR  V30.B16, V2.B16, V2.B16
+	ADD   R4, R6                  \
+	FMOVQ (R6), F2

@@ -17,9 +17,6 @@ import (
 	"math"
 	"slices"
 	"unsafe"
-
-	"github.com/klauspost/cpuid/v2"
-	"golang.org/x/sys/cpu"
 )
 
 const (
@@ -37,9 +34,6 @@ const (
 	probeMoved         // q
 	probeTail
 )
-
-// vnni is not part of the AVX-512 set, which runs without it on Skylake.
-var vnni = cpuid.CPU.Supports(cpuid.AVX512VNNI) && cpu.X86.HasAVX512VNNI
 
 func levelWords(dims int) int { return (dims + 7) / 8 * 2 }
 
@@ -127,7 +121,7 @@ func (p *Probes) Add(unit []float32) {
 		panic("asm.Probes.Add: the dimensions differ")
 	}
 	most := float32(127)
-	if active == AVX2 || active == AVX512 && !vnni {
+	if active == AVX2 || active == AVX512 && !byteDot {
 		most = 64 // VPMADDUBSW adds two products in 16 bits
 	}
 	start := len(p.words)
@@ -159,7 +153,7 @@ func (p *Probes) Prefilter(masks []uint64, tile []uint32) {
 	}
 	perCall := 12 * (1 + callElements/(TileRows*stride)) // whole blocks of 4 or 6 queries
 	for i := 0; i < len(masks); i += perCall {
-		prefilterKernel(masks[i:min(len(masks), i+perCall)], tile, p.words[i*stride:], levels, vnni)
+		prefilterKernel(masks[i:min(len(masks), i+perCall)], tile, p.words[i*stride:], levels, byteDot)
 	}
 }
 

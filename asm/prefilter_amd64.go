@@ -5,18 +5,18 @@
 package asm
 
 //go:noescape
-func prefilterAVX512(masks []uint64, tile, probes []uint32, levels int, vnni bool)
+func prefilterAVX512(masks []uint64, tile, probes []uint32, levels int, byteDot bool)
 
 //go:noescape
-func prefilterAVX2(masks []uint64, tile, probes []uint32, levels int, vnni bool)
+func prefilterAVX2(masks []uint64, tile, probes []uint32, levels int, byteDot bool)
 
-func prefilterKernel(masks []uint64, tile, probes []uint32, levels int, vnni bool) {
+func prefilterKernel(masks []uint64, tile, probes []uint32, levels int, byteDot bool) {
 	switch active {
 	case AVX512:
-		prefilterAVX512(masks, tile, probes, levels, vnni)
+		prefilterAVX512(masks, tile, probes, levels, byteDot)
 	case AVX2:
-		prefilterAVX2(masks, tile, probes, levels, vnni)
+		prefilterAVX2(masks, tile, probes, levels, byteDot)
 	default:
-		prefilterGo(masks, tile, probes, levels, vnni)
+		prefilterGo(masks, tile, probes, levels, byteDot)
 	}
 }

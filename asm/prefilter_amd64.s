@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func prefilterAVX2(masks []uint64, tile []uint32, probes []uint32, levels int, vnni bool)
+// func prefilterAVX2(masks []uint64, tile []uint32, probes []uint32, levels int, byteDot bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·prefilterAVX2(SB), NOSPLIT, $0-81
 	MOVQ         masks_base+0(FP), AX
@@ -628,10 +628,10 @@ by1_false_done:
 DATA wordOnes<>+0(SB)/4, $0x00010001
 GLOBL wordOnes<>(SB), RODATA|NOPTR, $4
 
-// func prefilterAVX512(masks []uint64, tile []uint32, probes []uint32, levels int, vnni bool)
+// func prefilterAVX512(masks []uint64, tile []uint32, probes []uint32, levels int, byteDot bool)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·prefilterAVX512(SB), NOSPLIT, $0-81
-	MOVB  vnni+80(FP), AL
+	MOVB  byteDot+80(FP), AL
 	TESTB AL, AL
 	JEQ   plain
 	MOVQ  masks_base+0(FP), AX

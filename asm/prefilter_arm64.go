@@ -5,13 +5,13 @@
 package asm
 
 //go:noescape
-func prefilterNEON(masks []uint64, tile, probes []uint32, levels int, vnni bool)
+func prefilterNEON(masks []uint64, tile, probes []uint32, levels int, byteDot bool)
 
-func prefilterKernel(masks []uint64, tile, probes []uint32, levels int, vnni bool) {
+func prefilterKernel(masks []uint64, tile, probes []uint32, levels int, byteDot bool) {
 	switch active {
 	case NEON:
-		prefilterNEON(masks, tile, probes, levels, vnni)
+		prefilterNEON(masks, tile, probes, levels, byteDot)
 	default:
-		prefilterGo(masks, tile, probes, levels, vnni)
+		prefilterGo(masks, tile, probes, levels, byteDot)
 	}
 }

@@ -1,8 +1,8 @@
 package asm
 
-// WithoutVNNI runs f as on a CPU that lacks VNNI.
-func WithoutVNNI(f func()) {
-	defer func(had bool) { vnni = had }(vnni)
-	vnni = false
+// WithoutByteDot runs f as on a CPU that has no dot product of bytes.
+func WithoutByteDot(f func()) {
+	defer func(had bool) { byteDot = had }(byteDot)
+	byteDot = false
 	f()
 }

@@ -4,6 +4,6 @@
 
 package asm
 
-func prefilterKernel(masks []uint64, tile, probes []uint32, levels int, vnni bool) {
-	prefilterGo(masks, tile, probes, levels, vnni)
+func prefilterKernel(masks []uint64, tile, probes []uint32, levels int, byteDot bool) {
+	prefilterGo(masks, tile, probes, levels, byteDot)
 }

@@ -73,7 +73,7 @@ func TestPrefilterKeepsWhatReachesTheFloorAndDropsWhatIsFar(t *testing.T) {
 		}
 	}
 	eachTrial(t, check)
-	asm.WithoutVNNI(func() { eachTrial(t, check) })
+	asm.WithoutByteDot(func() { eachTrial(t, check) })
 }
 
 // Saved files depend on these bits.

@@ -3,6 +3,9 @@
 #include "textflag.h"
 #include "neon_arm64.h"
 
+// Vd.2D += the sums of adjacent lanes of Vn.4S
+#define UADALP2D(n, d) NEON3(0x6ea06800, 0, n, d)
+
 // Four sums a step. V16 is their columns, and V17 the total.
 
 // func weighSumsNEON(weights []float32, columns, sums []uint32, factors []float32, firstColumn uint32) (n int, total uint64)
@@ -23,24 +26,24 @@ TEXT ·weighSumsNEON(SB), NOSPLIT, $0-120
 	START_COMPACTING
 
 step:
-	VLD1    (R2), [V0.S4]
-	STP.P   (ZR, ZR), 16(R2)
-	VLD1.P  16(R8), [V1.S4]
-	VUADDW  V0.S2, V17.D2, V17.D2
-	VUADDW2 V0.S4, V17.D2, V17.D2
-	VCMTST  V0.S4, V0.S4, V2.S4
+	VLD1   (R2), [V0.S4]
+	STP    (ZR, ZR), (R2)
+	ADD    $16, R2
+	VLD1.P 16(R8), [V1.S4]
+	UADALP2D(0, 17)
+	VCMTST V0.S4, V0.S4, V2.S4
 	SCVTF4S(0, 0)
 	FMUL4S(1, 0, 0)
 	COMPACT_ORDER
-	VTBL    V2.B16, [V0.B16], V0.B16
-	VTBL    V2.B16, [V16.B16], V1.B16
-	VST1    [V0.S4], (R0)
-	VST1    [V1.S4], (R1)
-	VADD    V18.S4, V16.S4, V16.S4
-	ADD     R5<<2, R0
-	ADD     R5<<2, R1
-	SUBS    $4, R3
-	BNE     step
+	VTBL   V2.B16, [V0.B16], V0.B16
+	VTBL   V2.B16, [V16.B16], V1.B16
+	FMOVQ  F0, (R0)
+	FMOVQ  F1, (R1)
+	VADD   V18.S4, V16.S4, V16.S4
+	ADD    R5<<2, R0
+	ADD    R5<<2, R1
+	SUBS   $4, R3
+	BNE    step
 
 	SUB  R7, R0
 	LSR  $2, R0

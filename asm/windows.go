@@ -124,7 +124,7 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 		}
 		var n int
 		if blocks {
-			n = sumWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after)
+			n = sumWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, (sumBlock+len(w.taps)-1)/len(w.taps))
 		} else {
 			n = countWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, t.fresh[:])
 		}
@@ -228,7 +228,8 @@ func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint3
 }
 
 // sumWindowsGo is countWindowsGo with no list, for one or more whole blocks of positions.
-func sumWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int {
+// The assembly prefetches the windows of share later positions with each tap.
+func sumWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after, share int) int {
 	var unused [freshSize]uint32
 	for i := range count {
 		if countWindowsGo(sums, stream, positions[i:], 1, taps, before, after, unused[:]) < 0 {

@@ -106,9 +106,9 @@ refuse:
 	MOVQ BX, ret+144(FP)
 	RET
 
-// func sumWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int) int
+// func sumWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, share int) int
 // Requires: CMOV, MMX+
-TEXT ·sumWindowsAVX2(SB), NOSPLIT, $64-128
+TEXT ·sumWindowsAVX2(SB), NOSPLIT, $72-136
 	MOVQ positions_base+48(FP), AX
 	MOVQ count+72(FP), CX
 	LEAQ (AX)(CX*4), CX
@@ -141,127 +141,142 @@ TEXT ·sumWindowsAVX2(SB), NOSPLIT, $64-128
 	MOVQ sums_base+0(FP), CX
 	MOVQ stream_base+24(FP), DX
 	XORQ BX, BX
+	MOVQ share+120(FP), SI
+	SHLQ $0x02, SI
+	MOVQ SI, 64(SP)
 
 position:
-	LEAQ 64(AX), SI
+	MOVQ AX, SI
+	LEAQ 64(AX), DI
 
 check:
-	CMPQ       AX, 8(SP)
-	JGE        prefetched
-	MOVL       192(AX), DI
-	MOVQ       32(SP), R8
-	PREFETCHT0 (R8)(DI*4)
-	MOVQ       40(SP), R8
-	PREFETCHT0 (R8)(DI*4)
-
-prefetched:
-	MOVL (AX), DI
-	CMPQ DI, 16(SP)
+	MOVL (AX), R8
+	CMPQ R8, 16(SP)
 	JLT  refuse
-	CMPQ DI, 24(SP)
+	CMPQ R8, 24(SP)
 	JGE  refuse
 	ADDQ $+4, AX
-	CMPQ AX, SI
+	CMPQ AX, DI
 	JLT  check
-	MOVQ 48(SP), SI
-	MOVQ 56(SP), DI
+	MOVQ 48(SP), DI
+	MOVQ 56(SP), R8
 
 tap:
-	MOVLQSX (SI), R8
-	LEAQ    (DX)(R8*4), R8
-	MOVL    4(SI), R9
-	MOVL    12(SI), R10
-	MOVL    8(SI), R11
-	LEAQ    (CX)(R11*4), R11
-	MOVL    -64(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -60(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -56(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -52(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -48(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -44(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -40(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -36(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -32(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -28(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -24(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -20(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -16(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -12(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -8(AX), R12
-	MOVL    (R8)(R12*4), R12
-	CMPL    R12, R10
-	CMOVLCC R10, R12
-	ADDL    R9, (R11)(R12*4)
-	MOVL    -4(AX), R12
-	MOVL    (R8)(R12*4), R8
-	CMPL    R8, R10
-	CMOVLCC R10, R8
-	ADDL    R9, (R11)(R8*4)
-	ADDQ    $+16, SI
-	CMPQ    SI, DI
+	MOVLQSX (DI), R9
+	MOVQ    64(SP), R10
+	ADDQ    SI, R10
+	CMPQ    SI, AX
+	JGE     add
+
+prefetch:
+	CMPQ       SI, 8(SP)
+	JGE        prefetched
+	MOVL       192(SI), R11
+	MOVQ       32(SP), R12
+	PREFETCHT0 (R12)(R11*4)
+	MOVQ       40(SP), R12
+	PREFETCHT0 (R12)(R11*4)
+
+prefetched:
+	ADDQ $+4, SI
+	CMPQ SI, R10
+	JLT  prefetch
+
+add:
+	LEAQ    (DX)(R9*4), R9
+	MOVL    4(DI), R10
+	MOVL    12(DI), R11
+	MOVL    8(DI), R12
+	LEAQ    (CX)(R12*4), R12
+	MOVL    -64(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -60(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -56(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -52(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -48(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -44(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -40(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -36(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -32(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -28(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -24(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -20(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -16(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -12(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -8(AX), R13
+	MOVL    (R9)(R13*4), R13
+	CMPL    R13, R11
+	CMOVLCC R11, R13
+	ADDL    R10, (R12)(R13*4)
+	MOVL    -4(AX), R13
+	MOVL    (R9)(R13*4), R9
+	CMPL    R9, R11
+	CMOVLCC R11, R9
+	ADDL    R10, (R12)(R9*4)
+	ADDQ    $+16, DI
+	CMPQ    DI, R8
 	JLT     tap
 	CMPQ    AX, (SP)
 	JLT     position
-	MOVQ    BX, ret+120(FP)
+	MOVQ    BX, ret+128(FP)
 	RET
 
 refuse:
 	MOVQ $-1, BX
-	MOVQ BX, ret+120(FP)
+	MOVQ BX, ret+128(FP)
 	RET

@@ -2,10 +2,10 @@
 
 #include "textflag.h"
 
-// Scalar loops. The window 48 positions ahead is prefetched.
+// Scalar loops. The window 48 positions ahead is prefetched, as gen/windows.go explains.
 //
 // R0 sums, R5 the stream, R6 past the last position allowed, R7 the next
-// position, R8 positions there are, R9 those left to count, R10 and R12 the
+// position, R8 the first with none to prefetch, R9 those left to count, R10 and R12 the
 // first tap and the end, R20 the first position allowed.
 
 #define START \
@@ -20,26 +20,29 @@
 	MOVD before+104(FP), R20       \
 	MOVD after+112(FP), R21        \
 	SUB  R21, R6                   \
+	ADD  R8<<2, R7, R8             \
+	SUB  $192, R8                  \
 	ADD  R12<<4, R10, R12          \
 	SUB  R20<<2, R5, R22           \
 	ADD  R21<<2, R5, R23
 
+#define PREFETCH(from) \
+	CMP   R8, from        \
+	BGE   prefetched      \
+	MOVWU 192(from), R13  \
+	ADD   R13<<2, R22, R1 \
+	PRFM  (R1), PLDL1KEEP \
+	ADD   R13<<2, R23, R1 \
+	PRFM  (R1), PLDL1KEEP \
+prefetched:
+
 // R13 gets the next position.
 #define TAKE \
-	CMP     $48, R8          \
-	BLE     prefetched       \
-	MOVWU   192(R7), R13     \
-	ADD     R13<<2, R22, R14 \
-	PRFM    (R14), PLDL1KEEP \
-	ADD     R13<<2, R23, R14 \
-	PRFM    (R14), PLDL1KEEP \
-prefetched:                  \
-	MOVWU.P 4(R7), R13       \
-	CMP     R20, R13         \
-	BLT     refuse           \
-	CMP     R6, R13          \
-	BGE     refuse           \
-	SUB     $1, R8           \
+	MOVWU.P 4(R7), R13 \
+	CMP     R20, R13   \
+	BLT     refuse     \
+	CMP     R6, R13    \
+	BGE     refuse     \
 	SUB     $1, R9
 
 // R15, R16, R17 and R19 get the offset, weight, base and limit of the tap at R14.
@@ -63,18 +66,19 @@ prefetched:                  \
 	MOVW  R2, (R17)(R1<<2)
 
 #define SUM4(offset) \
-	SUM(offset)    \
-	SUM(offset+4)  \
-	SUM(offset+8)  \
+	SUM(offset)   \
+	SUM(offset+4) \
+	SUM(offset+8) \
 	SUM(offset+12)
 
 // func countWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, fresh []uint32) int
 TEXT ·countWindowsNEON(SB), NOSPLIT, $0-152
 	START
 	MOVD fresh_base+120(FP), R2
-	MOVD R2, R4                 // the next place in fresh
+	MOVD R2, R4 // the next place in fresh
 
 position:
+	PREFETCH(R7)
 	TAKE
 	ADD  R13<<2, R5, R13
 	MOVD R10, R14
@@ -102,17 +106,30 @@ refuse:
 	MOVD R4, ret+144(FP)
 	RET
 
-// func sumWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int) int
-TEXT ·sumWindowsNEON(SB), NOSPLIT, $0-128
+// func sumWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after, share int) int
+TEXT ·sumWindowsNEON(SB), NOSPLIT, $0-136
 	START
+	MOVD share+120(FP), R4
 
 position:
 	TAKE
 	TST  $15, R9
 	BNE  position
 	MOVD R10, R14
+	SUB  $64, R7, R3 // the next position to prefetch from
 
 tap:
+	CMP R7, R3
+	BHS add
+	ADD R4<<2, R3, R2
+
+prefetch:
+	PREFETCH(R3)
+	ADD $4, R3
+	CMP R2, R3
+	BNE prefetch
+
+add:
 	NEXT_TAP
 	ADD  R15<<2, R5, R15
 	ADD  R17<<2, R0, R17
@@ -123,10 +140,10 @@ tap:
 	CMP  R12, R14
 	BNE  tap
 	CBNZ R9, position
-	MOVD ZR, ret+120(FP)
+	MOVD ZR, ret+128(FP)
 	RET
 
 refuse:
 	MOVD $-1, R4
-	MOVD R4, ret+120(FP)
+	MOVD R4, ret+128(FP)
 	RET

@@ -5,10 +5,16 @@ import "fmt"
 // The layout of an entry is in asm/accumulate.go.
 const columnShift, levelShift = 3, 24
 
-const entriesAhead = 1024 // bytes
+const (
+	entriesAhead = 1024 // bytes between an entry's prefetch and its use
+	// panelAhead is the entries between the prefetch of a panel's row and its use. A panel does not
+	// stay in an L2 of 512 KB, and on a Zen 3 this takes an entry from 2.1 to 1.2 ns; 16 and 64 gain
+	// less. AVX-512 goes without, as its cores have at least 1 MB.
+	panelAhead = 32
+)
 
 func init() {
-	const signature = "(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, vnni bool)"
+	const signature = "(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)"
 	define("accumulate", kernel{"accumulate", signature, allSets, func(e *emitter) { e.eitherVNNI(accumulate) }})
 }
 
@@ -19,11 +25,17 @@ func accumulate(e *emitter, vnni bool) {
 	dst, stride, panel, mask := e.base("dst"), e.stride("stride"), e.base("panel"), e.length("panel")
 	e.DECQ(mask)
 	e.SHLQ(shift(columnShift), mask)
-	entries, ends, rows := e.base("entries"), e.base("ends"), e.length("ends")
+	entries, rows := e.base("entries"), e.length("ends")
 	i, r := e.GP64(), e.counter()
 	e.Load(e.Param("start"), i.As32())
+	lastAhead := e.address(at(e.length("entries"), -panelAhead-3))
 	topBytes, ones := e.constant("topBytes", 0x0f0b0703), e.constant("wordOnes", 0x00010001)
 
+	panelRow := func(k int) memory { // of the kth entry from i
+		place := e.word(element(entries, i, 4).Offset(4 * k))
+		e.ANDL(mask.(general).As32(), place.As32())
+		return element(panel, place, 8)
+	}
 	interleave := func(a, b vector, bytes bool) (low, high vector) {
 		low, high = e.vector(), e.vector()
 		if bytes {
@@ -46,7 +58,7 @@ func accumulate(e *emitter, vnni bool) {
 	}
 
 	e.repeat(named("row"), r, rows, 1, func() {
-		end := e.word(element(ends, r, 4))
+		end := e.word(element(e.base("ends"), r, 4))
 		e.CMPQ(i, end)
 		e.JEQ(label(named("next_row")))
 		for offset := 0; offset < 4*panelDims; offset += cacheLine {
@@ -55,6 +67,14 @@ func accumulate(e *emitter, vnni bool) {
 		sums := e.zeros(panelDims / e.lanes) // four for each vector of a panel's row
 		e.repeat(named("group"), i, end, 4, func() {
 			e.PREFETCHT0(element(entries, i, 4).Offset(entriesAhead))
+			if !e.wide() {
+				e.CMPQ(i, lastAhead)
+				e.JGE(label("prefetched"))
+				for k := range 4 {
+					e.PREFETCHT0(panelRow(panelAhead + k))
+				}
+				e.Label("prefetched")
+			}
 			levels := e.vector()
 			if e.wide() {
 				e.VBROADCASTI32X4(element(entries, i, 4), levels)
@@ -64,9 +84,7 @@ func accumulate(e *emitter, vnni bool) {
 			e.VPSHUFB(topBytes, levels, levels)
 			var taken [4]memory
 			for k := range taken {
-				place := e.word(element(entries, i, 4).Offset(4 * k))
-				e.ANDL(mask.(general).As32(), place.As32())
-				taken[k] = element(panel, place, 8)
+				taken[k] = panelRow(k)
 			}
 			for part := range panelDims / e.size() {
 				row := func(k int) vector { return e.load(taken[k].Offset(part * e.size())) }

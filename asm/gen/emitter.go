@@ -66,18 +66,21 @@ func (e *emitter) broadcast(m memory) vector {
 // constant returns a vector of copies of bits, which a file holds under name.
 func (e *emitter) constant(name string, bits uint32) vector { return e.broadcast(e.table(name, bits)) }
 
-// factor returns a vector of copies of a float32 argument.
+// factor returns a vector of copies of a float32 argument. It does not use Load, whose
+// MOVSS is an SSE instruction: one of those amid AVX code takes a Zen 3 about 100 ns.
 func (e *emitter) factor(name string) vector {
-	v := e.vector()
-	e.VBROADCASTSS(e.Load(e.Param(name), e.XMM()), v)
-	return v
+	argument, err := e.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return e.broadcast(argument.Addr)
 }
 
-// eitherVNNI emits body twice for AVX-512, and runs the one that the argument vnni asks for.
+// eitherVNNI emits body twice for AVX-512, and runs the one that the argument byteDot asks for.
 // The body must return.
 func (e *emitter) eitherVNNI(body func(e *emitter, vnni bool)) {
 	if e.wide() {
-		vnni := e.Load(e.Param("vnni"), e.GP8())
+		vnni := e.Load(e.Param("byteDot"), e.GP8())
 		e.TESTB(vnni, vnni)
 		e.JEQ(label("plain"))
 		body(e, true)

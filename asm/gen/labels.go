@@ -2,7 +2,7 @@ package main
 
 const (
 	labelsSignature = "(row []float32, groups [][8]uint16, count, perLabel int, ids []uint32, weights []float32) bool"
-	labelsAhead     = 16 // ids between a label's prefetch and its use
+	labelsAhead     = 48 // ids between a label's prefetch and its use: 16 are too few to hide a miss on a Zen 3
 	groupBytes      = 16
 )
 

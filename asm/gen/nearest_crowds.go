@@ -1,7 +1,7 @@
 package main
 
 func init() {
-	define("nearest_crowds", kernel{"crowds", "(dst []uint64, sets [][]uint64, from, least int)", []set{avx2}, crowds})
+	define("nearest_crowds", kernel{"crowds", "(dst []uint64, sets [][]uint64, from, least int)", []set{avx2, neon}, crowds})
 }
 
 // The counts of 256 positions stay in registers while the sets go by.

@@ -3,7 +3,7 @@ package main
 import "fmt"
 
 func init() {
-	define("prefilter", kernel{"prefilter", "(masks []uint64, tile, probes []uint32, levels int, vnni bool)", allSets, prefilter})
+	define("prefilter", kernel{"prefilter", "(masks []uint64, tile, probes []uint32, levels int, byteDot bool)", allSets, prefilter})
 }
 
 // The layout of tiles and probes is in asm/prefilter.go.

@@ -12,7 +12,7 @@ func init() {
 	const shared = "(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int"
 	define("windows",
 		kernel{"countWindows", shared + ", fresh []uint32) int", []set{avx2, neon}, countWindows},
-		kernel{"sumWindows", shared + ") int", []set{avx2, neon}, sumWindows})
+		kernel{"sumWindows", shared + ", share int) int", []set{avx2, neon}, sumWindows})
 }
 
 // A walk goes through positions. It keeps its bounds on the stack, for want of registers.
@@ -41,15 +41,19 @@ func newWalk(e *emitter) walk {
 	return w
 }
 
-// take returns the next position, if its window is inside the stream, and prefetches a later one's.
-func (w walk) take() general {
-	w.CMPQ(w.next, w.lastAhead)
+// prefetch asks for the window of the position that is windowsAhead after the one at from, if there is one.
+func (w walk) prefetch(from register) {
+	w.CMPQ(from, w.lastAhead)
 	w.JGE(label("prefetched"))
-	later := w.word(at(w.next, 4*windowsAhead))
+	later := w.word(at(from, 4*windowsAhead))
 	for _, edge := range []memory{w.low, w.high} {
 		w.PREFETCHT0(element(w.reload(edge), later, 4))
 	}
 	w.Label("prefetched")
+}
+
+// take returns the next position, if its window is inside the stream.
+func (w walk) take() general {
 	position := w.word(at(w.next, 0))
 	w.CMPQ(position, w.lowest)
 	w.JLT(label("refuse"))
@@ -94,6 +98,7 @@ func countWindows(e *emitter) {
 	w := newWalk(e)
 	sums, fresh, n, zero := e.base("sums"), e.base("fresh"), e.counter(), e.counter()
 	e.Label("position")
+	w.prefetch(w.next)
 	position := w.take()
 	centre := e.address(element(e.base("stream"), position, 4))
 	w.eachTap("tap", func(tap, offset general) {
@@ -123,15 +128,27 @@ func countWindows(e *emitter) {
 	})
 }
 
+// The prefetches for a later block are shared out among the taps. In one burst they would outnumber
+// the misses that a core can track: a Zen 3 then stalls, and drops the last of them.
 func sumWindows(e *emitter) {
-	w, sums, stream, zero := newWalk(e), e.base("sums"), e.base("stream"), e.counter()
+	w := newWalk(e)
+	sums, stream := e.base("sums"), e.base("stream")
+	zero := e.counter()
+	share := e.local(e.stride("share"))
 	e.Label("position")
+	fetched := e.clone(w.next)
 	blockEnd := e.address(at(w.next, 4*sumBlock))
 	e.Label("check")
 	w.take()
 	e.CMPQ(w.next, blockEnd)
 	e.JLT(label("check"))
 	w.eachTap("tap", func(tap, offset general) {
+		end := w.reload(share)
+		e.ADDQ(fetched, end)
+		e.CMPQ(fetched, w.next)
+		e.JGE(label("add"))
+		e.repeat("prefetch", fetched, end, 4, func() { w.prefetch(fetched) })
+		e.Label("add")
 		values, weight, limit := e.address(element(stream, offset, 4)), e.word(at(tap, 4)), e.word(at(tap, 12))
 		base := e.address(element(sums, e.word(at(tap, 8)), 4))
 		for k := -sumBlock; k < 0; k++ {
