@@ -40,6 +40,7 @@ var benchFlags = map[string]string{
 	"./bench/gocomments": "",
 	"./bench/load":       "-lexspace lexspace -clients 2 -time 1s",
 	"./bench/serial":     "",
+	"./bench/split":      "",
 	"./bench/survey":     "-lexspace lexspace -time 1ms -shapes tiny -rows ^(index|similar)$",
 	"./bench/table2":     "",
 	"./bench/table26":    "-seeds 2",
