@@ -4,7 +4,7 @@ package asm
 
 import "math"
 
-const logBlock = 16
+const logBlock = 16 // the float32s of the widest vector
 
 // logTerms are log 2, and then a least-squares fit to log(1+m)/m that is exact at 0 and 1, from m³ down.
 var logTerms = [5]float32{math.Ln2, -0.060570224, 0.22953904, -0.47366922, 0.99784758}
@@ -21,7 +21,8 @@ func Log(values []float32, a, b float32) {
 }
 
 func logGo(values []float32, a, b float32, terms *[5]float32) {
-	const one, mantissa = 127 << 23, 1<<23 - 1
+	const one = 127 << 23 // the bits of float32(1)
+	const mantissa = 1<<23 - 1
 	for i, x := range values {
 		above := max(int32(math.Float32bits(float32(a*x)+b)), one) - one
 		m := math.Float32frombits(uint32(above&mantissa|one)) - 1

@@ -1,6 +1,6 @@
 package asm
 
-const mixBlock = 16
+const mixBlock = 16 // the float32s of the widest vector
 
 // Mix sets dst to a*dst + b*src. The two have one length, and may be the same
 // slice. Every kernel set and architecture gives the same bits.

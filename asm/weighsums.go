@@ -3,7 +3,7 @@
 
 package asm
 
-const weighBlock = 16
+const weighBlock = 16 // the float32s of the widest vector
 
 // Scanned reports whether all the row's sums can be taken by [Tally.Weigh].
 func (t *Tally) Scanned() bool { return t.long && t.carried == nil }

@@ -64,7 +64,8 @@ func (ix View) join(lo, hi uint64) string {
 func (ix View) Origin(position uint64) Origin {
 	s := ix.segments[ix.SegmentAt(position)]
 	local := position - s.Start
-	mark, ended := countBelow(s.marks, local+1)-1, s.endsBefore(uint32(local))
+	mark := countBelow(s.marks, local+1) - 1
+	ended := s.endsBefore(uint32(local))
 	o := Origin{
 		Source:   ix.manifest.names.Word(uint32(s.firstSource) + s.sources.At(mark)),
 		Line:     s.lines.At(mark) + uint64(ended-s.endsBefore(s.marks.At(mark))),

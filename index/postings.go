@@ -53,7 +53,7 @@ func (p Postings) Batches(buffer []uint32) iter.Seq[[]uint32] {
 
 // writePostings stores the postings of every word of a segment.
 func writePostings(ctx context.Context, threads int, w *store.Writer, inverted invert.Lists, words int) error {
-	const batchPositions = 1 << 18
+	const batchPositions = 1 << 18 // a megabyte of positions, so that a task outweighs its hand-over
 	batches := []int{0}
 	for id := 1; id <= words; id++ {
 		if id == words || len(inverted.Between(batches[len(batches)-1], id)) >= batchPositions {

@@ -162,7 +162,8 @@ func (f *folder) saveCheckpoint(c checkpoint, g *gatherer, sources []text.Source
 	if r.hash == nil || r.Done() || g.Tokens == 0 {
 		return nil
 	}
-	c.Blocks, c.Hash = r.blocks, r.hash.Sum128().Bytes()
+	c.Blocks = r.blocks
+	c.Hash = r.hash.Sum128().Bytes()
 	c.Tokens, c.Documents = g.Tokens, g.Documents
 	c.Sources = len(r.Digests) + 1
 	c.Names = hashNames(sources[:c.Sources])

@@ -29,7 +29,8 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 	}
 	var arena offheap.Arena
 	defer arena.Recycle(opts)
-	tokens, ends := offheap.Reuse[uint32](&arena, b.tokens), offheap.Alloc[uint32](&arena, endStarts[len(b.blocks)])
+	tokens := offheap.Reuse[uint32](&arena, b.tokens)
+	ends := offheap.Alloc[uint32](&arena, endStarts[len(b.blocks)])
 	var words *vocab.Table
 	err := parallel.For(ctx, threads, 1+len(b.blocks), func(_, task int) error {
 		if task == 0 {

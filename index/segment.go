@@ -43,8 +43,10 @@ func openSegment(path string) (*Segment, error) {
 		s.Tokens, s.Ends = store.Get[uint32](f, "tokens"), store.Get[uint32](f, "ends")
 		s.marks, s.sources = store.Get[uint32](f, "marks"), store.Get[uint32](f, "marks.sources")
 		s.lines = store.Get[uint64](f, "marks.lines")
-		s.names, s.nameEnds = store.Get[byte](f, "marks.names"), store.Get[uint64](f, "marks.names.ends")
-		s.postings, s.postingEnds = store.Get[byte](f, "postings"), store.Get[uint64](f, "postings.ends")
+		s.names = store.Get[byte](f, "marks.names")
+		s.nameEnds = store.Get[uint64](f, "marks.names.ends")
+		s.postings = store.Get[byte](f, "postings")
+		s.postingEnds = store.Get[uint64](f, "postings.ends")
 		return nil
 	})
 	if err != nil {

@@ -9,7 +9,8 @@ func init() {
 }
 
 func addRows(e *emitter) {
-	j, n := e.counter(), e.length("ids")
+	j := e.counter()
+	n := e.length("ids")
 	for _, count := range []int{4, 1} {
 		name := fmt.Sprint("rows", count)
 		e.blocks(name, j, n, count, func() { addRowGroup(e, name, count, j) })
@@ -35,7 +36,8 @@ func addRowGroup(e *emitter, name string, count int, j register) {
 		weights = append(weights, e.broadcast(element(e.base("weights"), j, 4).Offset(4*r)))
 	}
 
-	dst, i := e.base("dst"), e.counter()
+	dst := e.base("dst")
+	i := e.counter()
 	prefetch := func(i register, offset int) {
 		for _, row := range later {
 			e.PREFETCHT0(element(row, i, 4).Offset(offset))

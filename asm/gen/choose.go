@@ -7,8 +7,13 @@ func init() {
 // A value is in a range if, less the range's start, it is below the range's
 // size. AVX2 compares only with signs, so there both sides have theirs flipped.
 func choose(e *emitter) {
-	entries, columns, weights, length := e.base("entries"), e.base("columns"), e.base("weights"), e.length("weights")
-	i, n, orders := e.counter(), e.counter(), compactOrders(e)
+	entries := e.base("entries")
+	columns := e.base("columns")
+	weights := e.base("weights")
+	length := e.length("weights")
+	i := e.counter()
+	n := e.counter()
+	orders := compactOrders(e)
 	var rule [5]vector
 	for k := range rule {
 		rule[k] = e.broadcast(at(e.param("rule"), 4*k))
@@ -18,7 +23,9 @@ func choose(e *emitter) {
 	}
 	e.repeat("block", i, length, e.lanes, func() {
 		column, weight := e.load(element(columns, i, 4)), e.load(element(weights, i, 4))
-		a, b, mask := e.vector(), e.vector(), e.GP64()
+		a := e.vector()
+		b := e.vector()
+		mask := e.GP64()
 		e.VPSUBD(rule[0], column, a)
 		e.VPSUBD(rule[2], weight, b)
 		e.VMULPS(rule[4], weight, weight)

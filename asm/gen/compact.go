@@ -14,8 +14,13 @@ func compactOrders(e *emitter) general {
 // microcoded on Zen 4. AVX2 permutes by a row of the table compactOrder.
 func compact(e *emitter) {
 	const notEqual = operand.U8(4) // true for NaN
-	indexes, values, row, length := e.base("indexes"), e.base("values"), e.base("row"), e.length("row")
-	zero, i, n := e.zeros(1)[0], e.counter(), e.counter()
+	indexes := e.base("indexes")
+	values := e.base("values")
+	row := e.base("row")
+	length := e.length("row")
+	zero := e.zeros(1)[0]
+	i := e.counter()
+	n := e.counter()
 
 	// step writes the non-zeros of v at n, and returns their bit mask.
 	var step func(v vector) general
@@ -23,7 +28,9 @@ func compact(e *emitter) {
 		positions := e.load(e.table("positions", 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 		sixteen := e.broadcast(e.table("sixteen", 16))
 		step = func(v vector) general {
-			nonZero, mask, kept := e.K(), e.GP64(), e.vector()
+			nonZero := e.K()
+			mask := e.GP64()
+			kept := e.vector()
 			e.VCMPPS(notEqual, zero, v, nonZero)
 			e.VCOMPRESSPS(v, nonZero, v)
 			e.VMOVUPS(v, element(values, n, 4))
@@ -39,7 +46,10 @@ func compact(e *emitter) {
 		orders := compactOrders(e)
 		first, eight := e.zeros(1)[0].AsX(), e.broadcast(e.table("eight", 0x00080008)).AsX()
 		step = func(v vector) general {
-			nonZero, mask, order, kept := e.vector(), e.GP64(), e.vector(), e.XMM()
+			nonZero := e.vector()
+			mask := e.GP64()
+			order := e.vector()
+			kept := e.XMM()
 			e.VCMPPS(notEqual, zero, v, nonZero)
 			e.VMOVMSKPS(nonZero, mask.As32())
 			e.VPMOVZXBD(element(orders, mask, 8), order)

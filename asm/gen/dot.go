@@ -6,14 +6,17 @@ func init() {
 
 // The order of additions is fixed: see asm/dot.go.
 func dot(e *emitter) {
-	a, b, n := e.base("a"), e.base("b"), e.length("a")
+	a := e.base("a")
+	b := e.base("b")
+	n := e.length("a")
 	product := func(v vector, i register, offset int) vector {
 		e.VMOVUPS(element(a, i, 4).Offset(offset), v)
 		e.VMULPS(element(b, i, 4).Offset(offset), v, v)
 		return v
 	}
 
-	sums, i := e.zeros(32/e.lanes), e.counter()
+	sums := e.zeros(32 / e.lanes)
+	i := e.counter()
 	e.blocks("by32", i, n, 32, func() {
 		for v, sum := range sums {
 			e.VADDPS(product(e.vector(), i, v*e.size()), sum, sum)
@@ -39,7 +42,8 @@ func dot(e *emitter) {
 	e.VANDPS(element(masks, n, 4), last, last)
 	e.VADDPS(last, sum, sum)
 
-	low, high := sums[0].AsX(), e.XMM()
+	low := sums[0].AsX()
+	high := e.XMM()
 	e.VEXTRACTF128(shift(1), sum, high)
 	e.VADDPS(high, low, low)
 	e.VMOVHLPS(low, low, high)

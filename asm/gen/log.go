@@ -6,7 +6,11 @@ func init() {
 
 // logarithm follows logGo in asm/log.go, lane by lane.
 func logarithm(e *emitter) {
-	values, n, i, a, b := e.base("values"), e.length("values"), e.counter(), e.factor("a"), e.factor("b")
+	values := e.base("values")
+	n := e.length("values")
+	i := e.counter()
+	a := e.factor("a")
+	b := e.factor("b")
 	one, mantissa := e.constant("one", 127<<23), e.constant("mantissa", 1<<23-1)
 	var terms [5]vector
 	for k := range terms {

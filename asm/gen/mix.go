@@ -5,7 +5,10 @@ func init() {
 }
 
 func mix(e *emitter) {
-	dst, src, n, i := e.base("dst"), e.base("src"), e.length("dst"), e.counter()
+	dst := e.base("dst")
+	src := e.base("src")
+	n := e.length("dst")
+	i := e.counter()
 	a, b := e.factor("a"), e.factor("b")
 	e.repeat("block", i, n, e.lanes, func() {
 		x, y := e.vector(), e.vector()

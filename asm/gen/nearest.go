@@ -16,14 +16,18 @@ func nearest(e *emitter) {
 		half  = 256 * span // bytes of the table for one mask
 	)
 	heads, states, tokens := e.base("heads"), e.base("states"), e.base("tokens")
-	starts, n, words, wordCount := e.base("starts"), e.length("starts"), e.base("words"), e.length("words")
+	starts := e.base("starts")
+	n := e.length("starts")
+	words := e.base("words")
+	wordCount := e.length("words")
 	step := e.stride("step")
 	beside := e.address(element(tokens, step, span))
 	rows := e.address(operand.NewDataAddr(operand.Symbol{Name: "·nearestRows"}, 2*half))
 	e.SARQ(shift(63), step)
 	e.ANDQ(imm(-2*half), step)
 	e.ADDQ(step, rows)
-	zero, i := e.zeros(1)[0], e.counter()
+	zero := e.zeros(1)[0]
+	i := e.counter()
 
 	e.repeat("span", i, n, 1, func() {
 		coming := e.word(element(starts, e.ahead(i, n, ahead), 4))
@@ -36,7 +40,9 @@ func nearest(e *emitter) {
 		own, others := e.load(element(tokens, start, 4)), e.load(element(beside, start, 4))
 		e.VMOVDQU(own, at(heads, 0))
 		closeness := func(word vector) register {
-			hit, mask, row := e.vector(), e.GP64(), e.XMM()
+			hit := e.vector()
+			mask := e.GP64()
+			row := e.XMM()
 			e.VPCMPEQD(word, others, hit)
 			e.VMOVMSKPS(hit, mask.As32())
 			e.VMOVQ(element(rows, mask, 8).Offset(half), row)
@@ -46,9 +52,14 @@ func nearest(e *emitter) {
 			return row
 		}
 
-		stop, state, k := closeness(zero), e.zeros(1)[0], e.counter()
+		stop := closeness(zero)
+		state := e.zeros(1)[0]
+		k := e.counter()
 		e.repeat("word", k, wordCount, 1, func() {
-			row, nearer, digit, eight := closeness(e.broadcast(element(words, k, 4))), e.XMM(), e.vector(), e.vector()
+			row := closeness(e.broadcast(element(words, k, 4)))
+			nearer := e.XMM()
+			digit := e.vector()
+			eight := e.vector()
 			e.VPCMPGTB(stop, row, nearer)
 			e.VPAND(nearer, row, row)
 			e.VPMOVZXBD(row, digit)

@@ -8,12 +8,17 @@ func init() {
 
 // Packing works within 128-bit lanes, which is what gives a panel's row its order.
 func packRow(e *emitter) {
-	row, values, steps, perSteps := e.param("row"), e.param("values"), e.param("steps"), e.param("perSteps")
+	row := e.param("row")
+	values := e.param("values")
+	steps := e.param("steps")
+	perSteps := e.param("perSteps")
 	for part := 0; part < panelDims; part += e.size() {
 		var levels [4]vector
 		for k := range levels {
 			offset := part + k*cacheLine
-			value, level, taken := e.load(at(values, offset)), e.vector(), e.vector()
+			value := e.load(at(values, offset))
+			level := e.vector()
+			taken := e.vector()
 			e.VMULPS(at(perSteps, offset), value, level)
 			e.VCVTPS2DQ(level, level)
 			e.VCVTDQ2PS(level, taken)

@@ -6,10 +6,16 @@ func init() {
 
 // A vector of peaks stays in its register while it goes down its columns.
 func raisePeaks(e *emitter) {
-	peaks, width, values, length := e.base("peaks"), e.length("peaks"), e.base("values"), e.length("values")
-	magnitude, column := e.constant("magnitude", 1<<31-1), e.counter()
+	peaks := e.base("peaks")
+	width := e.length("peaks")
+	values := e.base("values")
+	length := e.length("values")
+	magnitude := e.constant("magnitude", 1<<31-1)
+	column := e.counter()
 	e.repeat("column", column, width, e.lanes, func() {
-		peak, i, x := e.load(element(peaks, column, 4)), e.clone(column), e.vector()
+		peak := e.load(element(peaks, column, 4))
+		i := e.clone(column)
+		x := e.vector()
 		e.Label("row")
 		e.VANDPS(element(values, i, 4), magnitude, x)
 		e.VPMAXSD(x, peak, peak)

@@ -6,7 +6,9 @@ func init() {
 
 func prefetch(e *emitter) {
 	base, size := e.param("base"), e.param("size")
-	indexes, n, i := e.base("indexes"), e.length("indexes"), e.counter()
+	indexes := e.base("indexes")
+	n := e.length("indexes")
+	i := e.counter()
 	e.repeat("index", i, n, 1, func() {
 		index := e.word(element(indexes, i, 4))
 		e.IMULQ(size, index)

@@ -7,7 +7,10 @@ func init() {
 // The six white space bytes differ in their low four bits, so a byte is white
 // space if it equals the table entry that those bits choose.
 func scanText(e *emitter) {
-	spaces, newlines, text, n := e.base("spaces"), e.base("newlines"), e.base("text"), e.length("text")
+	spaces := e.base("spaces")
+	newlines := e.base("newlines")
+	text := e.base("text")
+	n := e.length("text")
 	table := e.table("whiteSpace", 0x00000020, 0, 0x0b0a0900, 0x00000d0c)
 	lookup := e.vector()
 	equal := func(a, b vector, dst memory) {
@@ -17,7 +20,8 @@ func scanText(e *emitter) {
 			e.KMOVQ(mask, dst)
 			return
 		}
-		bytes, mask := e.vector(), e.GP32()
+		bytes := e.vector()
+		mask := e.GP32()
 		e.VPCMPEQB(a, b, bytes)
 		e.VPMOVMSKB(bytes, mask)
 		e.MOVL(mask, dst)
@@ -33,7 +37,8 @@ func scanText(e *emitter) {
 	i := e.counter() // bytes of output
 	e.repeat("block", i, n, 8, func() {
 		for offset := 0; offset < 64; offset += e.size() {
-			bytes, chosen := e.load(element(text, i, 8).Offset(offset)), e.vector()
+			bytes := e.load(element(text, i, 8).Offset(offset))
+			chosen := e.vector()
 			e.VPSHUFB(bytes, lookup, chosen)
 			equal(bytes, chosen, element(spaces, i, 1).Offset(offset/8))
 			equal(bytes, newline, element(newlines, i, 1).Offset(offset/8))

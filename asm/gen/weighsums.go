@@ -8,9 +8,17 @@ func init() {
 // The total is kept in 64-bit lanes: one vector adds pairs of sums as they lie, and
 // another the odd sums alone, which at the end corrects their place value in the first.
 func weighSums(e *emitter) {
-	weights, columns, sums, factors := e.base("weights"), e.base("columns"), e.base("sums"), e.base("factors")
-	length, i, n, orders := e.length("sums"), e.counter(), e.counter(), compactOrders(e)
-	first, column, zeros := e.XMM(), e.vector(), e.zeros(3)
+	weights := e.base("weights")
+	columns := e.base("columns")
+	sums := e.base("sums")
+	factors := e.base("factors")
+	length := e.length("sums")
+	i := e.counter()
+	n := e.counter()
+	orders := compactOrders(e)
+	first := e.XMM()
+	column := e.vector()
+	zeros := e.zeros(3)
 	e.VMOVD(e.Load(e.Param("firstColumn"), e.GP32()), first)
 	e.VPBROADCASTD(first, column)
 	e.VPADDD(e.table("lanes", 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), column, column)
@@ -18,7 +26,10 @@ func weighSums(e *emitter) {
 	zero, pairs, odd := zeros[0], zeros[1], zeros[2]
 
 	e.repeat("block", i, length, e.lanes, func() {
-		sum, weight, kept, mask := e.load(element(sums, i, 4)), e.vector(), e.vector(), e.GP64()
+		sum := e.load(element(sums, i, 4))
+		weight := e.vector()
+		kept := e.vector()
+		mask := e.GP64()
 		e.VMOVUPS(zero, element(sums, i, 4))
 		e.VPADDQ(sum, pairs, pairs)
 		e.VPSRLQ(shift(32), sum, weight)
@@ -49,7 +60,8 @@ func weighSums(e *emitter) {
 	e.VPADDQ(odd, pairs, pairs)
 	e.VPSLLQ(shift(32), odd, odd)
 	e.VPSUBQ(odd, pairs, pairs)
-	lanes, total := e.AllocLocal(e.size()), e.counter()
+	lanes := e.AllocLocal(e.size())
+	total := e.counter()
 	e.VMOVUPS(pairs, lanes)
 	for offset := 0; offset < e.size(); offset += 8 {
 		e.ADDQ(lanes.Offset(offset), total)

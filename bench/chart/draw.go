@@ -123,7 +123,8 @@ func threeFigures(x float64) string {
 
 // place finds room for a label of two lines, and says how to align its text. If there is none, it goes below.
 func place(at image.Point, w int, taken []image.Rectangle) (box image.Rectangle, anchor string, x int) {
-	const h, gap = 30, 9
+	const h = 30  // pixels, for two lines
+	const gap = 9 // clears the dot
 	for _, try := range []image.Point{{gap, -h / 2}, {-gap - w, -h / 2}, {-w / 2, -gap - h}, {-w / 2, gap},
 		{gap, -h}, {-gap - w, -h}, {gap, 0}, {-gap - w, 0}, {-w / 2, -h - h/2}, {-w / 2, h / 2}} {
 		box = image.Rect(0, 0, w, h).Add(at.Add(try))

@@ -132,7 +132,8 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 		return b, err
 	}
 	if source.Index != nil {
-		b.Index, b.IndexID = paths[0], source.Index.ID()
+		b.Index = paths[0]
+		b.IndexID = source.Index.ID()
 		return b, nil
 	}
 	err = o.shard(cmd, &b, paths, source.Input)

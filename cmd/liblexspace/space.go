@@ -45,7 +45,8 @@ func lexspace_go_vectors(handle C.lexspace_handle, words *C.char, count C.size_t
 		if err := cmp.Or(need(words, "words"), checkCount(count, 0, "count")); err != nil {
 			return err
 		}
-		list, n := C.GoString(words), int(count)
+		list := C.GoString(words)
+		n := int(count)
 		if lines := strings.Count(list, "\n"); lines != n || list != "" && !strings.HasSuffix(list, "\n") {
 			return refuse(C.LEXSPACE_BAD_REQUEST, "%d words must each be followed by one newline, but the list has %d or goes on after the last", n, lines)
 		}

@@ -137,7 +137,8 @@ func (o *observer) visit(c *contexts, uses []use, document []uint32) {
 	}
 	for _, at := range slices.Backward(o.places[:n]) {
 		row := document[at]
-		o.next[at], o.first[row] = o.first[row], int32(at+1)
+		o.next[at] = o.first[row]
+		o.first[row] = int32(at + 1)
 	}
 	rows := o.places[:0]
 	for _, at := range o.places[:n] {

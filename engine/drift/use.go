@@ -40,7 +40,8 @@ type use struct {
 
 // newUses keeps the vectors in an arena, whose huge pages suit their random visits.
 func newUses(arena *offheap.Arena, n int) []use {
-	uses, vectors := make([]use, n), offheap.Alloc[float32](arena, 2*n*dims)
+	uses := make([]use, n)
+	vectors := offheap.Alloc[float32](arena, 2*n*dims)
 	for i := range uses {
 		uses[i].recent, uses[i].last = vectors[2*i*dims:][:dims], vectors[(2*i+1)*dims:][:dims]
 	}
@@ -117,7 +118,8 @@ func difference(a, b *use) float64 {
 		return 0
 	}
 	n, m := float64(a.documents), float64(b.documents)
-	within, across := math.Sqrt(a.agreement()*b.agreement()), a.dot(b)/(n*m)
+	within := math.Sqrt(a.agreement() * b.agreement())
+	across := a.dot(b) / (n * m)
 	spread := math.Sqrt((a.scatter() + b.scatter() + priorPairs*priorSpread*priorSpread) / (n + m - 4 + priorPairs))
 	chance := margin * spread * (1/n + 1/m) / math.Sqrt2
 	return (within - across - chance) / within
@@ -131,7 +133,10 @@ func dropCommonShift(uses [2][]use) {
 	for row := range uses[0] {
 		a, b := &uses[0][row], &uses[1][row]
 		if n, m := float64(a.documents), float64(b.documents); min(n, m) > 0 {
-			x, y, p, q := a.sum(), b.sum(), min(n, m)/n, min(n, m)/m
+			x := a.sum()
+			y := b.sum()
+			p := min(n, m) / n
+			q := min(n, m) / m
 			for i := range shift {
 				shift[i] += float64(x[i]*p) - float64(y[i]*q)
 			}

@@ -245,7 +245,7 @@ func (s *flankScanner) visit(segment int, places anchors, words []uint32, offset
 
 // visitCut scores the positions within two reaches of a cut, which hold every run that visit skips.
 func (s *flankScanner) visitCut(cut uint64) {
-	const margin = 3 * scanReach
+	const margin = 3 * scanReach  // the two reaches that are scored, and the one that those positions read
 	var tokens [2 * margin]uint32 // boundaries, where the index has nothing
 	before := min(cut, margin)
 	s.ix.AppendTokens(tokens[:margin-before], cut-before, cut+margin)

@@ -214,7 +214,7 @@ func (x *mix) scan(floor *float32, visit func(id uint32, score float32)) {
 // count returns how many listed tokens reach a floor. The commonest reach it by
 // the unigram alone, so they need no visit.
 func (x *mix) count(floor float32, listed listing) int {
-	const first = index.Boundary + 1
+	const first = index.Boundary + 1 // the id of the commonest token
 	end := uint32(first + sort.Search(len(x.unigram.values)-first, func(i int) bool { return x.score(uint32(first+i), 0, 0, 0) < floor }))
 	n := listed.below(end)
 	x.scanSeen(&floor, func(id uint32, _ float32) {

@@ -139,7 +139,8 @@ func Load(path string) (*Model, error) {
 			for _, in := range w.Examples {
 				f.Require(!slices.Contains(w.labels(in), -1), "an example has a sense that its word lacks")
 			}
-			if n := len(w.Senses) * len(w.Examples); m.info.Classifier == Ridge {
+			if m.info.Classifier == Ridge {
+				n := len(w.Senses) * len(w.Examples)
 				f.Require(n <= len(weights), "a word has too few weights")
 				w.weights, weights = weights[:n], weights[n:]
 			}

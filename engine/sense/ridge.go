@@ -143,7 +143,8 @@ func (b *basis) fitLandmarks(ctx context.Context, dst *mat.Dense, w *wordModel, 
 			whiten[i*stride+j] = float32(inverse.At(i, j))
 		}
 	}
-	zz, zy := mat.NewSymDense(n, nil), mat.NewDense(n, len(w.Senses), nil)
+	zz := mat.NewSymDense(n, nil)
+	zy := mat.NewDense(n, len(w.Senses), nil)
 	z, sums := make([]float32, passRows*stride), make([]float32, n*stride)
 	for part := range slices.Chunk(all, passRows) {
 		clear(z)

@@ -71,7 +71,8 @@ func groupByWord(instances []Instance) (map[string][]uint32, error) {
 			return nil, in.problem(ErrNoTarget)
 		}
 		if in.Word == "" {
-			key, head := stem(in.Head), strings.ToLower(in.Head)
+			key := stem(in.Head)
+			head := strings.ToLower(in.Head)
 			if name, ok := names[key]; !ok || cmp.Or(cmp.Compare(len(head), len(name)), cmp.Compare(head, name)) < 0 {
 				names[key] = head
 			}

@@ -59,7 +59,9 @@ func headerOfSum(spaces []*Space) (header, error) {
 	h := spaces[0].header
 	h.CorpusWords, h.Vectors = 0, 0
 	for _, s := range spaces {
-		path, settings, like := s.file.Path(), s.header.Settings, s.header.Like
+		path := s.file.Path()
+		settings := s.header.Settings
+		like := s.header.Like
 		if settings == nil {
 			return h, fmt.Errorf("%s cannot be added to other spaces: its vectors were imported", path)
 		} else if err := settings.additive(); err != nil {

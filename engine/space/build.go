@@ -102,7 +102,9 @@ func (b build) write(ctx context.Context, w *writer, in train.Input) error {
 	write := func(vectors spacefile.Source, model *train.Model) error {
 		words, counts := in.Words[in.First:in.End], in.Counts[in.First:in.End]
 		if b.kind == BasisKind {
-			words, counts, vectors = nil, nil, spacefile.Source{}
+			words = nil
+			counts = nil
+			vectors = spacefile.Source{}
 		}
 		if err := w.writeRows(ctx, words, counts, vectors); err != nil || b.kind == PartKind {
 			return err

@@ -115,7 +115,8 @@ func unusualClasses(stream *index.Stream, m *forms.Map) *vocab.Table {
 			keepCommonest(ofForm, form, usage{form, class, totals[tagged]})
 		}
 	}
-	unusual, classes := map[string]uint64{}, forms.Classes()
+	unusual := map[string]uint64{}
+	classes := forms.Classes()
 	for word, u := range ofWord {
 		if u.class != ofForm[u.form].class {
 			unusual[word] = uint64(slices.Index(classes, u.class))

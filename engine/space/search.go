@@ -235,7 +235,8 @@ func (c *scanner) scanTile(first int, allowed uint64) {
 }
 
 func (c *scanner) scanRow(id int) {
-	r, norm := c.rows.At(id), c.norm(id)
+	r := c.rows.At(id)
+	norm := c.norm(id)
 	if len(c.targets) <= fewQueries {
 		for i := range c.targets {
 			c.try(i, id, r, norm)

@@ -133,7 +133,7 @@ func isAmong(name, names string) bool {
 }
 
 func listFields(fields []Field) string {
-	const most = 50
+	const most = 50 // so that a wide table does not fill the screen
 	var names []string
 	for _, f := range fields[:min(len(fields), most)] {
 		names = append(names, fmt.Sprintf("%.40q", f.Name))

@@ -127,6 +127,7 @@ type jsonWalker struct {
 	path  []byte
 }
 
+// maxJSONDepth is far beyond any real record, and keeps the walker from overflowing its stack.
 const maxJSONDepth = 1000
 
 // walk reports whether record is one sound object.
@@ -245,7 +246,8 @@ func appendUnescaped(dst, s []byte) []byte {
 			if at < 0 || at == len(s)-1 {
 				return append(dst, s...)
 			}
-			dst, s = append(dst, s[:at]...), s[at:]
+			dst = append(dst, s[:at]...)
+			s = s[at:]
 		}
 		if c, ok := unicodeEscape(s); ok {
 			s = s[6:]
@@ -257,9 +259,11 @@ func appendUnescaped(dst, s []byte) []byte {
 			}
 			dst = utf8.AppendRune(dst, c)
 		} else if i := bytes.IndexByte([]byte(`n"\/trbf`), s[1]); i >= 0 {
-			dst, s = append(dst, "\n\"\\/\t\r\b\f"[i]), s[2:]
+			dst = append(dst, "\n\"\\/\t\r\b\f"[i])
+			s = s[2:]
 		} else {
-			dst, s = append(dst, s[:2]...), s[2:]
+			dst = append(dst, s[:2]...)
+			s = s[2:]
 		}
 	}
 }

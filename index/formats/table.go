@@ -72,7 +72,9 @@ func (r *rowReader) quoted() ([]string, error) {
 		if r.padding == nil {
 			r.padding = regexp.MustCompile(`" +(` + regexp.QuoteMeta(string(r.csv.Comma)) + `|\r?\n)`)
 		}
-		r.size, r.mending, r.csv.LazyQuotes = 0, true, errors.Is(err, csv.ErrBareQuote)
+		r.size = 0
+		r.mending = true
+		r.csv.LazyQuotes = errors.Is(err, csv.ErrBareQuote)
 		cells, err = r.csv.Read()
 	}
 	if err != nil {
@@ -171,7 +173,8 @@ func (f *File) findHeader(sample []byte) (best []row, bestSeparator rune) {
 		return len(first.cells) > 1
 	}
 	for _, separator := range candidates {
-		rows, fullest := firstRows(sample, separator), 0
+		rows := firstRows(sample, separator)
+		fullest := 0
 		for i, r := range rows {
 			filled := len(slices.DeleteFunc(slices.Clone(r.cells), isBlankCell))
 			if r.has(wanted) && f.Columns == "" && (i == 0 || filled > fullest) {
@@ -233,7 +236,8 @@ func (t *table) readRow() ([]string, error) {
 	cells, err := t.quoted()
 	// Much TSV is written without quoting, so there a quote may be just text.
 	if t.csv.Comma == '\t' && (err != nil || !t.fits(cells) || t.holdsRows(t.lines.data[:t.size])) {
-		cells, err = t.unquoted(), nil
+		cells = t.unquoted()
+		err = nil
 	}
 	if err == nil && !t.fits(cells) && !allBlank(cells) {
 		err = errFieldCount

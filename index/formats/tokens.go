@@ -193,7 +193,8 @@ type vertical struct {
 
 func openVertical(f *File, lines *window) (parser, error) {
 	head := lines.sample(headSize)
-	names, advice := columnNames(f.Options, head, "positional-attributes:"), ""
+	names := columnNames(f.Options, head, "positional-attributes:")
+	advice := ""
 	if names == nil { // its columns are known only by number
 		advice = " (the file does not name its columns: give Format.Columns, as in word,tag,lemma)"
 		names = []string{"word"}

@@ -78,7 +78,8 @@ func (w *window) skip(n int) {
 func (w *window) next() (line []byte, number uint64, err error) {
 	for {
 		if at := bytes.IndexByte(w.data, '\n'); at >= 0 {
-			line, w.data = bytes.TrimSuffix(w.data[:at], []byte{'\r'}), w.data[at+1:]
+			line = bytes.TrimSuffix(w.data[:at], []byte{'\r'})
+			w.data = w.data[at+1:]
 			w.line++
 			// Files that were joined keep their marks.
 			return bytes.TrimPrefix(line, []byte(byteOrderMark)), w.line - 1, err

@@ -74,7 +74,8 @@ func (n *Notes) List() (list []string) {
 		return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.message, b.message))
 	}) {
 		t := notes[key]
-		where, message := formats.Place(n.sources[t.source].Name, t.line), key.message
+		where := formats.Place(n.sources[t.source].Name, t.line)
+		message := key.message
 		if t.count > 1 && key.source == anySource {
 			where += fmt.Sprintf(" and %d more", t.count-1)
 		} else if t.count > 1 {

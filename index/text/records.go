@@ -37,7 +37,8 @@ func (j *joiner) fill(b *Block, size int) error {
 
 // write moves about room bytes of the passage to b.
 func (j *joiner) write(b *Block, room int) {
-	text, docs := j.take(room), j.format.Docs
+	text := j.take(room)
+	docs := j.format.Docs
 	if docs == Paragraphs {
 		j.appendParagraphs(b, text)
 	} else if len(text) > 0 {

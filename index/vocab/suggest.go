@@ -33,7 +33,8 @@ func (t *Table) Unknown(word string) *UnknownError {
 		edits int
 	}
 	var near []candidate
-	length, letters := utf8.RuneCountInString(word), letterSet(word)
+	length := utf8.RuneCountInString(word)
+	letters := letterSet(word)
 	allowed := min(2, length/2)
 	for id := uint32(0); int(id) < t.Len() && len(word) <= longest; id++ {
 		known := t.Bytes(id)

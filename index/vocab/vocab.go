@@ -82,7 +82,8 @@ func (t *Table) Counts() []uint64 { return t.counts.All() }
 
 // Words returns a copy of every word, by id.
 func (t *Table) Words() []string {
-	all, ends := string(t.bytes.All()), t.ends.All()
+	all := string(t.bytes.All())
+	ends := t.ends.All()
 	words := make([]string, t.Len())
 	for id := range words {
 		size := len(t.bytes.Slice(int(ends[id]), int(ends[id+1])))
@@ -93,7 +94,8 @@ func (t *Table) Words() []string {
 
 // Find returns the id of word.
 func (t *Table) Find(word string) (id uint32, ok bool) {
-	hash, mask := xxh3.HashString(word), uint64(t.slots.Len()-1)
+	hash := xxh3.HashString(word)
+	mask := uint64(t.slots.Len() - 1)
 	for probe := range mask + 1 {
 		id := t.slots.At(int((hash + probe) & mask))
 		if id == 0 {

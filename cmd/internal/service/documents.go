@@ -20,7 +20,7 @@ type patternRequest struct {
 // size returns the number of a pattern's tokens, and the count of the rarest.
 // A wildcard may mean reading the whole vocabulary, so it is taken for the worst.
 func (r *patternRequest) size(ix *index.Index) (tokens int, visits uint64) {
-	const most = 1 << 40
+	const most = 1 << 40 // above every class of cost, with room to be multiplied
 	if strings.Contains(r.Pattern, "*") {
 		return 0, most
 	}
@@ -49,7 +49,7 @@ func (r *concordanceRequest) cost(ix *index.Index) Cost {
 	if tokens == 1 { // its count is stored, and only the lines shown are read
 		visits = 0
 	}
-	const lineVisits = 16
+	const lineVisits = 16 // the least that a line counts for, since its source is looked up too
 	return costOfVisits(visits + uint64(r.Top*max(lineVisits, r.Width)))
 }
 
@@ -64,7 +64,8 @@ func (m *Models) concordance(ctx context.Context, r *concordanceRequest, opts jo
 	if err != nil {
 		return response, err
 	}
-	response.Count, response.Lines = count, []index.Excerpt{}
+	response.Count = count
+	response.Lines = []index.Excerpt{}
 	err = s.Lines(ctx, r.Width, opts, func(line index.Excerpt) bool {
 		response.Lines = append(response.Lines, line)
 		return len(response.Lines) < r.Top
@@ -85,7 +86,7 @@ type collocatesRequest struct {
 }
 
 func (r *collocatesRequest) cost(ix *index.Index) Cost {
-	const visitTokens = 10
+	const visitTokens = 10 // the default window, which counts as one visit
 	_, visits := r.size(ix)
 	return costOfVisits(visits * uint64(max(1, (r.Left+r.Right)/visitTokens)))
 }

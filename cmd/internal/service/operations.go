@@ -142,7 +142,8 @@ func (m *Models) Answer(ctx context.Context, r Request, threads int) (response a
 			err = failure(Internal, "%s failed unexpectedly: %v", r.op.name, p)
 		}
 		if err != nil {
-			response, err = nil, m.classify(err, r.op.needs)
+			response = nil
+			err = m.classify(err, r.op.needs)
 		}
 	}()
 	opts := m.opts

@@ -118,7 +118,9 @@ func (m *Models) similar(ctx context.Context, r *similarRequest, opts job.Option
 	if err != nil {
 		return response, err
 	}
-	response.Source, response.Neighbours, err = answers[0].Source, list(answers[0].Neighbours), answers[0].Err
+	response.Source = answers[0].Source
+	response.Neighbours = list(answers[0].Neighbours)
+	err = answers[0].Err
 	for i := 0; r.Vectors && i < len(response.Neighbours) && err == nil; i++ {
 		response.Vectors = append(response.Vectors, make([]float32, m.Space.Dims()))
 		err = m.Space.RowVector(response.Vectors[i], response.Neighbours[i].Row)

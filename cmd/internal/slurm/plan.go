@@ -101,7 +101,8 @@ func NewPlan(b Build) (p *Plan, err error) {
 	} else if err = os.MkdirAll(p.path("logs"), 0o777); err != nil {
 		return nil, err
 	}
-	corpus, key := b.Index, digest(b.IndexID)
+	corpus := b.Index
+	key := digest(b.IndexID)
 	if corpus == "" {
 		if corpus, key, err = p.planIndex(b); err != nil {
 			return nil, err

@@ -69,10 +69,13 @@ func (p *Plan) run(ctx context.Context, step Step) error {
 	}
 	var said bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.Program, step.Args...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, io.MultiWriter(os.Stderr, &said)
-	if err := cmd.Run(); ctx.Err() != nil {
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = io.MultiWriter(os.Stderr, &said)
+	err := cmd.Run()
+	if ctx.Err() != nil {
 		return errors.New("it was cancelled, or ran out of time")
-	} else if err != nil {
+	}
+	if err != nil {
 		if at := strings.LastIndex(said.String(), "lexspace: "); at >= 0 && cmd.ProcessState.ExitCode() == 1 {
 			return errors.New(strings.TrimSpace(said.String()[at+len("lexspace: "):]))
 		}
@@ -127,7 +130,7 @@ func (p *Plan) unfinished() [][]int {
 
 // failure says why a chain that has left the queue did not finish, or is nil if it did.
 func (p *Plan) failure() error {
-	const most = 10
+	const most = 10 // the tasks of a large array tend to fail alike
 	for i, tasks := range p.unfinished() {
 		var failures []error
 		for _, task := range tasks[:min(most, len(tasks))] {

@@ -43,7 +43,8 @@ func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *a
 }
 
 func (c *Cursor) prepare() {
-	if w := c.table.window; c.tally == nil {
+	if c.tally == nil {
+		w := c.table.window
 		c.tally = w.NewTally(offheap.Alloc[uint32](&c.arena, w.Room()), offheap.Alloc[uint32](&c.arena, w.Room()))
 	}
 }

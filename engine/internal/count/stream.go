@@ -71,7 +71,8 @@ func (r *reader) read(number int) ([]uint32, error) {
 // appendStream takes a batch of tokens at a time through loops of their own, so
 // that cache misses overlap, and no step waits to learn where the last one wrote.
 func (s *source) appendStream(stream, tokens []uint32, c *chunk) []uint32 {
-	const batchSize, spare = 512, 16
+	const batchSize = 512 // its arrays stay on the stack and in the first cache
+	const spare = 16      // asm.Compact writes whole vectors
 	var batch [batchSize]uint32
 	var places [batchSize + spare]uint16
 	for place := c.Before; len(tokens) > 0; {
@@ -114,7 +115,7 @@ func lookUp(dst, tokens, values []uint32) int {
 //
 //go:noinline
 func subsample(values, odds []uint32, place uint64) {
-	const golden = 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio: the step of SplitMix64
 	last := int64(len(odds) - 1)
 	hash := place * golden
 	for i, value := range values {

@@ -53,7 +53,9 @@ func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts
 	err := parallel.Run(ctx, min(len(from.chunks)-first, workers(3*4*longest)), func(ctx context.Context, _ int) error {
 		for r := (reader{source: from}); ctx.Err() == nil; {
 			mu.Lock()
-			number, before, after := next, last, make(chan int, 1)
+			number := next
+			before := last
+			after := make(chan int, 1)
 			next++
 			last = after
 			mu.Unlock()

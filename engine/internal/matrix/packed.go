@@ -116,7 +116,8 @@ func (p Packed) SetRow(i int, values []float32) {
 
 // Set packs d, which has p's shape, with each row times its scale if there are any.
 func (p Packed) Set(ctx context.Context, threads int, d Dense, scales []float32) error {
-	const span, step = 1024, 16
+	const span = 1024 // rows of one task, which share a row of peaks
+	const step = 16   // rows that are scaled at once, few enough to stay in the cache
 	rooms := NewDense(nil, threads*step, d.Cols)
 	each := func(f func(first int, rows Dense)) error {
 		return parallel.Spans(ctx, threads, d.Rows, span, func(worker, lo, hi int) {

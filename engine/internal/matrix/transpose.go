@@ -32,7 +32,8 @@ func (s *Sparse) Transpose(ctx context.Context, threads int, spill *SpillBuffer)
 				if err != nil {
 					return err
 				}
-				if rows := s.Cuts[block+1] - s.Cuts[block]; len(lists[0]) > 0 {
+				if len(lists[0]) > 0 {
+					rows := s.Cuts[block+1] - s.Cuts[block]
 					f(s.Cuts[block], lists[0][:rows], lists[0][rows:])
 				}
 			}

@@ -53,7 +53,7 @@ func (l *Label) Draw(name string, s Labels) {
 	random := splitMix(xxh3.HashStringSeed(name, s.Seed))
 	count := int(s.NonZeros)
 	if s.Vary {
-		const trials = 1024
+		const trials = 1024 // of a binomial draw, so many that it is nearly Poisson
 		count = 0
 		for range trials {
 			count += bit(random.next()>>32 < uint64(s.NonZeros/trials*(1<<32)))

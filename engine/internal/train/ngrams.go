@@ -92,7 +92,8 @@ func (t *trainer) sharedNgrams(ctx context.Context, w *weighted) ([]sharedNgram,
 	}
 	threads := t.opts.Workers()
 	words := t.Words[:min(len(t.Words), trainingRows)]
-	const span, shardCount = 4096, 64
+	const span = 4096     // words of one task
+	const shardCount = 64 // sorted apart, so that many threads have work
 	parts := make([][shardCount][]uint64, (len(words)+span-1)/span)
 	err := parallel.Spans(ctx, threads, len(words), span, func(_, lo, hi int) {
 		var hashes []uint64
@@ -137,7 +138,7 @@ func (t *trainer) sharedNgrams(ctx context.Context, w *weighted) ([]sharedNgram,
 // of their hashes. That is five times as fast as comparing them. The few n-grams that
 // agree in those bits may be cut into several groups, of which the last one counts.
 func sortHashes(hashes []uint64) []uint64 {
-	const digitBits = 11
+	const digitBits = 11 // three passes cover 33 bits, and a pass's counters fit the first cache
 	spare := make([]uint64, len(hashes))
 	for shift := 23; shift < 56; shift += digitBits {
 		var next [1<<digitBits + 1]int32

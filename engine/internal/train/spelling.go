@@ -40,11 +40,12 @@ func learnSpelling(ctx context.Context, threads int, ngrams []sharedNgram, words
 	}
 	// eachSum gives f the sum of the vectors of each n-gram's words.
 	eachSum := func(f func(i int, sum []float32)) error {
-		const span = 128
+		const span = 128 // n-grams of one task, whose sums stay in the cache
 		blocks := make([]matrix.Block, threads)
 		room := matrix.NewDense(&scratch, threads*span, words.Cols)
 		return parallel.Spans(ctx, threads, len(ngrams), span, func(worker, lo, hi int) {
-			block, sums := &blocks[worker], room.Slice(worker*span, worker*span+hi-lo)
+			block := &blocks[worker]
+			sums := room.Slice(worker*span, worker*span+hi-lo)
 			block.Reset(hi-lo, 1, packed.Shape)
 			for _, ngram := range ngrams[lo:hi] {
 				block.AddOnes(ngram.rows)

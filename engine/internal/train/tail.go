@@ -91,7 +91,9 @@ func (t *tail) each(block int, least float32, scratch *[]uint32, f func(row int,
 	}
 	vector := make([]float32, t.Dims+1)
 	for list := lists[0]; len(list) > 0; {
-		row, n, share := list[0], list[1], math.Float32frombits(list[2])
+		row := list[0]
+		n := list[1]
+		share := math.Float32frombits(list[2])
 		if weight := min(1, (share-tailFrom)/(tailFull-tailFrom)); weight >= least {
 			clear(vector)
 			t.labels.AddTo(vector, list[3:][:n], offheap.Cast[float32](list[3+n:][:n]))

@@ -47,7 +47,7 @@ func (t *trainer) weighRows(ctx context.Context, c counts, spill *matrix.SpillBu
 	if err := t.checkRoom(coreRows, w.columns); err != nil {
 		return nil, err
 	}
-	const bytesPerEntry = 8
+	const bytesPerEntry = 8 // a column and a weight
 	maxEntries := int(min(max(t.opts.Budget()/16/bytesPerEntry/int64(t.opts.Workers()), 1<<20), 4<<20))
 	cuts := t.cutBlocks(c, coreRows, maxEntries)
 	out := &weighted{all: matrix.NewSparse(spill, cuts, w.columns, layers), layout: w.layout, outside: make([]float32, len(t.Words))}
@@ -126,7 +126,8 @@ type rowBuffers struct {
 
 // weigh drains a tally into the sides and the window.
 func (b *rowBuffers) weigh(w *weigher, tally *asm.Tally) {
-	if last := len(w.groups) - 1; w.rarities != nil && tally.Scanned() {
+	if w.rarities != nil && tally.Scanned() {
+		last := len(w.groups) - 1
 		w.weighScanned(&b.sides, tally, w.groups[:last])
 		w.weighScanned(&b.window, tally, w.groups[last:])
 		return

@@ -58,7 +58,8 @@ func New(ctx context.Context, ix *index.Index, formOf func(word string) string) 
 
 // readWords takes the table of the only segment as it is stored, since each word is its own form.
 func (e *Explainer) readWords(ctx context.Context) error {
-	words, rules := e.Index.Segments()[0].Words, e.Index.Rules()
+	words := e.Index.Segments()[0].Words
+	rules := e.Index.Rules()
 	e.forms = words
 	e.isWord = make([]bool, words.Len())
 	e.formIDs = [][]uint32{nil}

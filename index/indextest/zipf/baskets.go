@@ -15,7 +15,8 @@ func Item(item, clusterSize int) string { return fmt.Sprint("c", item/clusterSiz
 // a basket comes from one cluster, and one item in six from anywhere. Some
 // clusters are far more popular than others.
 func WriteBaskets(w io.Writer, items, clusterSize, baskets int, seed uint64) error {
-	out, random := bufio.NewWriter(w), rand.New(rand.NewPCG(seed, 0))
+	out := bufio.NewWriter(w)
+	random := rand.New(rand.NewPCG(seed, 0))
 	cluster := func() int { return int(math.Pow(random.Float64(), 1.5) * float64(items/clusterSize)) }
 	for range baskets {
 		own := cluster()

@@ -29,7 +29,8 @@ func appendWord(dst []byte, rank uint64) []byte {
 
 // rank draws from a law with exponent 1 up to a knee, and 1.6 after it.
 func rank(random *rand.Rand) uint64 {
-	const knee, tail = 10_000, 0.085
+	const knee = 10_000 // a rank
+	const tail = 0.085  // the share of tokens beyond it
 	if u := random.Float64(); u > tail {
 		return uint64(math.Pow(knee+1, (u-tail)/(1-tail)) - 1)
 	}
@@ -38,24 +39,28 @@ func rank(random *rand.Rand) uint64 {
 
 // Write writes so many words, in sentences, with about 200 to a line.
 func Write(w io.Writer, words int, seed uint64) error {
-	out, random := bufio.NewWriterSize(w, 64<<10), rand.New(rand.NewPCG(seed, 0))
+	out := bufio.NewWriterSize(w, 64<<10)
+	random := rand.New(rand.NewPCG(seed, 0))
 	var sentence []byte
 	for words > 0 {
-		topic, length := random.Uint64N(Topics), min(words, 5+random.IntN(30))
+		topic := random.Uint64N(Topics)
+		length := min(words, 5+random.IntN(30))
 		sentence, words = sentence[:0], words-length
 		for i := range length {
 			r := rank(random)
 			if r >= Topics && random.IntN(2) == 0 {
 				r += topic - r%Topics
 			}
-			if sentence = appendWord(sentence, r); i == length-1 {
+			sentence = appendWord(sentence, r)
+			if i == length-1 {
 				sentence = append(sentence, '.')
 			} else if random.IntN(16) == 0 {
 				sentence = append(sentence, ',')
 			}
 			sentence = append(sentence, ' ')
 		}
-		if sentence[0] -= 'a' - 'A'; words == 0 || random.IntN(10) == 0 {
+		sentence[0] -= 'a' - 'A'
+		if words == 0 || random.IntN(10) == 0 {
 			sentence[len(sentence)-1] = '\n'
 		}
 		out.Write(sentence) // Flush reports the error

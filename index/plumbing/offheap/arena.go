@@ -38,6 +38,7 @@ type Arena struct{ mapped [][]byte }
 // heapLimit is the size below which a system call costs more than it saves.
 const heapLimit = 1 << 20
 
+// hugePage is the size of a transparent huge page on Linux, with the usual 4 KiB pages.
 const hugePage = 2 << 20
 
 // wholePages rounds a size up, since Linux aligns only such a mapping to huge pages.

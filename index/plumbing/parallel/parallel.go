@@ -66,6 +66,7 @@ type team struct {
 	panicked any
 }
 
+// callerDone is a flag above any count of helpers.
 const callerDone = 1 << 62
 
 // spinTime is how long the caller waits before it sleeps. A call from C is locked
