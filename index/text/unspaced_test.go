@@ -54,6 +54,10 @@ func TestOnlyProseNeedsADictionary(t *testing.T) {
 			t.Errorf("%s, under version 1: %v", prose, err)
 		}
 	}
+	_, err = roomy.read(Format{}, streams([]file{{"a.txt", "in 京都\nthey say 今天天气很好\n"}}))
+	if !errors.Is(err, errNotLinked) || !strings.HasPrefix(err.Error(), "a.txt:2: ") {
+		t.Errorf("a corpus gives %v", err)
+	}
 }
 
 func TestQueriesTakeTheKnownSplit(t *testing.T) {
