@@ -5,10 +5,11 @@ package dictionaries
 // Markov model looks among them for words that the dictionary lacks, mostly names.
 //
 // The dictionary is 589,000 lines of "word frequency tag", and a text uses few of
-// them. So one pass only notes where the words of each first character lie, and a
-// character's trie is built when a text first has it.
+// them. So one pass only sorts the lines into buckets by their first two
+// characters, and a bucket's trie is built when a text first needs it.
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -35,8 +36,8 @@ const (
 
 	// totalFrequency is the sum of the simplified words' frequencies. The traditional words repeat them.
 	totalFrequency = 57_622_195
-	// plane is the number of characters that may start a word. Only some rare single ones lie beyond.
-	plane = 1 << 16
+	// With some 36 lines in a bucket, a stray name parses a few hundred, and the list of tries stays in the cache.
+	bucketBits = 14
 )
 
 // costOf turns a logarithm of probability into an integer, so that sums are the same on any machine.
@@ -47,43 +48,63 @@ func costOfFrequency(frequency int) int32 {
 }
 
 type chinese struct {
-	spans       []span
-	lastSpan    [plane]int32 // of each first character, or 0
-	tries       [plane]atomic.Pointer[trie]
+	lines       []int32                  // where each starts, counting through both dictionaries, by bucket
+	firstLine   [1<<bucketBits + 1]int32 // of each bucket
+	tries       [1 << bucketBits]atomic.Pointer[trie]
 	unknownCost int32 // of a character that is no word
 }
 
-// A span is adjacent lines that start with the same character.
-type span struct {
-	lines    string
-	previous int32 // the span before it with that character, or 0
+// bucketOf hashes a word's first two characters, or its only one. It takes them to
+// have three bytes each, and so misses only the few words that are one rarer character.
+func bucketOf[T string | []byte](word T) uint32 {
+	const golden = 0x9e3779b1
+	key := uint32(word[1]) | uint32(word[2])<<8
+	if len(word) >= 6 && word[3] != ' ' {
+		key |= uint32(word[4])<<16 | uint32(word[5])<<24
+	}
+	return key * golden >> (32 - bucketBits)
 }
 
 var loadChinese = sync.OnceValues(func() (*chinese, error) {
 	if xxh3.HashString(simplified) != simplifiedHash || xxh3.HashString(traditional) != traditionalHash {
 		return nil, errOtherData("github.com/go-ego/gse", "v0.80.3")
 	}
-	const spans = 60_000 // a few more than there are
-	d := &chinese{spans: make([]span, 1, spans), unknownCost: costOfFrequency(1)}
-	for _, text := range []string{simplified, traditional} {
-		for text != "" {
-			first, size := utf8.DecodeRuneInString(text)
-			end := 0
-			for strings.HasPrefix(text[end:], text[:size]) {
-				end += strings.IndexByte(text[end:], '\n') + 1
-			}
-			if first < plane {
-				d.spans = append(d.spans, span{text[:end], d.lastSpan[first]})
-				d.lastSpan[first] = int32(len(d.spans) - 1)
-			}
-			text = text[end:]
+	const lines = 589_033
+	d := &chinese{lines: make([]int32, lines), unknownCost: costOfFrequency(1)}
+	// A counting sort. It fills each bucket from its end, which leaves firstLine at its start.
+	type entry struct{ bucket, size uint16 }
+	found := make([]entry, 0, lines)
+	for _, dictionary := range []string{simplified, traditional} {
+		for line := range strings.Lines(dictionary) {
+			bucket := bucketOf(line)
+			found = append(found, entry{uint16(bucket), uint16(len(line))})
+			d.firstLine[bucket]++
 		}
+	}
+	for bucket := range d.tries {
+		d.firstLine[bucket+1] += d.firstLine[bucket]
+	}
+	var start int32
+	for _, line := range found {
+		d.firstLine[line.bucket]--
+		d.lines[d.firstLine[line.bucket]] = start
+		start += int32(line.size)
 	}
 	return d, nil
 })
 
-// A trie holds the words that start with one character. It is a hash table of
-// edges, and a node is named by the slot of the edge that leads to it.
+// lineAt returns the word of the line at an offset, and all that follows its space.
+func lineAt(start int32) (word, rest string) {
+	if int(start) < len(simplified) {
+		word, rest, _ = strings.Cut(simplified[start:], " ")
+	} else {
+		word, rest, _ = strings.Cut(traditional[int(start)-len(simplified):], " ")
+	}
+	return word, rest
+}
+
+// A trie holds the words of a bucket. It is a hash table of edges. A node is named by
+// the slot of the edge that leads to it, but a first character's is minus that character.
 type trie []edge
 
 type edge struct {
@@ -92,8 +113,8 @@ type edge struct {
 	cost   int32 // of the word that ends here, or 0
 }
 
-// root is the parent of a trie's first character.
-const root = -1
+// alone stands for the second character of a word that has only one.
+const alone = ' '
 
 // slot returns where an edge is, or else the empty slot where it belongs.
 func (t trie) slot(parent int32, char rune) int32 {
@@ -107,36 +128,34 @@ func (t trie) slot(parent int32, char rune) int32 {
 	}
 }
 
-// trieOf returns the trie of a character. Threads that race build equal ones.
-func (d *chinese) trieOf(first rune) trie {
-	if first >= plane {
-		first = 0 // which starts no word
-	}
-	if t := d.tries[first].Load(); t != nil {
+// trieOf returns the trie of a bucket. Threads that race build equal ones.
+func (d *chinese) trieOf(bucket uint32) trie {
+	if t := d.tries[bucket].Load(); t != nil {
 		return *t
 	}
-	size := 0
-	for i := d.lastSpan[first]; i != 0; i = d.spans[i].previous {
-		size += len(d.spans[i].lines)
+	lines := d.lines[d.firstLine[bucket]:d.firstLine[bucket+1]]
+	edges := 0 // at most. This short loop also overlaps the lines' cache misses.
+	for _, start := range lines {
+		word, _ := lineAt(start)
+		edges += max(1, len(word)/3-1)
 	}
-	// A line has 3 bytes for each character and 5 or more besides. So there are
-	// fewer edges than a third of the bytes, and mostly fewer than a tenth.
-	t := make(trie, 1<<bits.Len(uint(size/3)))
-	for i := d.lastSpan[first]; i != 0; i = d.spans[i].previous {
-		for line := range strings.Lines(d.spans[i].lines) {
-			t.add(line)
-		}
+	t := make(trie, 1<<bits.Len(uint(edges)))
+	for _, start := range lines {
+		t.add(lineAt(start))
 	}
-	d.tries[first].Store(&t)
+	d.tries[bucket].Store(&t)
 	return t
 }
 
-func (t trie) add(line string) {
-	word, rest, _ := strings.Cut(line, " ")
+func (t trie) add(word, rest string) {
 	digits, _, _ := strings.Cut(rest, " ")
 	frequency, _ := strconv.Atoi(digits) // the data's hash has been checked
-	node := int32(root)
-	for _, char := range word {
+	if 3*utf8.RuneCountInString(word) > len(word) {
+		return // it has Latin letters or digits, which are never given to a dictionary
+	}
+	first, size := utf8.DecodeRuneInString(word)
+	node := -first
+	for _, char := range cmp.Or(word[size:], string(alone)) {
 		child := t.slot(node, char)
 		t[child].parent, t[child].char = node, char
 		node = child
@@ -149,7 +168,7 @@ func (t trie) add(line string) {
 // A step is a character, and the best split of the text from there on.
 type step struct {
 	char   rune
-	end    int32 // the offset after the character
+	start  int32 // its offset
 	cost   int32
 	length int32 // of the split's first word, in characters
 	from   [states]uint8
@@ -166,22 +185,22 @@ func splitChinese(ends []int, text []byte) ([]int, error) {
 	defer stepPool.Put(buffer)
 	steps := slices.Grow((*buffer)[:0], len(text)/3+1)
 	for at, char := range string(text) {
-		steps = append(steps, step{char: char, end: int32(at + utf8.RuneLen(char))})
+		steps = append(steps, step{char: char, start: int32(at)})
 	}
 	*buffer = steps
-	d.findBestWords(steps)
+	d.findBestWords(text, steps)
 
 	for len(steps) > 0 {
 		singles := 0
 		for singles < len(steps) && steps[singles].length == 1 {
 			singles++
 		}
-		if singles > 1 && !d.isWord(steps[:singles]) {
+		if singles > 1 && !d.isWord(text, steps[:singles]) {
 			loadModel().findUnknownWords(steps[:singles])
 		}
 		for done := max(singles, 1); done > 0; {
 			length := int(steps[0].length)
-			ends = append(ends, int(steps[length-1].end))
+			ends = append(ends, int(steps[length-1].start)+utf8.RuneLen(steps[length-1].char))
 			steps = steps[length:]
 			done -= length
 		}
@@ -190,7 +209,7 @@ func splitChinese(ends []int, text []byte) ([]int, error) {
 }
 
 // findBestWords sets each step's cost and length, from the last to the first.
-func (d *chinese) findBestWords(steps []step) {
+func (d *chinese) findBestWords(text []byte, steps []step) {
 	costFrom := func(i int) int32 {
 		if i == len(steps) {
 			return 0
@@ -199,11 +218,12 @@ func (d *chinese) findBestWords(steps []step) {
 	}
 	for i := len(steps) - 1; i >= 0; i-- {
 		best := &steps[i]
-		best.cost = d.unknownCost + costFrom(i+1)
+		t := d.trieOf(bucketOf(text[best.start:][:3]))
+		best.cost = cmp.Or(t[t.slot(-best.char, alone)].cost, d.unknownCost) + costFrom(i+1)
 		best.length = 1
-		t := d.trieOf(best.char)
-		node := int32(root)
-		for j := i; j < len(steps); j++ {
+		t = d.trieOf(bucketOf(text[best.start:]))
+		node := -best.char
+		for j := i + 1; j < len(steps); j++ {
 			node = t.slot(node, steps[j].char)
 			if t[node].char == 0 {
 				break
@@ -216,11 +236,11 @@ func (d *chinese) findBestWords(steps []step) {
 	}
 }
 
-// isWord reports whether the dictionary has these characters as a word.
-func (d *chinese) isWord(steps []step) bool {
-	t := d.trieOf(steps[0].char)
-	node := int32(root)
-	for _, s := range steps {
+// isWord reports whether the dictionary has these characters, two or more, as a word.
+func (d *chinese) isWord(text []byte, steps []step) bool {
+	t := d.trieOf(bucketOf(text[steps[0].start:]))
+	node := -steps[0].char
+	for _, s := range steps[1:] {
 		node = t.slot(node, s.char)
 		if t[node].char == 0 {
 			return false

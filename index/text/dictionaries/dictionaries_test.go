@@ -30,8 +30,8 @@ func shuffled(random *rand.Rand, prose string, pieces int) string {
 }
 
 func stepsOf(text string) (steps []step) {
-	for _, char := range text {
-		steps = append(steps, step{char: char})
+	for at, char := range text {
+		steps = append(steps, step{char: char, start: int32(at)})
 	}
 	return steps
 }
@@ -48,7 +48,7 @@ func TestChineseEqualsNaive(t *testing.T) {
 		frequencies[fields[0]] = max(frequencies[fields[0]], frequency)
 	}
 	for word := range frequencies {
-		if steps := stepsOf(word); steps[0].char < plane && !d.isWord(steps) {
+		if steps := stepsOf(word); len(steps) > 1 && len(word) >= 3*len(steps) && !d.isWord([]byte(word), steps) {
 			t.Fatalf("%s is missing", word)
 		}
 	}
@@ -69,7 +69,7 @@ func TestChineseEqualsNaive(t *testing.T) {
 	for range 300 {
 		text := shuffled(random, chineseProse+"𠮷", 3)
 		steps := stepsOf(text)
-		d.findBestWords(steps)
+		d.findBestWords([]byte(text), steps)
 		if want := cheapest([]rune(text)); steps[0].cost != want {
 			t.Fatalf("%s costs %d, want %d", text, steps[0].cost, want)
 		}

@@ -34,6 +34,9 @@ const (
 // predecessors are the two states that may come before each.
 var predecessors = [states][2]uint8{begin: {end, single}, middle: {begin, middle}, end: {begin, middle}, single: {end, single}}
 
+// plane is the number of characters that the model may know.
+const plane = 1 << 16
+
 // never is the cost of what the model has not seen. It outweighs any seen path through a sentence.
 const never = 1 << 40
 
