@@ -34,13 +34,19 @@ Columns: word, score, documents that have it in A and in B, neighbours in A and 
 			}
 			q.Top = cmp.Or(q.Top, math.MaxInt)
 			return runRequest(cmd, &b, func(w *work) error {
-				var corpora [2]*index.Corpus
-				for i := range corpora {
-					source, err := b.Open(cmd.Context(), paths[i:i+1], false)
-					if err != nil {
+				var err error
+				var sources [2]request.Source
+				for i := range sources {
+					if sources[i], err = b.Open(cmd.Context(), paths[i:i+1], false); err != nil {
 						return err
 					}
-					defer source.Close()
+					defer sources[i].Close()
+				}
+				var corpora [2]*index.Corpus
+				for i, source := range sources {
+					if other := sources[1-i].Index; other != nil { // text follows the rules of an older index
+						source.Input.Format.Version = other.Rules().Version
+					}
 					if corpora[i], err = b.Read(cmd.Context(), source); err != nil {
 						return err
 					}
