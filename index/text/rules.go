@@ -203,8 +203,9 @@ func (r Rules) hasTokens(text []byte) bool {
 
 // isNormal reports whether s is ASCII that no rule changes.
 func isNormal(s string) bool {
-	for _, c := range []byte(s) {
-		if c >= utf8.RuneSelf || c-'A' < 26 || c == '_' || c == escape {
+	inWord := func(i int) bool { return 0 <= i && i < len(s) && (s[i]-'a' < 26 || s[i]-'0' < 10) }
+	for i, c := range []byte(s) {
+		if c >= utf8.RuneSelf || c-'A' < 26 || c == escape || c == '_' && !(inWord(i-1) && inWord(i+1)) {
 			return false
 		}
 	}
