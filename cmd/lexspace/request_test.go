@@ -120,6 +120,18 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestBadJSONIsExplained(t *testing.T) {
+	for fields, want := range map[string]string{
+		`"settings":{"dims":"ten"}`: `"dims" cannot hold this string`,
+		`"threads":-1`:              `"threads" cannot hold this number -1`,
+		`"settings":{"dimz":10}`:    `cannot read the request: unknown field "dimz"`,
+	} {
+		if err := byJSON(t, "space", "x", fields); err == nil || err.Error() != want {
+			t.Errorf("{%s} gave %v, want %s", fields, err, want)
+		}
+	}
+}
+
 func TestFlagsAndJSONAreRefusedAlike(t *testing.T) {
 	enterWorkshop(t)
 	const text = `"inputs":["v.txt"],`

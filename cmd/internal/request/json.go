@@ -40,7 +40,7 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 	}
 	var object map[string]any
 	if err := json.Unmarshal([]byte(request), &object); err != nil {
-		return nil, fmt.Errorf("the request is not a JSON object: %w", err)
+		return nil, explain(err)
 	}
 	allowed := strings.Fields("output force threads memory " + fieldsOfKind[kind])
 	for _, name := range slices.Sorted(maps.Keys(object)) {
@@ -62,7 +62,7 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 	decoder := json.NewDecoder(strings.NewReader(request))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&whole); err != nil {
-		return nil, fmt.Errorf("cannot read the request: %w", err)
+		return nil, explain(err)
 	}
 	if whole.Memory < 0 {
 		return nil, errors.New(`"memory" cannot be negative`)
@@ -76,6 +76,15 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 		Inform: func(string) {},
 	}
 	return b, cmp.Or(b.CheckNamed(), b.checkSources(kind))
+}
+
+// explain words a decoder's error without Go's type names.
+func explain(err error) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		return fmt.Errorf("%q cannot hold this %.100s", cmp.Or(field, "request"), wrong.Value)
+	}
+	return fmt.Errorf("cannot read the request: %s", strings.TrimPrefix(err.Error(), "json: "))
 }
 
 // givenPaths lists the values in an object, as in "settings.dims". Null and "" count as left out.
