@@ -38,7 +38,7 @@ func (s settings) adopt(format text.Format, dir string) (text.Format, error) {
 	return format, err
 }
 
-// append adds what is new in the input, as new segments. It reads no old ones.
+// append adds what is new in the input, as new segments. It reads old ones only to join them.
 func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.Options) (report Report, err error) {
 	old, err := f.contents()
 	if err != nil {
@@ -91,6 +91,9 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 		default:
 			report.Repeats = repeats
 			old.extend(added)
+			if old.Segments, err = f.joinSmall(ctx, old.Segments, in.SegmentTokens, opts); err != nil {
+				return report, err
+			}
 			return report, f.commit(old)
 		}
 	}

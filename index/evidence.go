@@ -60,25 +60,22 @@ func (ix View) join(lo, hi uint64) string {
 	return text.String()
 }
 
-// Origin returns where a position below [Index.Len] came from, inside Use.
+// Origin returns where a position below [Index.Len] came from.
 func (ix View) Origin(position uint64) Origin {
 	s := ix.segments[ix.SegmentAt(position)]
 	local := position - s.Start
-	mark := countBelow(s.marks, local+1) - 1
+	mark := s.mark(countBelow(s.marks, local+1) - 1)
 	ended := s.endsBefore(uint32(local))
-	o := Origin{
-		Source:   ix.manifest.names.Word(uint32(s.firstSource) + s.sources.At(mark)),
-		Line:     s.lines.At(mark) + uint64(ended-s.endsBefore(s.marks.At(mark))),
+	return Origin{
+		Source:   ix.manifest.names.Word(uint32(mark.Source)),
+		Line:     mark.Line + uint64(ended-s.endsBefore(uint32(mark.Offset))),
 		Document: s.FirstDocument + uint64(ended) + 1,
+		Name:     mark.Name,
 	}
-	if s.nameEnds.Len() > 0 {
-		o.Name = string(s.names.Slice(int(s.nameEnds.At(mark)), int(s.nameEnds.At(mark+1))))
-	}
-	return o
 }
 
-// DocumentSpan returns the positions [lo, hi) of a document's tokens, inside
-// Use. Documents count from 0 here, and the document's Boundary is at hi.
+// DocumentSpan returns the positions [lo, hi) of a document's tokens.
+// Documents count from 0 here, and the document's Boundary is at hi.
 func (ix View) DocumentSpan(document uint64) (lo, hi uint64) {
 	if document > 0 {
 		lo = ix.documentEnd(document-1) + 1

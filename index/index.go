@@ -28,9 +28,6 @@ const Boundary = text.Boundary
 
 // An Index is an open index. Goroutines may share it, and a writer that
 // appends to its folder does not disturb it.
-//
-// Methods that say "inside Use" hand out mapped memory for models to scan.
-// They may be called, and their results read, only during [Index.Use].
 type Index struct {
 	dir      string
 	manifest *manifest
@@ -64,35 +61,17 @@ func open(dir string, number int) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	ix := &Index{dir: dir, manifest: m}
-	var next place
-	for _, entry := range m.Segments {
-		s, err := openSegment(segmentPath(dir, entry.ID))
-		if err == nil {
-			ix.segments = append(ix.segments, s)
-			if s.file.ID() != entry.ID {
-				err = s.file.Damaged("it is not the segment that the manifest names")
-			}
-		}
-		if err != nil {
-			ix.Close()
-			return nil, err
-		}
-		s.place, s.firstSource = next, entry.FirstSource
-		next = s.next()
+	segments, err := openSegments(dir, m.Segments)
+	if err != nil {
+		m.file.Close()
+		return nil, err
 	}
-	return ix, nil
+	return &Index{dir: dir, manifest: m, segments: segments}, nil
 }
 
 // Close waits for calls in flight and releases the index.
 func (ix *Index) Close() error {
-	return ix.refs.Close(func() error {
-		err := ix.manifest.file.Close()
-		for _, s := range ix.segments {
-			err = errors.Join(err, s.file.Close())
-		}
-		return err
-	})
+	return ix.refs.Close(func() error { return errors.Join(ix.manifest.file.Close(), closeSegments(ix.segments)) })
 }
 
 // Use calls read with the index held open. Damage, and a file that is
@@ -147,7 +126,7 @@ func (ix *Index) Documents() uint64 { return ix.end().FirstDocument }
 
 func (ix *Index) end() place { return ix.segments[len(ix.segments)-1].next() }
 
-// Segments returns the segments in corpus order, inside Use. There is at least one.
+// Segments returns the segments in corpus order. There is at least one.
 func (ix View) Segments() []*Segment { return ix.segments }
 
 // SegmentAt returns the number of the segment that holds a position below [Index.Len].

@@ -16,7 +16,7 @@ type Lexicon struct {
 	global [][]uint32 // for each segment, the id of each of its own; nil if there is one segment
 }
 
-// Lexicon returns the index's lexicon, inside Use. With one segment it is that
+// Lexicon returns the index's lexicon. With one segment it is that
 // segment's own table; with more, the first call merges theirs.
 func (ix View) Lexicon() *Lexicon {
 	ix.merging.Lock()
@@ -56,7 +56,7 @@ func (l *Lexicon) FromSegment(segment int) []uint32 {
 	return l.global[segment]
 }
 
-// AppendTokens appends the lexicon ids at the positions [lo, hi), inside Use.
+// AppendTokens appends the lexicon ids at the positions [lo, hi).
 // It reads across the cuts between segments, and stops at the index's end.
 func (ix View) AppendTokens(dst []uint32, lo, hi uint64) []uint32 {
 	lexicon := ix.Lexicon()

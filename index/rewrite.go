@@ -183,6 +183,9 @@ func (s *Stream) passageLength(tokens []uint32) int {
 	return MaxPassage
 }
 
+// bytesPerWord is about what a batch's word costs: its string, count and slot, there and in what is made of it.
+const bytesPerWord = 100
+
 // rewritten gathers a rewrite's results into a corpus.
 type rewritten struct {
 	Rewriter
@@ -221,7 +224,6 @@ func (w *rewritten) add(ctx context.Context, tokens []uint32) error {
 	w.batch.blocks = append(w.batch.blocks, block)
 	w.batch.tokens += len(tokens)
 
-	const bytesPerWord = 100 // its string, count and slot, here and in the corpus
 	if size := int64(w.batch.tokens)*bytesPerToken + int64(len(w.words.Words))*bytesPerWord; size < w.opts.Budget()/2 && w.batch.tokens < 1<<28 {
 		return nil
 	}

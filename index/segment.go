@@ -3,9 +3,11 @@ package index
 // A segment is an immutable container, named by its identity. docs/format.md gives its sections.
 
 import (
+	"errors"
 	"sort"
 
 	"github.com/lexspace/lexspace/index/store"
+	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -32,13 +34,37 @@ type Segment struct {
 	nameEnds, postingEnds store.Array[uint64]
 }
 
-func openSegment(path string) (*Segment, error) {
-	f, err := store.Open(path, segmentKind)
+// openSegments opens the segments that a manifest lists, and gives each its place.
+func openSegments(dir string, entries []segmentEntry) (segments []*Segment, err error) {
+	var next place
+	for _, entry := range entries {
+		s, err := openSegment(dir, entry)
+		if err != nil {
+			closeSegments(segments)
+			return nil, err
+		}
+		s.place = next
+		next = s.next()
+		segments = append(segments, s)
+	}
+	return segments, nil
+}
+
+func closeSegments(segments []*Segment) (err error) {
+	for _, s := range segments {
+		err = errors.Join(err, s.file.Close())
+	}
+	return err
+}
+
+func openSegment(dir string, entry segmentEntry) (*Segment, error) {
+	f, err := store.Open(segmentPath(dir, entry.ID), segmentKind)
 	if err != nil {
 		return nil, err
 	}
-	s := &Segment{file: f}
+	s := &Segment{file: f, firstSource: entry.FirstSource}
 	err = f.Use(func() error {
+		f.Require(f.ID() == entry.ID, "it is not the segment that the manifest names")
 		s.Words = vocab.Open(f, "words")
 		s.Tokens, s.Ends = store.Get[uint32](f, "tokens"), store.Get[uint32](f, "ends")
 		s.marks, s.sources = store.Get[uint32](f, "marks"), store.Get[uint32](f, "marks.sources")
@@ -67,4 +93,13 @@ func (s *Segment) endsBefore(position uint32) int { return countBelow(s.Ends, ui
 // countBelow returns how many elements of a rising array are below limit.
 func countBelow(rising store.Array[uint32], limit uint64) int {
 	return sort.Search(rising.Len(), func(i int) bool { return uint64(rising.At(i)) >= limit })
+}
+
+// mark returns the segment's mark with a given number.
+func (s *Segment) mark(i int) text.Mark {
+	m := text.Mark{Offset: int(s.marks.At(i)), Source: s.firstSource + int(s.sources.At(i)), Line: s.lines.At(i)}
+	if s.nameEnds.Len() > 0 {
+		m.Name = string(s.names.Slice(int(s.nameEnds.At(i)), int(s.nameEnds.At(i+1))))
+	}
+	return m
 }
