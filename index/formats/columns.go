@@ -9,12 +9,13 @@ import (
 
 // Rows are the rows of an open Parquet file.
 type Rows interface {
-	io.Closer
 	Fields() []Field
-	Len() int64
-	// Next appends the next row's value in each of the columns to its buffer in values,
-	// or returns io.EOF. Any other error spoils only that row. The columns must not change.
-	Next(columns []int, values [][]byte) error
+	NumRows() int64
+	// Choose sets the columns to read, and returns about how much memory that will take.
+	Choose(columns []int) (memory int64)
+	// Next appends the next row's value in each chosen column to its buffer in values,
+	// or returns io.EOF. Any other error spoils only that row.
+	Next(values [][]byte) error
 }
 
 var parquetRows func(data io.ReaderAt, size int64) (Rows, error)
@@ -61,15 +62,21 @@ func openParquet(f *File, content io.Reader) (parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.closers = append(f.closers, rows)
 	chosen, err := f.chooseFields(rows.Fields())
-	return &columnar{File: f, choice: chosen, rows: rows, values: make([][]byte, len(chosen.fields))}, err
+	if err != nil {
+		return nil, err
+	}
+	f.Memory += rows.Choose(chosen.fields)
+	if f.Trial {
+		return nil, nil // many files are tried at once, so none may take memory
+	}
+	return &columnar{File: f, choice: chosen, rows: rows, values: make([][]byte, len(chosen.fields))}, nil
 }
 
 func (c *columnar) next(p *Passage) error {
 	const hashEvery = 1024 // rows; hashing the file in step with them shows progress
 	if c.row%hashEvery == 0 && c.unpacker == nil {
-		due := int64(float64(c.size) * float64(c.row) / float64(max(c.rows.Len(), 1)))
+		due := int64(float64(c.size) * float64(c.row) / float64(max(c.rows.NumRows(), 1)))
 		if _, err := io.CopyN(io.Discard, &c.raw, due-c.Offset()); err != nil && err != io.EOF {
 			return err
 		}
@@ -77,7 +84,7 @@ func (c *columnar) next(p *Passage) error {
 	for i := range c.values {
 		c.values[i] = c.values[i][:0]
 	}
-	err := c.rows.Next(c.fields, c.values)
+	err := c.rows.Next(c.values)
 	if err == io.EOF {
 		return err
 	}

@@ -7,12 +7,12 @@ package parquet
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
 	"github.com/lexspace/lexspace/index/formats"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 func init() { formats.RegisterParquet(open) }
@@ -23,12 +23,12 @@ var (
 )
 
 type rows struct {
-	file    *parquet.File
-	fields  []formats.Field
-	groups  []parquet.RowGroup // those still to be read
-	columns []column           // of the current group
-	left    int64              // its unread rows
-	damaged bool
+	*parquet.File
+	leaves  []parquet.LeafColumn
+	groups  []format.RowGroup // those still to be read
+	columns []column          // the chosen ones
+	left    int64             // unread rows of the current group
+	damaged bool              // is the current group
 }
 
 func open(data io.ReaderAt, size int64) (_ formats.Rows, err error) {
@@ -37,108 +37,65 @@ func open(data io.ReaderAt, size int64) (_ formats.Rows, err error) {
 			err = errFile
 		}
 	}()
-	file, err := parquet.OpenFile(data, size, parquet.SkipBloomFilters(true), parquet.SkipPageIndex(true), parquet.ReadBufferSize(64<<10))
+	file, err := parquet.OpenFile(data, size, parquet.SkipBloomFilters(true), parquet.SkipPageIndex(true))
 	if err != nil {
 		return nil, errFile
 	}
-	r := &rows{file: file, groups: file.RowGroups()}
-	listNames := strings.NewReplacer(".list.element", "", ".list.item", "")
+	r := &rows{File: file, groups: file.Metadata().RowGroups}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
-		r.fields = append(r.fields, formats.Field{Name: listNames.Replace(strings.Join(path, ".")), IsText: leaf.Node.Type().Kind() == parquet.ByteArray})
+		leaf.Path = path
+		r.leaves = append(r.leaves, leaf)
+	}
+	for _, group := range r.groups {
+		if len(group.Columns) != len(r.leaves) {
+			return nil, errFile
+		}
 	}
 	return r, nil
 }
 
-func (r *rows) Fields() []formats.Field { return r.fields }
-func (r *rows) Len() int64              { return r.file.NumRows() }
+func (r *rows) Fields() (fields []formats.Field) {
+	listNames := strings.NewReplacer(".list.element", "", ".list.item", "")
+	for _, leaf := range r.leaves {
+		fields = append(fields, formats.Field{Name: listNames.Replace(strings.Join(leaf.Path, ".")), IsText: isText(leaf.Node.Type())})
+	}
+	return fields
+}
 
-func (r *rows) Next(columns []int, values [][]byte) (err error) {
-	defer func() {
-		if recover() != nil || err != nil && err != io.EOF {
-			r.damaged, err = true, errGroup
+func (r *rows) Choose(columns []int) (memory int64) {
+	for _, i := range columns {
+		r.columns = append(r.columns, column{leaf: r.leaves[i]})
+		var most int64
+		for _, group := range r.groups {
+			most = max(most, memoryFor(&group.Columns[i].MetaData))
 		}
-	}()
+		memory += most
+	}
+	return memory
+}
+
+func (r *rows) Next(values [][]byte) (err error) {
 	for r.left <= 0 {
 		if len(r.groups) == 0 {
 			return io.EOF
 		}
-		r.nextGroup(columns)
+		for i := range r.columns {
+			c := &r.columns[i]
+			c.start(r.File, &r.groups[0].Columns[c.leaf.ColumnIndex].MetaData)
+		}
+		r.left = r.groups[0].NumRows
+		r.groups = r.groups[1:]
+		r.damaged = false
 	}
 	r.left--
-	if r.damaged {
-		return errGroup
-	}
-	for i := range r.columns {
-		if values[i], err = r.columns[i].appendRow(values[i]); err != nil {
-			return err
+	defer func() {
+		if recover() != nil || err != nil || r.damaged {
+			r.damaged, err = true, errGroup
 		}
+	}()
+	for i := 0; i < len(r.columns) && err == nil && !r.damaged; i++ {
+		values[i], err = r.columns[i].appendRow(values[i])
 	}
-	return nil
-}
-
-func (r *rows) nextGroup(columns []int) {
-	r.Close()
-	group := r.groups[0]
-	r.groups = r.groups[1:]
-	r.left = group.NumRows()
-	r.damaged = false
-	for _, i := range columns {
-		r.columns = append(r.columns, column{ColumnChunkValueReader: parquet.NewColumnChunkValueReader(group.ColumnChunks()[i])})
-	}
-}
-
-func (r *rows) Close() error {
-	for _, c := range r.columns {
-		c.Close()
-	}
-	r.columns = nil
-	return nil
-}
-
-// A column is one column of a row group.
-type column struct {
-	parquet.ColumnChunkValueReader
-	unread []parquet.Value
-	buffer [256]parquet.Value
-}
-
-// appendRow appends the column's values in the next row: one, or a list's, a line each.
-func (c *column) appendRow(dst []byte) ([]byte, error) {
-	for first := true; ; first = false {
-		if err := c.load(); err == io.EOF && !first {
-			return dst, nil
-		} else if err != nil {
-			return dst, errGroup
-		}
-		value := c.unread[0]
-		if !first {
-			if value.RepetitionLevel() == 0 {
-				return dst, nil
-			}
-			dst = append(dst, '\n')
-		}
-		c.unread = c.unread[1:]
-		switch {
-		case value.IsNull():
-		case value.Kind() == parquet.ByteArray:
-			dst = append(dst, value.ByteArray()...)
-		case value.Kind() == parquet.FixedLenByteArray: // such as a UUID
-			dst = fmt.Appendf(dst, "%x", value.ByteArray())
-		default:
-			dst = append(dst, value.String()...)
-		}
-	}
-}
-
-// load makes sure that there is an unread value.
-func (c *column) load() error {
-	for len(c.unread) == 0 {
-		n, err := c.ReadValues(c.buffer[:])
-		if n == 0 && err != nil {
-			return err
-		}
-		c.unread = c.buffer[:n]
-	}
-	return nil
+	return err
 }
