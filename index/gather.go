@@ -27,6 +27,7 @@ type Report struct {
 	Tokens    uint64 // punctuation included
 	Documents uint64
 	Notes     []string // problems that did not stop the reading, with file and line
+	Remarks   []string // how sources were read, where the format left that open
 	Resumed   uint64   // of the tokens, those that an interrupted run had already indexed
 	Repeats   []Repeat // sources that were not appended
 }
@@ -120,6 +121,7 @@ func (g *gatherer) next(ctx context.Context) (*batch, error) {
 	g.Documents += b.counts[Boundary]
 	g.Tokens += uint64(b.tokens) - b.counts[Boundary]
 	g.Notes = g.reader.Notes.List()
+	g.Remarks = g.reader.Notes.Remarks()
 	return b, nil
 }
 

@@ -151,7 +151,7 @@ type Info struct {
 // Info returns the index's settings and sizes.
 func (ix *Index) Info() Info {
 	info := Info{
-		ID: ix.ID(), Rules: ix.Rules(), Docs: ix.manifest.Docs, Dedup: ix.manifest.Dedup, Sources: ix.manifest.names.Len(),
+		ID: ix.ID(), Rules: ix.Rules(), Docs: ix.manifest.docs(), Dedup: ix.manifest.Dedup, Sources: ix.manifest.names.Len(),
 		Documents: ix.Documents(), Tokens: ix.Len() - ix.Documents(), Segments: len(ix.segments),
 		Bytes: ix.manifest.file.Size(), Version: ix.Version(),
 	}

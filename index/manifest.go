@@ -4,6 +4,7 @@ package index
 // number is the index. docs/format.md gives its sections.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,12 +38,15 @@ func settingsOf(format text.Format) settings {
 	return settings{Rules: format.Rules, Docs: format.Docs, Dedup: format.Dedup}
 }
 
+// docs returns the kind of document. If none was chosen, a wrapped paragraph counts as a line.
+func (s settings) docs() text.Docs { return cmp.Or(s.Docs, text.Lines) }
+
 func (s settings) agrees(other settings) bool {
-	return s.Rules == other.Rules && s.Docs == other.Docs && s.Dedup == other.Dedup
+	return s.Rules == other.Rules && s.docs() == other.docs() && s.Dedup == other.Dedup
 }
 
 func (s settings) describe() string {
-	description := fmt.Sprintf("%v, a document a %s", s.Rules, s.Docs)
+	description := fmt.Sprintf("%v, a document a %s", s.Rules, s.docs())
 	if s.Rules.Legacy() {
 		description += ", by version 1 of the rules"
 	}

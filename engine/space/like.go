@@ -101,7 +101,7 @@ func (s *Space) fromExamples(dst []float32, word string, texts []string) error {
 	}
 	ctx, opts := context.Background(), job.Options{Threads: 1}
 	examples := text.Stream("the examples", strings.NewReader(strings.Join(texts, "\n")))
-	corpus, err := index.Read(ctx, index.Input{Sources: []text.Source{examples}, Format: text.Format{Rules: s.header.Rules, Layout: text.Plain}}, opts)
+	corpus, err := index.Read(ctx, index.Input{Sources: []text.Source{examples}, Format: text.Format{Rules: s.header.Rules, Docs: text.Lines, Layout: text.Plain}}, opts)
 	if err != nil {
 		return err
 	}

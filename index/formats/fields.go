@@ -17,7 +17,7 @@ type Field struct {
 // These are the names that mark a field as the text or the id, if none was chosen.
 const (
 	usualText = "text,content,contents,body,sentence,document,raw_content"
-	usualIDs  = "id,_id,doc_id,docid"
+	usualIDs  = "id,_id,doc_id,docid,_id.$oid"
 )
 
 // A choice is the fields to read, as indexes: those of the text, and then the id's if there is one.
@@ -44,17 +44,13 @@ func (f *File) chooseFields(fields []Field) (c choice, err error) {
 			return c, err
 		}
 	}
-	for _, name := range splitNames(f.TextFields) {
-		var i int
-		if f.TextFields == "" {
-			i, err = f.guessText(fields, id)
-		} else {
-			i, err = findField(fields, name)
-		}
-		if err != nil {
-			return c, err
-		}
-		c.fields = append(c.fields, i)
+	if f.TextFields == "" {
+		c.fields, err = f.guessText(fields, id)
+	} else {
+		c.fields, err = findFields(fields, f.TextFields)
+	}
+	if err != nil {
+		return c, err
 	}
 	c.texts = len(c.fields)
 	if id >= 0 {
@@ -63,27 +59,59 @@ func (f *File) chooseFields(fields []Field) (c choice, err error) {
 	return c, nil
 }
 
-// guessText returns the only field that can be the text.
-func (f *File) guessText(fields []Field, id int) (int, error) {
+// guessText returns the title, if there is one, and the only other field that can be the text.
+func (f *File) guessText(fields []Field, id int) (chosen []int, err error) {
+	title := findAny(fields, "title")
+	if f.Legacy {
+		title = -1
+	}
 	var usual, others []int
 	for i, field := range fields {
-		switch {
-		case sameName(field.Name, "text"):
-			return i, nil
-		case isAmong(field.Name, usualText):
+		if isAmong(field.Name, usualText) {
 			usual = append(usual, i)
-		case field.IsText && i != id:
+		}
+		if field.IsText && i != id && i != title {
 			others = append(others, i)
 		}
 	}
-	if len(usual) == 1 {
-		return usual[0], nil
+	if title >= 0 && len(usual)+len(others) == 0 && fields[title].IsText {
+		others = []int{title}
+	} else if title >= 0 {
+		chosen = append(chosen, title)
 	}
-	if len(usual) > 1 || len(others) != 1 {
-		return -1, fmt.Errorf("choose the text with Format.TextFields; %s", listFields(fields))
+	switch text := findAny(fields, "text"); {
+	case text >= 0:
+		chosen = append(chosen, text)
+	case len(usual) == 1:
+		chosen = append(chosen, usual[0])
+	case len(usual) == 0 && len(others) == 1:
+		chosen = append(chosen, others[0])
+		f.notes.Advise(fmt.Sprintf("the field %.40q was taken for the text, as no other holds any; Format.TextFields chooses it without this note", fields[others[0]].Name))
+	default:
+		return nil, fmt.Errorf("choose the text with Format.TextFields; the fields are %s", listFields(fields))
 	}
-	f.notes.Advise(fmt.Sprintf("the field %.40q was taken for the text, as no other holds any; Format.TextFields chooses it without this note", fields[others[0]].Name))
-	return others[0], nil
+	var unread []Field
+	for _, i := range others {
+		// WikiExtractor's other fields are addresses, and a table's first column may have no name.
+		if !slices.Contains(chosen, i) && f.Layout != Wiki && fields[i].Name != "" {
+			unread = append(unread, fields[i])
+		}
+	}
+	if len(unread) > 0 {
+		f.notes.Inform("fields with text that were not read: " + listFields(unread) + "; Format.TextFields chooses others")
+	}
+	return chosen, nil
+}
+
+func findFields(fields []Field, names string) (found []int, _ error) {
+	for _, name := range splitNames(names) {
+		i, err := findField(fields, name)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, i)
+	}
+	return found, nil
 }
 
 // findField returns the index of the field with a name, or else with that number from 1.
@@ -97,7 +125,7 @@ func findField(fields []Field, name string) (int, error) {
 	if n, err := strconv.Atoi(name); err == nil && 1 <= n && n <= len(fields) {
 		return n - 1, nil
 	}
-	return -1, fmt.Errorf("there is no field %q; %s", name, listFields(fields))
+	return -1, fmt.Errorf("there is no field %q; the fields are %s", name, listFields(fields))
 }
 
 // findAny returns the index of the field with the earliest of the names, or -1.
@@ -141,7 +169,7 @@ func listFields(fields []Field) string {
 	if len(fields) > most {
 		names = append(names, "and more")
 	}
-	return "the fields are " + strings.Join(names, ", ")
+	return strings.Join(names, ", ")
 }
 
 var errFieldCount = errors.New("it has the wrong number of columns")

@@ -6,6 +6,7 @@ package formats
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ type Options struct {
 
 	Tagged      bool // tokens that have a tag are spelled word/TAG
 	WholeTokens bool // tokens will not be cut further, so must not hold a space
+	Unwrap      bool // plain text that is hard-wrapped is read as records, a paragraph each
+	Legacy      bool // titles and lists are read as for version 1 of the rules for words
 }
 
 // An Opener opens one file at a time, and hands its decoders on to the next,
@@ -49,24 +52,26 @@ type Opener struct {
 // Notes take what a user should hear about a file that is read all the same.
 type Notes interface {
 	Note(line uint64, message string) // a problem at a line, or in the whole file if line is 0
-	Advise(message string)            // what may be as true of many other files
+	Advise(message string)            // a problem that many other files may have
+	Inform(message string)            // how it was read, which is no problem
 }
 
-// A File is an open file. If its layout is Plain it is read by ReadText, and otherwise by Next.
+// A File is an open file. If its layout is Plain and it is not Wrapped, it is read by ReadText; otherwise by Next.
 type File struct {
 	*Opener
-	Layout Layout
-	Head   []byte // the start of its text, until more is read
-	Memory int64  // about what its decoder takes
+	Layout  Layout
+	Wrapped bool
+	Memory  int64 // about what its decoder takes
 
-	name     string
-	size     int64
-	notes    Notes
-	raw      digester
-	unpacker *unpacker // nil unless it is compressed
-	text     io.Reader
-	records  recordReader
-	closers  []io.Closer
+	name      string
+	size      int64
+	notes     Notes
+	raw       digester
+	unpacker  *unpacker // nil unless it is compressed
+	text      io.Reader
+	head      []byte // the start of that, until more is read
+	records   recordReader
+	scratches []*store.Scratch
 }
 
 // Open finds the layout of a file of so many raw bytes. Closing the file closes raw, as a failure does.
@@ -103,23 +108,23 @@ func (f *File) open() error {
 		f.records.parser, err = openParquet(f, content)
 		return err
 	}
-	if err := f.checkNotUTF8(head); err != nil {
+	if err := cmp.Or(checkNotForeign(head), f.checkNotUTF8(head)); err != nil {
 		return err
 	}
 	decoded, err := Decode(content, f.Encoding)
 	if err != nil {
 		return err
 	}
-	if f.text, f.Head, err = peek(decoded, size); err != nil {
+	if f.text, f.head, err = peek(decoded, size); err != nil {
 		return err
 	}
-	if err := checkNotBinary(f.Head); err != nil {
+	if err := checkNotBinary(f.head); err != nil {
 		return err
 	}
 	if f.Layout == "" {
-		f.Layout = layoutOf(f.name, f.Head)
+		f.Layout = f.findLayout()
 	}
-	if len(f.Head) < size && len(bytes.TrimSpace(f.Head)) == 0 {
+	if len(f.head) < size && len(bytes.TrimSpace(f.head)) == 0 {
 		f.notes.Note(0, "the file is empty")
 		return nil
 	}
@@ -129,11 +134,16 @@ func (f *File) open() error {
 
 // newParser returns the parser of the file's text, which is nil if that has no records.
 func (f *File) newParser() (parser, error) {
-	lines := &window{in: f.text, line: 1, step: len(f.Head) + 1}
+	lines := &window{in: f.text, line: 1, step: len(f.head) + 1}
 	switch {
 	case f.Layout == Plain:
-		return nil, f.checkPlain()
-	case f.Layout == JSONLines, f.Layout == Wiki && isJSON(f.Head):
+		if err := f.checkPlain(); err != nil || !f.Unwrap || f.Trial {
+			return nil, err
+		}
+		return openWrapped(f, lines), nil
+	case f.Layout == WET:
+		return openWET(f, lines)
+	case f.Layout == JSONLines, f.Layout == Wiki && jsonStart().Match(f.head):
 		return openJSON(f, lines)
 	case f.Layout == CSV, f.Layout == TSV:
 		return openTable(f, lines)
@@ -194,8 +204,8 @@ func (f *File) Close() error {
 	if f.unpacker != nil {
 		f.unpacker.release()
 	}
-	for _, c := range f.closers {
-		c.Close()
+	for _, scratch := range f.scratches {
+		scratch.Close()
 	}
 	return err
 }
@@ -204,7 +214,7 @@ func (f *File) Close() error {
 func (f *File) Scratch() (*store.Scratch, error) {
 	file, err := store.NewScratch(f.TempDir)
 	if err == nil {
-		f.closers = append(f.closers, file)
+		f.scratches = append(f.scratches, file)
 	}
 	return file, err
 }

@@ -86,7 +86,7 @@ func TestFindRefusesEarly(t *testing.T) {
 }
 
 func TestATableIsNotTakenForPlainText(t *testing.T) {
-	inFolder(t, file{"header.txt", "\"id\";\"Text\"\n1;a\n"}, file{"tags.txt", "<s>\na\tDT\n"}, file{"prose.txt", "a text, b, c\n"})
+	inFolder(t, file{"header.txt", "\"id\";\"Text\"\n1\n"}, file{"tags.txt", "a\tDT\n"}, file{"prose.txt", "a text, b, c\n"})
 	for path, format := range map[string]text.Format{"header.txt": {TextFields: "text"}, "tags.txt": {Columns: "word,tag"}} {
 		if _, _, err := text.Find(t.Context(), []string{path}, format, job.Options{}); err == nil || !strings.Contains(err.Error(), "give Format.Layout") {
 			t.Errorf("%s: the error is %v", path, err)

@@ -38,3 +38,7 @@ func FuzzVertical(f *testing.F) {
 	fuzzLayout(f, "a.vrt", sampleVertical, "<!-- #vrt positional-attributes: word pos -->\na\tB\n")
 }
 func FuzzWiki(f *testing.F) { fuzzLayout(f, "a", sampleWiki, sampleWikiJSON) }
+
+func FuzzJSONArray(f *testing.F) { fuzzLayout(f, "a.json", `[{"text":"a"},`+"\n"+`"b"]`) }
+func FuzzWET(f *testing.F)       { fuzzLayout(f, "a", warcRecord("conversion", "u", "a\nb")) }
+func FuzzWrapped(f *testing.F)   { fuzzLayout(f, "a", wrap(tale, 50, true), wrap(tale, 60, false)) }

@@ -29,6 +29,7 @@ type token struct {
 type reading struct {
 	tokens  []token
 	notes   []string
+	remarks []string
 	digests []text.Digest
 }
 
@@ -70,6 +71,7 @@ func readInBlocks(size int, format text.Format, sources []text.Source) (out read
 		return out, err
 	}
 	out.notes, out.digests = reader.Notes.List(), reader.Digests
+	out.remarks = reader.Notes.Remarks()
 	return out, nil
 }
 

@@ -1,25 +1,83 @@
 package formats
 
-// JSON Lines are parsed under the reader's lock, so the parser builds nothing:
-// it walks a record once, finds the ends of strings with SIMD, and unescapes
-// only the fields that were chosen. That was measured at 3.4 GB/s, and jsontext at 0.4.
-
 import (
 	"bytes"
-	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
-	"unicode/utf16"
-	"unicode/utf8"
+	"sync"
 )
 
-var errNotJSON = errors.New("it is not a JSON object on one line")
+var (
+	errNotJSON   = errors.New("it is not a sound JSON object")
+	errJSONValue = errors.New("it is not a JSON object, or is cut off; mend the file, or give Format.Layout if it is not JSON")
+)
 
-type jsonLines struct {
+var jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`) })
+
+// isJSON reports whether head starts as a JSON object or an array of them does, and
+// has a record that is sound, or is too long to tell.
+func isJSON(head []byte) bool {
+	if !jsonStart().Match(head) {
+		return false
+	}
+	fields := jsonFields(head, splitterOf(head))
+	return len(fields) > 0 || len(head) >= headSize && valueEnd(head[bytes.IndexByte(head, '{'):]) == 0
+}
+
+// A splitter takes the next record from a window, and returns it with its line.
+type splitter func(*window) (record []byte, line uint64, err error)
+
+// splitterOf returns the splitter of the JSON that starts with head. JSON Lines are
+// split at their ends, so that a broken record costs only itself.
+func splitterOf(head []byte) splitter {
+	head = bytes.TrimSpace(head)
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	end := valueEnd(head)
+	ignore := jsonWalker{visit: func(_, _ []byte, _ bool) {}}
+	manyLines := end > len(line) && ignore.walk(head[:end]) || string(bytes.TrimSpace(line)) == "{"
+	manyOnLine := 0 < end && end < len(line) && bytes.ContainsAny(line[end:], ",{")
+	if bytes.HasPrefix(head, []byte("[")) || manyLines || manyOnLine {
+		return nextValue
+	}
+	return (*window).next
+}
+
+// nextValue is the splitter of objects that are not one a line, and of arrays of objects or strings.
+func nextValue(w *window) (record []byte, line uint64, err error) {
+	for {
+		between := len(w.data) - len(bytes.TrimLeft(w.data, " \t\r\n,[]"+byteOrderMark))
+		if between < len(w.data) {
+			if end := valueEnd(w.data[between:]); end > 0 {
+				// Only the first record may be a string that starts a list, or lists of words would pass for records.
+				isFirst := w.passed == 0 && bytes.Count(w.data[:between], []byte("[")) == 1
+				isString := w.data[between] == '"' && (isFirst || bytes.IndexByte(w.data[:between], '[') < 0)
+				w.skip(between)
+				record, line = w.data[:end], w.line
+				w.skip(end)
+				if record[0] != '{' && !isString {
+					err = errJSONValue
+				}
+				return record, line, err
+			}
+		}
+		if !w.grow() {
+			w.skip(between)
+			if len(w.data) == 0 {
+				return nil, w.line, w.failureOr(io.EOF)
+			}
+			return nil, w.line, w.failureOr(errJSONValue)
+		}
+	}
+}
+
+type jsonRecords struct {
 	*File
 	choice
 	lines  *window
+	split  splitter
 	paths  []string // of the chosen fields
 	values [][]byte // that the current record has in them
 	found  bool     // the current record has a text field
@@ -27,10 +85,16 @@ type jsonLines struct {
 }
 
 func openJSON(f *File, lines *window) (_ parser, err error) {
-	j := &jsonLines{File: f, lines: lines}
+	j := &jsonRecords{File: f, lines: lines, split: splitterOf(f.head)}
+	j.walker = jsonWalker{visit: j.keep, strings: isArray(f.head)}
 	var fields []Field
-	for _, size := range []int{headSize, 16 << 20} { // the first records may lack a field
-		fields = jsonFields(lines.sample(size))
+	for _, size := range []int{headSize, 16 << 20, MaxRecord} { // the first records may lack a field, or be long
+		if len(fields) > 0 && size == MaxRecord {
+			break
+		}
+		for len(lines.data) < size && lines.grow() {
+		}
+		fields = jsonFields(lines.data, j.split)
 		if j.choice, err = f.chooseFields(fields); err == nil {
 			break
 		}
@@ -39,29 +103,38 @@ func openJSON(f *File, lines *window) (_ parser, err error) {
 	case len(fields) == 0 && f.unpacker != nil && f.unpacker.damage != nil:
 		return nil, nil // it is cut off in its first record, which Finish reports
 	case len(fields) == 0:
-		return nil, lines.failureOr(errors.New("it is not JSON Lines, which has one object a line; jq -c '.[]' makes that of an array, and Format.Layout names another format"))
+		return nil, lines.failureOr(errors.New("it holds neither JSON objects nor an array of objects or strings; Format.Layout names another format"))
 	case err != nil:
 		return nil, err
 	}
 	for _, i := range j.fields {
 		j.paths = append(j.paths, fields[i].Name)
 	}
+	if f.TextFields == "" && !f.Legacy && findAny(fields, "title") < 0 { // later records may have one
+		j.paths = slices.Insert(j.paths, 0, "title")
+		j.texts++
+	}
 	j.values = make([][]byte, len(j.paths))
-	j.walker.visit = j.keep
 	return j, nil
 }
 
-// jsonFields lists the fields in the sound records among lines.
-func jsonFields(lines []byte) (fields []Field) {
-	var record []Field
-	walker := jsonWalker{visit: func(path, _ []byte, isString bool) { record = append(record, Field{string(path), isString}) }}
+func isArray(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) }
+
+// jsonFields lists the fields in the sound records of a text's start.
+func jsonFields(text []byte, split splitter) (fields []Field) {
+	var found []Field
+	walker := jsonWalker{strings: isArray(text), visit: func(path, _ []byte, isString bool) { found = append(found, Field{string(path), isString}) }}
 	index := map[string]int{}
-	for line := range bytes.Lines(lines) {
-		record = record[:0]
-		if !walker.walk(line) {
+	for sample := sampleWindow(text); ; {
+		record, _, err := split(sample)
+		if err != nil {
+			return fields
+		}
+		found = found[:0]
+		if !walker.walk(record) {
 			continue
 		}
-		for _, f := range record {
+		for _, f := range found {
 			if i, ok := index[f.Name]; ok {
 				fields[i].IsText = fields[i].IsText || f.IsText
 			} else {
@@ -70,31 +143,30 @@ func jsonFields(lines []byte) (fields []Field) {
 			}
 		}
 	}
-	return fields
 }
 
-// keep gathers a value of the current record, if its field was chosen.
-func (j *jsonLines) keep(path, value []byte, isString bool) {
+// keep gathers a value of the current record, if its field was chosen. Python writes NaN for a missing one.
+func (j *jsonRecords) keep(path, value []byte, isString bool) {
 	for i, wanted := range j.paths {
 		if string(path) != wanted {
 			continue
 		}
-		j.found = j.found || i < j.texts
+		j.found = j.found || i == j.texts-1 || i < j.texts && j.TextFields != "" // a title alone is not the text
 		if len(j.values[i]) > 0 {
 			j.values[i] = append(j.values[i], '\n')
 		}
 		if isString {
 			j.values[i] = appendUnescaped(j.values[i], value)
-		} else if string(value) != "null" {
+		} else if string(value) != "null" && string(value) != "NaN" {
 			j.values[i] = append(j.values[i], value...)
 		}
 	}
 }
 
-func (j *jsonLines) next(p *Passage) (err error) {
-	var line []byte
-	for isBlank(line) && err == nil {
-		line, p.Line, err = j.lines.next()
+func (j *jsonRecords) next(p *Passage) (err error) {
+	var record []byte
+	for isBlank(record) && err == nil {
+		record, p.Line, err = j.split(j.lines)
 	}
 	p.EndsRecord, p.EndsParagraph = true, true
 	if err != nil {
@@ -104,178 +176,21 @@ func (j *jsonLines) next(p *Passage) (err error) {
 		j.values[i] = j.values[i][:0]
 	}
 	j.found = false
-	if !j.walker.walk(line) {
+	if !j.walker.walk(record) {
 		p.broken = errNotJSON
 		return nil
 	}
 	if !j.found {
-		j.notes.Note(p.Line, fmt.Sprintf("a record has no field %q, and was read as empty", j.paths[0]))
+		j.notes.Note(p.Line, fmt.Sprintf("a record has no field %q, and was read without it", j.paths[j.texts-1]))
+	}
+	if j.Layout == Wiki && j.TextFields == "" && j.texts == 2 { // older versions of WikiExtractor repeat the title
+		if first, _, _ := bytes.Cut(j.values[1], []byte("\n")); bytes.Equal(first, j.values[0]) {
+			j.values[0] = j.values[0][:0]
+		}
 	}
 	addValues(p, j.choice, j.values)
 	if j.Layout == Wiki { // where each line is a paragraph
 		p.Text = bytes.ReplaceAll(stripWikiMarkup(p.Text), []byte("\n"), []byte("\n\n"))
 	}
 	return nil
-}
-
-// A jsonWalker checks the structure of a JSON object, and visits each string,
-// number and literal with the keys that lead to it, joined by dots. An array
-// adds nothing to the path, and a string keeps its escapes.
-type jsonWalker struct {
-	visit func(path, value []byte, isString bool)
-	rest  []byte
-	path  []byte
-}
-
-// maxJSONDepth is far beyond any real record, and keeps the walker from overflowing its stack.
-const maxJSONDepth = 1000
-
-// walk reports whether record is one sound object.
-func (w *jsonWalker) walk(record []byte) bool {
-	w.rest = bytes.TrimPrefix(record, []byte(byteOrderMark))
-	w.path = w.path[:0]
-	if !w.take('{') || !w.object(0) {
-		return false
-	}
-	w.skipSpace()
-	return len(w.rest) == 0
-}
-
-func (w *jsonWalker) skipSpace() {
-	for len(w.rest) > 0 && w.rest[0] <= ' ' && !isControl(rune(w.rest[0])) {
-		w.rest = w.rest[1:]
-	}
-}
-
-// take passes over c, if that comes next.
-func (w *jsonWalker) take(c byte) bool {
-	w.skipSpace()
-	if len(w.rest) == 0 || w.rest[0] != c {
-		return false
-	}
-	w.rest = w.rest[1:]
-	return true
-}
-
-func (w *jsonWalker) value(depth int) bool {
-	switch {
-	case depth > maxJSONDepth:
-		return false
-	case w.take('"'):
-		s, ok := w.string()
-		w.visit(w.path, s, true)
-		return ok
-	case w.take('{'):
-		return w.object(depth)
-	case w.take('['):
-		return w.list(']', func() bool { return w.value(depth + 1) })
-	}
-	end := slices.IndexFunc(w.rest, func(c byte) bool { return c <= ' ' || c == ',' || c == '}' || c == ']' })
-	if end <= 0 || !isJSONLiteral(w.rest[:end]) {
-		return false
-	}
-	w.visit(w.path, w.rest[:end], false)
-	w.rest = w.rest[end:]
-	return true
-}
-
-// isJSONLiteral also accepts the NaN and Infinity that Python writes.
-func isJSONLiteral(s []byte) bool {
-	switch string(s) {
-	case "null", "true", "false", "NaN", "Infinity", "-Infinity":
-		return true
-	}
-	return !slices.ContainsFunc(s, func(c byte) bool { return c-'0' > 9 && c != '-' && c != '.' && c != '+' && c|0x20 != 'e' })
-}
-
-// list passes over items with commas between them, and the closing bracket.
-func (w *jsonWalker) list(closing byte, item func() bool) bool {
-	if w.take(closing) {
-		return true
-	}
-	for item() {
-		if !w.take(',') {
-			return w.take(closing)
-		}
-	}
-	return false
-}
-
-func (w *jsonWalker) object(depth int) bool {
-	parent := len(w.path)
-	return w.list('}', func() bool {
-		if !w.take('"') {
-			return false
-		}
-		key, ok := w.string()
-		if depth > 0 {
-			w.path = append(w.path, '.')
-		}
-		w.path = appendUnescaped(w.path, key)
-		ok = ok && w.take(':') && w.value(depth+1)
-		w.path = w.path[:parent]
-		return ok
-	})
-}
-
-// string passes over the rest of a string, and returns what stood between its quotes.
-func (w *jsonWalker) string() ([]byte, bool) {
-	for end := 0; ; end++ {
-		at := bytes.IndexByte(w.rest[end:], '"')
-		if at < 0 {
-			return nil, false
-		}
-		end += at
-		s, slashes := w.rest[:end], 0
-		for slashes < end && s[end-1-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			w.rest = w.rest[end+1:]
-			return s, true
-		}
-	}
-}
-
-// appendUnescaped appends the text of a JSON string. Half a surrogate pair
-// becomes U+FFFD, and an escape that JSON lacks stays as it is.
-func appendUnescaped(dst, s []byte) []byte {
-	for {
-		if len(s) < 2 || s[0] != '\\' {
-			at := bytes.IndexByte(s, '\\')
-			if at < 0 || at == len(s)-1 {
-				return append(dst, s...)
-			}
-			dst = append(dst, s[:at]...)
-			s = s[at:]
-		}
-		if c, ok := unicodeEscape(s); ok {
-			s = s[6:]
-			if utf16.IsSurrogate(c) {
-				low, _ := unicodeEscape(s)
-				if c = utf16.DecodeRune(c, low); c != utf8.RuneError {
-					s = s[6:]
-				}
-			}
-			dst = utf8.AppendRune(dst, c)
-		} else if i := bytes.IndexByte([]byte(`n"\/trbf`), s[1]); i >= 0 {
-			dst = append(dst, "\n\"\\/\t\r\b\f"[i])
-			s = s[2:]
-		} else {
-			dst = append(dst, s[:2]...)
-			s = s[2:]
-		}
-	}
-}
-
-// unicodeEscape reads the \uXXXX at the start of s.
-func unicodeEscape(s []byte) (rune, bool) {
-	var unit [2]byte
-	if len(s) < 6 || s[0] != '\\' || s[1] != 'u' {
-		return 0, false
-	}
-	if _, err := hex.Decode(unit[:], s[2:6]); err != nil {
-		return 0, false
-	}
-	return rune(unit[0])<<8 | rune(unit[1]), true
 }

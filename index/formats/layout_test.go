@@ -2,6 +2,7 @@ package formats_test
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -33,10 +34,10 @@ var samples = []file{
 
 func TestJSONLines(t *testing.T) {
 	f := file{"a.jsonl", sampleJSON}
-	expect(t, text.Format{}, f, `1(7) a " b " c . d | | 4 e f |`)
-	expect(t, text.Format{Docs: text.Paragraphs}, f, `1(7) a " b " c . | 1(7) d | 4 e f |`)
-	expect(t, text.Format{Docs: text.Files}, f, `1(7) a " b " c . d 4 e f |`)
-	expect(t, text.Format{TextFields: "Title, meta.text", IDField: "meta.by"}, f, "1(Ann) café no | | |", `a.jsonl:3: a record has no field "title"`)
+	expect(t, text.Format{}, f, `1(7) café a " b " c . d | | 4 e f |`)
+	expect(t, text.Format{Docs: text.Paragraphs}, f, `1(7) café | 1(7) a " b " c . | 1(7) d | 4 e f |`)
+	expect(t, text.Format{Docs: text.Files}, f, `1(7) café a " b " c . d 4 e f |`)
+	expect(t, text.Format{TextFields: "Title, meta.text", IDField: "meta.by"}, f, "1(Ann) café no | | |", `a.jsonl:3: a record has no field "meta.text"`)
 	expect(t, text.Format{}, file{"a.ndjson", `{"n":1,"id":"a\tb","review":"\ud83d\ude00 \ud83d x"}`}, "1(a b) 😀 x |", `a.ndjson: the field "review" was taken`)
 	expect(t, text.Format{TextFields: "turns.say"}, file{"a.json", `{"turns":[{"who":"a","say":"hi"},{"say":"bye"}]}`}, "1 hi bye |")
 	expect(t, text.Format{}, file{"a.jsonl", "{\"text\":\"a\"}\n{\"text\":\"b\n{\"text\":\"c\"}"}, "1 a | | 3 c |", "a.jsonl:2: a broken record")
@@ -47,9 +48,8 @@ func TestJSONLines(t *testing.T) {
 
 	expectError(t, text.Format{}, file{"a.jsonl", `{"q":"a","a":"b"}`}, `a.jsonl: choose the text with Format.TextFields; the fields are "q", "a"`)
 	expectError(t, text.Format{TextFields: "txt"}, f, `there is no field "txt"`)
-	expectError(t, text.Format{}, file{"a.json", `[{"text":"a"}]`}, "it is not JSON Lines")
-	expectError(t, text.Format{}, file{"a.jsonl", "{\"text\":\"a\"}\nb\nc\n"}, "a.jsonl:2: it is not a JSON object on one line; 2 of 3 records")
-	expectError(t, text.Format{TextFields: "text"}, file{"-", sampleCSV}, "give Format.Layout")
+	expectError(t, text.Format{}, file{"a.jsonl", "{\"text\":\"a\"}\nb\nc\n"}, "a.jsonl:2: it is not a sound JSON object; 2 of 3 records")
+	expectError(t, text.Format{TextFields: "body"}, file{"-", sampleCSV}, "give Format.Layout")
 	expect(t, text.Format{}, file{"-", `{"text":"a b"}`}, `1 a b |`)
 	expect(t, text.Format{}, file{"-", "1\tcats\tcat\tNOUN\t_\t_\t0\troot\t_\t_\n"}, `1 cats |`)
 	expect(t, text.Format{}, file{"-", `{"a" b}`}, `1 { " a " b } |`)
@@ -68,18 +68,21 @@ func TestLongRecordIsLeftOut(t *testing.T) {
 }
 
 func TestTables(t *testing.T) {
-	expect(t, text.Format{}, file{"a.csv", sampleCSV}, `2(7) a " b " c , d | | 6(9) e |`)
+	expect(t, text.Format{}, file{"a.csv", sampleCSV}, `2(7) café a " b " c , d | | 6(9) t e |`)
 	expect(t, text.Format{TextFields: "title,3", IDField: "title"}, file{"a.csv", sampleCSV}, `2(Café) café a " b " c , d | | 6(t) t e |`)
 	for data, want := range map[string]string{
-		"ID;Text\n1;a, b\n":                         "2(1) a , b |",
-		"sep=;\nid;content\n1;a\n":                  "3(1) a |",
-		"Reviews, all\n\nid,stars,text\n1,5,a\n":    "4(1) a |",
-		"Reviews,\n,\nid, text \n1, \"a,b\" \n":     "4(1) a , b |",
-		",text\n0,a\n":                              "2 a |",
-		"stars,body\n5,a\n":                         "2 a |",
-		"text\na, b\n\"c\nd\"\n":                    "2 a , b | 3 c d |",
-		"id,text,x\n1,a\n2,b,,,\n":                  "2(1) a | 3(2) b |",
-		"id,text\n1,a\n\ufeffid,text\n2,5\" nail\n": `2(1) a | 4(2) 5 " nail |`,
+		"ID;Text\n1;a, b\n":                      "2(1) a , b |",
+		"sep=;\nid;content\n1;a\n":               "3(1) a |",
+		"Reviews, all\n\nid,stars,text\n1,5,a\n": "4(1) a |",
+		"Reviews,\n,\nid, text \n1, \"a,b\" \n":  "4(1) a , b |",
+		",text\n0,a\n":                           "2 a |",
+		"sep=^\nid^text\n1^a, b\n":               "3(1) a , b |",
+		`id,text` + "\n" + `1,"a \"b\", c"` + "\n" + `2,"\"d\""` + "\n3,e\n": `2(1) a " b " , c | 3(2) " d " | 4(3) e |`,
+		`id,text` + "\n" + `1,"c:\"` + "\n":                                  `2(1) c : \ |`,
+		"stars,body\n5,a\n":                                                  "2 a |",
+		"text\na, b\n\"c\nd\"\n":                                             "2 a , b | 3 c d |",
+		"id,text,x\n1,a\n2,b,,,\n":                                           "2(1) a | 3(2) b |",
+		"id,text\n1,a\n\ufeffid,text\n2,5\" nail\n":                          `2(1) a | 4(2) 5 " nail |`,
 	} {
 		expect(t, text.Format{}, file{"a.csv", data}, want)
 	}
@@ -92,6 +95,7 @@ func TestTables(t *testing.T) {
 
 	expectError(t, text.Format{}, file{"a.csv", "1,a b\n2,c d\n"}, "Format.Columns")
 	expectError(t, text.Format{}, file{"a.csv", "kind,words\ntext,a b\n"}, `the fields are "kind", "words"`)
+	expectError(t, text.Format{}, file{"a.csv", ",note,kind\n0,a b,text\n1,c d,image\n"}, `the fields are "", "note", "kind"`)
 }
 
 type article struct {
@@ -111,7 +115,7 @@ func parquetOf(articles []article, rowsInGroup int64) string {
 
 func TestParquet(t *testing.T) {
 	data := parquetOf([]article{{7, new("Oak"), "a b", []string{"x", "y"}}, {8, nil, "", nil}, {9, nil, "c", []string{"z"}}}, 2)
-	expect(t, text.Format{}, file{"a", data}, "1(7) a b | | 3(9) c |")
+	expect(t, text.Format{}, file{"a", data}, "1(7) oak a b | | 3(9) c |")
 	expect(t, text.Format{TextFields: "title,tags"}, file{"a", data}, "1(7) oak x y | | 3(9) z |")
 	expectError(t, text.Format{TextFields: "body"}, file{"a", data}, `the fields are "id", "title", "text", "tags"`)
 	expectError(t, text.Format{}, file{"a", data[:len(data)/2]}, "a: the Parquet file is cut off")
@@ -153,10 +157,96 @@ func TestVertical(t *testing.T) {
 	expectError(t, text.Format{Rules: text.Rules{Tagged: true}}, f, "Format.TagField")
 }
 
+func TestVerticalStructure(t *testing.T) {
+	expect(t, text.Format{}, file{"a.vert", "<doc id='d'>\n<text>\na\n</text>\n<text id='t'>\nb\n</text>\nc\n</doc>\ne\n"}, "3(d) a | 6(t) b | 8(d) c | 10 e |")
+	expect(t, text.Format{}, file{"a.vrt", "<sp>\na\n\nb\n</sp>\n"}, "2 a | 4 b |")
+}
+
+func TestJSONArraysAndSeries(t *testing.T) {
+	for data, want := range map[string]string{
+		`[{"id":1,"text":"a ]"},{"id":2,"text":"b"}]`:                       "1(1) a ] | 1(2) b |",
+		"[\n  {\n    \"text\": \"a\"\n  },\n  {\n    \"text\": NaN\n  }\n]": "2 a | |",
+		"{\n  \"text\": \"a\"\n}\n{\n  \"text\": \"b\"\n}\n":                "1 a | 4 b |",
+		`{"text":"a"}{"text":"b"}`:                                          "1 a | 1 b |",
+		`[{"text":"a"}]` + "\n" + `[{"text":"b"}]`:                          "1 a | 2 b |",
+		`{ "_id" : { "$oid" : "5f" }, "text" : "\u00e9" }`:                  "1(5f) é |",
+	} {
+		expect(t, text.Format{}, file{"a.json", data}, want)
+		expect(t, text.Format{}, file{"-", data}, want)
+	}
+	expect(t, text.Format{}, file{"a.json", `["a b", "c"]`}, "1 a b | 1 c |")
+	long := strings.Repeat("a ", 100_000)
+	expect(t, text.Format{}, file{"-", `[{"text":"` + long + `"},` + "\n" + `{"text":"b"}]`}, "1 "+long+"| 2 b |")
+	expectError(t, text.Format{}, file{"a.json", "[{\"text\":\"a\"},\n{\"text\":\"b"}, "a.json:2: it is not a JSON object, or is cut off")
+	expectError(t, text.Format{}, file{"a.jsonl", `["a","b"]` + "\n" + `["c"]`}, "a.jsonl:2: it is not a JSON object")
+	expectError(t, text.Format{}, file{"a.json", `[["a","b"]]`}, "neither JSON objects nor an array")
+}
+
+func TestTitlesAndUnreadFields(t *testing.T) {
+	f := file{"a.csv", "id,Title,stars,summary,text\n1,Oak,5,short,a tree\n"}
+	for format, want := range map[text.Format][2]string{
+		{}:                              {"2(1) oak a tree |", `a.csv: fields with text that were not read: "summary"; Format.TextFields chooses others`},
+		{TextFields: "text"}:            {"2(1) a tree |", ""},
+		{Rules: text.Rules{Version: 1}}: {"2(1) a tree |", `a.csv: fields with text that were not read: "Title", "summary"; Format.TextFields chooses others`},
+	} {
+		got, err := read(format, streams([]file{f}))
+		if err != nil || [2]string{got.String(), strings.Join(got.remarks, "")} != want {
+			t.Errorf("%+v: read %v with %q (%v), want %q", format, got, got.remarks, err, want)
+		}
+	}
+	late := strings.Repeat(`{"text":""}`+"\n", 7000) + `{"title":"a","text":"b"}`
+	expect(t, text.Format{Docs: text.Files}, file{"a.jsonl", late}, "7001 a b |")
+	expect(t, text.Format{}, file{"a.jsonl", `{"title":"a","year":1}`}, "1 a |", `a.jsonl: the field "title" was taken`)
+	expect(t, text.Format{}, file{"a.jsonl", `{"title":"a","abstract":"b"}`}, "1 a b |", `a.jsonl: the field "abstract" was taken`)
+	expect(t, text.Format{}, file{"wiki_00", `{"id":"1","url":"?curid=1","title":"Oak","text":"Oak\n\nA tree"}`}, "1(1) oak a tree |")
+}
+
+func TestListsInCells(t *testing.T) {
+	items := text.Format{Rules: text.Rules{Tokenizer: text.Whitespace}}
+	for _, list := range []string{`['A1', 'B-2']`, `[""A1"",""B-2""]`, `['A1' 'B-2']`, `[A1, B-2]`, `{A1,B-2}`, `('A1', 'B-2',)`} {
+		expect(t, items, file{"a.csv", "id,text\n1,\"" + list + "\"\n2,[]\n"}, "2(1) A1 B-2 | |")
+	}
+	expect(t, items, file{"a.csv", "id,text\n1,[laughs]\n2,[CLS] a [SEP]\n"}, "2(1) [laughs] | 3(2) [CLS] a [SEP] |")
+}
+
+func warcRecord(kind, address, body string) string {
+	return fmt.Sprintf("WARC/1.0\r\nWARC-Type: %s\r\nWARC-Target-URI: %s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", kind, address, len(body), body)
+}
+
+func TestWET(t *testing.T) {
+	crawl := warcRecord("warcinfo", "", "software: x\r\n") + warcRecord("conversion", "u1", "Oak\nWARC/1.0\n") + warcRecord("conversion", "<u2>", "Elm")
+	expect(t, text.Format{}, file{"a.warc.wet.gz", pack("gzip", crawl)}, "14(u1) oak 15(u1) warc / 1.0 | 23(u2) elm |")
+	expect(t, text.Format{Docs: text.Paragraphs}, file{"-", crawl}, "14(u1) oak | 15(u1) warc / 1.0 | 23(u2) elm |")
+	expectError(t, text.Format{}, file{"a.warc", warcRecord("response", "u", "<html>")}, "a.warc:2: it is a WARC file of pages")
+}
+
+func TestLayoutsAreKnownByContent(t *testing.T) {
+	for _, f := range append(samples, file{"b.conllu", "# generator = a parser\n\n" + sampleCoNLLU}, file{"c.conllu", "# global.columns = FORM UPOS\na\tDET\n"}) {
+		want, _ := read(text.Format{}, streams([]file{f}))
+		expect(t, text.Format{}, file{"a.txt", f.data}, want.String())
+	}
+	for _, prose := range []string{"The title, text, and id\nof a, b, c\n", "# sent_id is a comment\n", "<s> a b </s>\n", "<p>\nA b.\n</p>\n", "[a]\n", "text\nb\n"} {
+		want, _ := read(text.Format{Layout: text.Plain}, streams([]file{{"a", prose}}))
+		expect(t, text.Format{}, file{"a", prose}, want.String())
+	}
+}
+
+func TestOtherKindsOfFileAreNamed(t *testing.T) {
+	for data, want := range map[string]string{
+		"<?xml version=\"1.0\"?>\n<mediawiki>\n":                     "WikiExtractor",
+		"%PDF-1.4\n1 0 obj":                                          "pdftotext",
+		"PK\x03\x04\x14\x00":                                         "zip archive",
+		pack("gzip", strings.Repeat("\x00", 257)+"ustar\x0000"):      "tar archive",
+		"version https://git-lfs.github.com/spec/v1\noid sha256:0\n": "git lfs pull",
+	} {
+		expectError(t, text.Format{}, file{"a", data}, want)
+	}
+}
+
 func TestWiki(t *testing.T) {
 	expect(t, text.Format{}, file{"wiki_00", sampleWiki}, "2(12) oak 4(12) a tree . 5(12) r & d | 9(13) elm |")
 	expect(t, text.Format{Docs: text.Paragraphs, IDField: "title"}, file{"a.txt", sampleWiki}, "2(Oak) oak | 4(Oak) a tree . | 5(Oak) r & d | 9(Elm) elm |")
-	expect(t, text.Format{}, file{"wiki_00", sampleWikiJSON}, "1(12) a tree r & d |")
-	expect(t, text.Format{Docs: text.Paragraphs}, file{"wiki_00", sampleWikiJSON}, "1(12) a tree | 1(12) r & d |")
+	expect(t, text.Format{}, file{"wiki_00", sampleWikiJSON}, "1(12) oak a tree r & d |")
+	expect(t, text.Format{Docs: text.Paragraphs}, file{"wiki_00", sampleWikiJSON}, "1(12) oak | 1(12) a tree | 1(12) r & d |")
 	expect(t, text.Format{Layout: text.Plain}, file{"a.csv", "id,text"}, "1 id , text |")
 }

@@ -1,115 +1,32 @@
 package formats
 
-// CSV and TSV are parsed by encoding/csv. It gets its lines one at a time from
-// a window, which keeps the row in hand. So a quote that is never closed costs
-// one line, where the library alone would take the rest of the file for its cell.
-
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
+	"unicode/utf8"
 )
-
-var errQuote = errors.New("a quote is not closed, or text follows the closing one")
 
 const (
 	separators  = ",;\t|"
 	noSeparator = '\uffff' // for a table of one column; it is no character
 	// headerReach is how many rows are searched for the header, and then show which columns hold text.
-	headerReach = 20
+	headerReach   = 20
+	longestHeader = 4 << 10 // bytes of a first line that are searched for the name of a text field
 )
-
-// A rowReader parses the row at the start of a window.
-type rowReader struct {
-	lines   *window
-	csv     *csv.Reader
-	size    int            // of the lines that the row has taken
-	unread  []byte         // of the last of them
-	padding *regexp.Regexp // spaces after a closing quote
-	mending bool
-}
-
-func newRowReader(lines *window, separator rune) *rowReader {
-	r := &rowReader{lines: lines}
-	r.csv = csv.NewReader(r)
-	r.csv.Comma = separator
-	r.csv.FieldsPerRecord = -1
-	r.csv.TrimLeadingSpace = !unicode.IsSpace(separator)
-	r.csv.ReuseRecord = true
-	return r
-}
-
-// Read gives the library the row's next line.
-func (r *rowReader) Read(p []byte) (int, error) {
-	if len(r.unread) == 0 {
-		r.unread = r.lines.sample(r.size)[r.size:]
-		r.size += len(r.unread)
-		if r.mending {
-			r.unread = r.padding.ReplaceAll(r.unread, []byte(`"$1`))
-		}
-		if len(r.unread) == 0 {
-			return 0, errQuote // since only an open quote asks for a line that is not there
-		}
-	}
-	n := copy(p, r.unread)
-	r.unread = r.unread[n:]
-	return n, nil
-}
-
-// quoted returns the cells of the row, which live until the next call, and leaves it unread.
-// A row that breaks RFC 4180 is tried again, as people type such rows.
-func (r *rowReader) quoted() ([]string, error) {
-	r.size, r.mending, r.csv.LazyQuotes = 0, false, false
-	cells, err := r.csv.Read()
-	if err != nil {
-		if r.padding == nil {
-			r.padding = regexp.MustCompile(`" +(` + regexp.QuoteMeta(string(r.csv.Comma)) + `|\r?\n)`)
-		}
-		r.size = 0
-		r.mending = true
-		r.csv.LazyQuotes = errors.Is(err, csv.ErrBareQuote)
-		cells, err = r.csv.Read()
-	}
-	if err != nil {
-		r.size = len(r.lines.sample(0))
-		return nil, errQuote
-	}
-	return cells, nil
-}
-
-// unquoted is quoted for a row of one line in which a quote is just text.
-func (r *rowReader) unquoted() []string {
-	line := r.lines.sample(0)
-	r.size = len(line)
-	return strings.Split(strings.TrimRight(string(line), "\r\n"), string(r.csv.Comma))
-}
-
-// more passes the last row and any empty lines, and reports whether a whole line follows.
-func (r *rowReader) more() bool {
-	for {
-		r.lines.skip(r.size)
-		r.lines.data = bytes.TrimPrefix(r.lines.data, []byte(byteOrderMark)) // files that were joined keep their marks
-		line := r.lines.sample(0)
-		if len(line) == 0 || !isBlank(line) {
-			r.size = 0
-			return len(line) > 0
-		}
-		r.size = len(line)
-	}
-}
 
 type table struct {
 	*rowReader
 	choice
 	header []string
 	values []string // of the chosen columns
+	lists  []bool   // says of each whether it holds lists of items
 }
 
 // A row is a parsed record and the offset of its end.
@@ -148,6 +65,9 @@ func openTable(f *File, lines *window) (parser, error) {
 	if len(t.header) == 1 && separator != '\t' {
 		separator = noSeparator
 	}
+	for _, i := range t.fields[:t.texts] {
+		t.lists = append(t.lists, f.WholeTokens && !f.Legacy && holdsLists(rows, i))
+	}
 	t.rowReader = newRowReader(lines, separator)
 	return t, nil
 }
@@ -157,13 +77,53 @@ func looksLikeData(cell string) bool {
 	return strings.Contains(cell, " ") || cell != "" && cell[0]-'0' <= 9
 }
 
+// tableLayout returns CSV or TSV if the text starts as a table whose header names its text, or else "".
+func (f *File) tableLayout() Layout {
+	if _, ok := hintedSeparator(f.head); ok {
+		return CSV
+	}
+	first, _, _ := bytes.Cut(f.head, []byte("\n"))
+	for _, separator := range separators {
+		header := row{cells: strings.Split(strings.ReplaceAll(string(first[:min(len(first), longestHeader)]), `"`, ""), string(separator))}
+		if len(header.cells) < 2 || !header.has(cmp.Or(f.TextFields, usualText)) {
+			continue
+		}
+		rows := firstRows(f.head, separator)
+		fitting := 0
+		for _, r := range rows {
+			if len(r.cells) == len(header.cells) {
+				fitting++
+			}
+		}
+		// The last row may be cut, and a sentence may have the word "text" between commas.
+		isProse := slices.ContainsFunc(header.cells, func(cell string) bool { return strings.HasPrefix(cell, " ") || strings.Count(cell, " ") > 2 })
+		if fitting >= max(2, len(rows)-1) && !isProse {
+			if separator == '\t' {
+				return TSV
+			}
+			return CSV
+		}
+	}
+	return ""
+}
+
+// hintedSeparator returns the separator that a first line of "sep=" names, as for Excel.
+func hintedSeparator(text []byte) (separator rune, ok bool) {
+	first, _, _ := bytes.Cut(text, []byte("\n"))
+	hint, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep="))
+	separator, size := utf8.DecodeRune(hint)
+	return separator, ok && size > 0 && !bytes.ContainsFunc(hint, isLetter)
+}
+
 // findHeader returns the first rows from the header on, and their separator.
-// The header is the first row that names the text, unless a row above is as
-// full, and so no title. Failing that, it is the first row.
+// The header is the first row that names the text, unless a row above reaches as
+// far to the right, and so is no title. Failing that, it is the first row.
 func (f *File) findHeader(sample []byte) (best []row, bestSeparator rune) {
 	wanted := cmp.Or(f.TextFields, usualText)
 	candidates := separators
-	if f.Layout == TSV {
+	if hinted, ok := hintedSeparator(sample); ok {
+		candidates = string(hinted)
+	} else if f.Layout == TSV {
 		candidates = "\t,;|"
 	}
 	plausible := func(first row) bool {
@@ -174,13 +134,17 @@ func (f *File) findHeader(sample []byte) (best []row, bestSeparator rune) {
 	}
 	for _, separator := range candidates {
 		rows := firstRows(sample, separator)
-		fullest := 0
+		widest := 0
 		for i, r := range rows {
-			filled := len(slices.DeleteFunc(slices.Clone(r.cells), isBlankCell))
-			if r.has(wanted) && f.Columns == "" && (i == 0 || filled > fullest) {
+			width := len(r.cells)
+			for isBlankCell(r.cells[width-1]) {
+				width--
+			}
+			_, notNumber := strconv.Atoi(r.cells[0]) // R's header has no cell above its row numbers
+			if r.has(wanted) && f.Columns == "" && (i == 0 || width > widest && notNumber != nil) {
 				return rows[i:], separator
 			}
-			fullest = max(fullest, filled)
+			widest = max(widest, width)
 		}
 		if len(rows) > 0 && (best == nil || !plausible(best[0]) && plausible(rows[0])) {
 			best, bestSeparator = rows, separator
@@ -191,17 +155,51 @@ func (f *File) findHeader(sample []byte) (best []row, bestSeparator rune) {
 
 // firstRows returns the first rows of text that are not empty.
 func firstRows(text []byte, separator rune) (rows []row) {
-	r := newRowReader(&window{data: text, err: io.EOF}, separator)
+	r := newRowReader(sampleWindow(text), separator)
+	if _, ok := hintedSeparator(text); ok {
+		r.unquoted()
+	}
 	for len(rows) < headerReach && r.more() {
 		cells, err := r.quoted()
 		if err != nil {
 			cells = r.unquoted()
 		}
-		if !allBlank(cells) && !(len(rows) == 0 && strings.HasPrefix(cells[0], "sep=")) { // Excel's hint
-			rows = append(rows, row{slices.Clone(cells), len(text) - len(r.lines.data) + r.size})
+		if !allBlank(cells) {
+			rows = append(rows, row{slices.Clone(cells), len(text) + 1 - len(r.lines.data) + r.size})
 		}
 	}
 	return rows
+}
+
+// listItem matches an item of a list as Python, NumPy, JSON, Spark or PostgreSQL writes one in a cell.
+const listItem = `'([^']*)'|"([^"]*)"|([^\s,'"\[\](){}]+)`
+
+var listPatterns = sync.OnceValues(func() (list, item *regexp.Regexp) {
+	return regexp.MustCompile(`^\s*[\[({]((\s*(` + listItem + `),?)*)\s*[\])}]\s*$`), regexp.MustCompile(listItem)
+})
+
+// holdsLists reports whether all of a column's cells that are not blank are lists.
+func holdsLists(rows []row, column int) (any bool) {
+	list, _ := listPatterns()
+	for _, r := range rows {
+		if column < len(r.cells) && !isBlankCell(r.cells[column]) {
+			if !list.MatchString(r.cells[column]) {
+				return false
+			}
+			any = true
+		}
+	}
+	return any
+}
+
+// listItems returns the items of a list, with spaces between them.
+func listItems(cell string) string {
+	_, item := listPatterns()
+	var items strings.Builder
+	for _, match := range item.FindAllStringSubmatch(cell, -1) {
+		items.WriteString(match[1] + match[2] + match[3] + " ")
+	}
+	return items.String()
 }
 
 func isBlankCell(cell string) bool { return !strings.ContainsFunc(cell, isVisible) }
@@ -227,6 +225,11 @@ func (t *table) next(p *Passage) (err error) {
 	t.values = t.values[:0]
 	for _, i := range t.fields {
 		t.values = append(t.values, cells[i])
+	}
+	for i, isList := range t.lists {
+		if isList {
+			t.values[i] = listItems(t.values[i])
+		}
 	}
 	addValues(p, t.choice, t.values)
 	return nil

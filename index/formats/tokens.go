@@ -38,7 +38,7 @@ func newTokenColumns(lines *window, names []string, f Options) (c tokenColumns, 
 		c.tag, err = findField(fields, f.TagField)
 	} else if f.Tagged {
 		if c.tag = findAny(fields, "upos,pos,tag,xpos"); c.tag < 0 {
-			err = fmt.Errorf("choose the tags with Format.TagField; %s", listFields(fields))
+			err = fmt.Errorf("choose the tags with Format.TagField; the fields are %s", listFields(fields))
 		}
 	}
 	return c, err
@@ -130,14 +130,24 @@ type conllu struct {
 	width, id int // id is the column of word numbers, or -1
 }
 
+// isCoNLLU reports whether head names its columns as CoNLL-U Plus does, or has a first token after its comments.
 func isCoNLLU(head []byte) bool {
-	first, _, _ := bytes.Cut(head, []byte{'\n'})
-	return bytes.HasPrefix(first, []byte("# newdoc")) || bytes.HasPrefix(first, []byte("# sent_id")) ||
-		bytes.HasPrefix(first, []byte("1\t")) && bytes.Count(first, []byte{'\t'}) == 9
+	for line := range bytes.Lines(head) {
+		if bytes.HasPrefix(line, []byte(conlluColumns)) {
+			return true
+		}
+		if line[0] != '#' && !isBlank(line) {
+			isFirst := bytes.HasPrefix(line, []byte("1\t")) || bytes.HasPrefix(line, []byte("1-")) || bytes.HasPrefix(line, []byte("0."))
+			return isFirst && bytes.Count(line, []byte{'\t'}) == 9 && !bytes.Contains(bytes.SplitN(line, []byte{'\t'}, 5)[3], []byte(" "))
+		}
+	}
+	return false
 }
 
+const conlluColumns = "# global.columns ="
+
 func openCoNLLU(f *File, lines *window) (parser, error) {
-	names := columnNames(f.Options, lines.sample(0), "# global.columns =")
+	names := columnNames(f.Options, f.head, conlluColumns)
 	if names == nil {
 		names = strings.Fields("id form lemma upos xpos feats head deprel deps misc")
 	}
@@ -187,8 +197,34 @@ func (c *conllu) next(p *Passage) error {
 // which XML tags on lines of their own give the structure.
 type vertical struct {
 	tokenColumns
-	idAttribute  []byte // with its equals sign
-	hasSentences bool   // if not, blank lines end them
+	idAttribute   []byte // with its equals sign
+	hasSentences  bool   // if not, blank lines end them
+	docID, textID string // of the elements that are open; either may lie in the other
+}
+
+// isVertical reports whether head starts with a tag, and has a token on nearly every other line.
+func isVertical(head []byte) bool {
+	if !bytes.HasPrefix(head, []byte("<")) {
+		return false
+	}
+	var tokens, others int
+	hasSentences := hasSentences(head)
+	for line := range bytes.Lines(head) {
+		line = bytes.TrimSpace(line)
+		word, _, hasColumns := bytes.Cut(line, []byte{'\t'})
+		switch {
+		case len(line) == 0 || isMarkup(line):
+		case bytes.IndexByte(word, ' ') < 0 && (hasColumns || hasSentences):
+			tokens++
+		default:
+			others++
+		}
+	}
+	return tokens > 10*others
+}
+
+func hasSentences(head []byte) bool {
+	return bytes.Contains(head, []byte("</s>")) || bytes.Contains(head, []byte("</sentence>"))
 }
 
 func openVertical(f *File, lines *window) (parser, error) {
@@ -208,7 +244,7 @@ func openVertical(f *File, lines *window) (parser, error) {
 	if err != nil {
 		return nil, errors.New(err.Error() + advice)
 	}
-	return &vertical{columns, []byte(" " + cmp.Or(f.IDField, "id") + "="), bytes.Contains(head, []byte("</s"))}, nil
+	return &vertical{tokenColumns: columns, idAttribute: []byte(" " + cmp.Or(f.IDField, "id") + "="), hasSentences: hasSentences(head)}, nil
 }
 
 // isMarkup tells a tag from a token such as "<" or "<3", or "<unk>" with its columns.
@@ -238,11 +274,17 @@ func (v *vertical) next(p *Passage) error {
 // tagEnds takes in a tag, and reports whether it ends the passage.
 func (v *vertical) tagEnds(p *Passage, tag []byte) bool {
 	element := bytes.TrimPrefix(tag[1:], []byte("/"))
-	switch string(element[:bytes.IndexAny(element, " \t/>")]) {
+	switch name := element[:bytes.IndexAny(element, " \t/>")]; string(name) {
 	case "s", "sentence":
 		return v.endSentence(p, false)
 	case "doc", "text":
-		v.name = attribute(tag, v.idAttribute)
+		id := attribute(tag, v.idAttribute)
+		if string(name) == "doc" {
+			v.docID = id
+		} else {
+			v.textID = id
+		}
+		v.name = cmp.Or(id, v.textID, v.docID)
 		fallthrough
 	case "p", "paragraph", "head":
 		return v.endSentence(p, true)

@@ -20,7 +20,7 @@ type wiki struct {
 func isWiki(head []byte) bool {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
 	has := func(s string) bool { return bytes.Contains(first, []byte(s)) }
-	if isJSON(first) {
+	if bytes.HasPrefix(first, []byte("{")) {
 		return has(`"id":`) && has(`"url":`) && has(`"title":`) && has(`"text":`) && (has("curid=") || has(`"revid":`) || has("wikipedia.org"))
 	}
 	return isArticleStart(first) && has(` url="`) && has(` title="`)

@@ -22,7 +22,13 @@ type window struct {
 	buffer []byte
 	step   int    // how much to read next
 	line   uint64 // of data's first byte
+	passed int64  // bytes that skip has taken
 	err    error  // what ended the reading, io.EOF included
+}
+
+// sampleWindow returns a window on a copy of the start of a text, whose last line may be cut.
+func sampleWindow(text []byte) *window {
+	return &window{data: append(text[:len(text):len(text)], '\n'), line: 1, err: io.EOF}
 }
 
 // grow adds to data, and reports whether it could. It at least doubles data,
@@ -71,6 +77,7 @@ func (w *window) failureOr(err error) error {
 func (w *window) skip(n int) {
 	w.line += uint64(bytes.Count(w.data[:n], []byte{'\n'}))
 	w.data = w.data[n:]
+	w.passed += int64(n)
 }
 
 // next returns the next line without its end, and its number. It passes over

@@ -24,5 +24,5 @@ func ExampleReader() {
 	for block := new(text.Block); reader.Next(block) == nil; {
 		fmt.Printf("%s: %s", block.Marks[0].Name, block.Text)
 	}
-	// Output: m1: Water turns the wheel.
+	// Output: m1: Mills  Water turns the wheel.
 }

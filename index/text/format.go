@@ -8,7 +8,8 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 )
 
-// Docs says what a document is. No context crosses a document's end.
+// Docs says what a document is. No context crosses a document's end. If it is
+// empty, a document is as for Lines, but a paragraph in text that is hard-wrapped.
 type Docs string
 
 const (
@@ -30,6 +31,7 @@ const (
 	CoNLLU    = formats.CoNLLU
 	Vertical  = formats.Vertical
 	Wiki      = formats.Wiki
+	WET       = formats.WET
 )
 
 // A Digest is the size and hash of a source's raw bytes.
@@ -50,12 +52,10 @@ type Format struct {
 	Dedup      bool   `json:"dedup,omitempty"`       // a document that this reader has met before is read as empty
 }
 
-// Canonical checks f and fills in its defaults.
+// Canonical checks f and fills in its defaults. Docs stays empty if each source decides it.
 func (f Format) Canonical() (_ Format, err error) {
 	switch f.Docs {
-	case "":
-		f.Docs = Lines
-	case Lines, Paragraphs, Files:
+	case "", Lines, Paragraphs, Files:
 	default:
 		return f, fmt.Errorf("unknown kind of document %q: use line, paragraph or file", f.Docs)
 	}
@@ -67,8 +67,14 @@ func (f Format) Canonical() (_ Format, err error) {
 	}
 	f.Tagged = f.Tagged || f.TagField != ""
 	f.Rules, err = f.Rules.Canonical()
+	if f.Docs == "" && (f.Legacy() || f.wholeTokens()) {
+		f.Docs = Lines
+	}
 	return f, err
 }
+
+// wholeTokens reports whether the text comes already cut into tokens.
+func (f Format) wholeTokens() bool { return f.Tagged || f.Tokenizer == Whitespace }
 
 // opener returns an opener of files in a canonical format.
 func (f Format) opener(opts job.Options) formats.Opener {
@@ -81,7 +87,9 @@ func (f Format) opener(opts job.Options) formats.Opener {
 			TagField:    f.TagField,
 			Columns:     f.Columns,
 			Tagged:      f.Tagged,
-			WholeTokens: f.Tagged || f.Tokenizer == Whitespace,
+			WholeTokens: f.wholeTokens(),
+			Unwrap:      f.Docs != Lines && !f.Legacy() && !f.wholeTokens(),
+			Legacy:      f.Legacy(),
 		},
 		TempDir: opts.TempDir,
 		Budget:  opts.Budget(),

@@ -24,12 +24,12 @@ type Notes struct {
 }
 
 type noteKey struct {
-	source  int // or anySource
+	source  int // or anySource for advice, or remark
 	message string
 }
 
-// anySource marks advice, which is given once however many sources it is true of.
-const anySource = -1
+// Advice and remarks are given once, however many sources they are true of.
+const anySource, remark = -1, -2
 
 // A tally counts the cases of a note, and keeps the place of the first.
 type tally struct {
@@ -46,6 +46,7 @@ type sourceNotes struct {
 
 func (n sourceNotes) Note(line uint64, message string) { n.add(noteKey{n.source, message}, line) }
 func (n sourceNotes) Advise(message string)            { n.add(noteKey{anySource, message}, 0) }
+func (n sourceNotes) Inform(message string)            { n.add(noteKey{remark, message}, 0) }
 
 func (n sourceNotes) add(key noteKey, line uint64) {
 	if n.all == nil {
@@ -58,10 +59,18 @@ func (n sourceNotes) add(key noteKey, line uint64) {
 	n.all.notes[key] = t
 }
 
+// Remarks says how sources were read, where the format left that open. No source may be being read.
+func (n *Notes) Remarks() []string {
+	notes := maps.Clone(n.notes)
+	maps.DeleteFunc(notes, func(key noteKey, _ tally) bool { return key.source != remark })
+	return n.appendMessages(nil, notes)
+}
+
 // List returns the advice, then a message for each problem in each source, with its first line.
 // No source may be being read.
 func (n *Notes) List() (list []string) {
 	notes := maps.Clone(n.notes)
+	maps.DeleteFunc(notes, func(key noteKey, _ tally) bool { return key.source == remark })
 	for source, c := range n.Census {
 		if c.Invalid > 0 {
 			notes[noteKey{source, strayBytes}] = tally{source, c.FirstLine, c.Invalid}
@@ -70,13 +79,17 @@ func (n *Notes) List() (list []string) {
 	if n.repeats > 0 {
 		list = append(list, fmt.Sprintf("repeated documents that were read as empty: %d", n.repeats))
 	}
+	return n.appendMessages(list, notes)
+}
+
+func (n *Notes) appendMessages(list []string, notes map[noteKey]tally) []string {
 	for _, key := range slices.SortedFunc(maps.Keys(notes), func(a, b noteKey) int {
 		return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.message, b.message))
 	}) {
 		t := notes[key]
 		where := formats.Place(n.sources[t.source].Name, t.line)
 		message := key.message
-		if t.count > 1 && key.source == anySource {
+		if t.count > 1 && key.source < 0 {
 			where += fmt.Sprintf(" and %d more", t.count-1)
 		} else if t.count > 1 {
 			message += fmt.Sprintf(" (and %d more in this file)", t.count-1)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -138,12 +139,13 @@ func (r *Reader) openNext() (err error) {
 	if in.file, err = r.sources[number].open(r.ctx, &r.opener, in.notes); err != nil {
 		return err
 	}
+	in.format.Docs = cmp.Or(r.format.Docs, Lines) // since a wrapped paragraph is a record
 	in.documents = &joiner{input: in}
-	if in.file.Layout == Plain {
+	if in.file.Layout == Plain && !in.file.Wrapped {
 		in.documents = &plain{input: in, line: 1, blank: true}
-		if r.format.Docs == Lines && r.format.Tokenizer == Unicode && looksWrapped(in.file.Head) {
-			in.notes.Advise("the text looks hard-wrapped, and each line is a document, so contexts are cut at every line's end; give Format.Docs=paragraph")
-		}
+	}
+	if in.file.Wrapped && r.format.Docs == "" {
+		in.notes.Inform("the text is hard-wrapped, and was read by paragraph; Format.Docs=line reads it by line")
 	}
 	if r.format.Dedup {
 		in.documents = &dedup{all: in.documents, seen: &r.seen, notes: r.Notes, held: blockQueue{scratch: in.file.Scratch}}

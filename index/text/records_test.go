@@ -73,14 +73,10 @@ func TestFormatSurvivesJSON(t *testing.T) {
 	}
 }
 func TestAdvice(t *testing.T) {
-	wrapped := strings.Repeat("The mill stood by the river. It ground the corn of all the\n", 12)
 	for _, c := range []struct {
 		format     Format
 		text, want string
 	}{
-		{Format{}, wrapped, "a and 1 more: the text looks hard-wrapped"},
-		{Format{Docs: Paragraphs}, wrapped, ""},
-		{Format{}, strings.ReplaceAll(wrapped, "\n", " farms.\n"), ""},
 		{Format{}, "河边有一座磨坊，它为所有农场磨面。", ""},
 		{Format{Rules: Rules{Version: Version1}}, "河边有一座磨坊，它为所有农场磨面。", "reads single characters as words"},
 		{Format{}, "โรงสีอยู่ริมแม่น้ำ", "the text is Thai, a script without spaces"},

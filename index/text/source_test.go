@@ -58,3 +58,21 @@ func TestSmallFilesAreHeldWhileThereIsRoom(t *testing.T) {
 		t.Fatalf("only the first file should be held (%v)", err)
 	}
 }
+
+func TestSideFilesAreSkipped(t *testing.T) {
+	const record, binary = `{"text":"a record that is longer than the rest"}`, "\x00\x00\x01"
+	inFolder(t,
+		file{"spark/part-0.json", record}, file{"spark/_SUCCESS", ""}, file{"spark/_temporary/0/part-1.json", "{"}, file{"spark/part-2.json.part", "{"},
+		file{"spark/README.md", "# About"}, file{"spark/plot.png", binary},
+		file{"hub/train.txt", "a"}, file{"hub/README.md", "---\nlicense: mit\n---\n"}, file{"hub/load.py", "x"}, file{"hub/dataset_infos.json", "{}"},
+		file{"notes/README.md", "# Mine"}, file{"notes/_index.md", "a"}, file{"notes/first.part", "a"}, file{"notes/Thumbs.db", binary})
+	sources, skipped, err := Find(t.Context(), []string{"spark", "hub", "notes", "spark/_SUCCESS"}, Format{}, job.Options{})
+	var names []string
+	for _, s := range sources {
+		names = append(names, filepath.ToSlash(s.Name))
+	}
+	want := []string{"spark/part-0.json", "hub/train.txt", "notes/README.md", "notes/_index.md", "notes/first.part", "spark/_SUCCESS"}
+	if err != nil || !slices.Equal(names, want) || skipped != (Skipped{Side: 7, Unfinished: 2}) {
+		t.Errorf("found %q and skipped %+v (%v)", names, skipped, err)
+	}
+}

@@ -35,7 +35,7 @@ func (b *Build) WriteIndex(ctx context.Context) (report IndexReport, err error) 
 	}
 	report.Report, err = index.Write(ctx, b.Output, in, mode, b.Job)
 	report.Sources = len(in.Sources) - len(report.Repeats)
-	b.warnAll(report.Notes)
+	b.report(report.Report)
 	return report, err
 }
 

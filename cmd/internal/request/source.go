@@ -58,9 +58,17 @@ func (b *Build) Read(ctx context.Context, s Source) (*index.Corpus, error) {
 	}
 	corpus, err := index.Read(ctx, s.Input, b.Job)
 	if err == nil {
-		b.warnAll(corpus.Notes)
+		b.report(corpus.Report)
 	}
 	return corpus, err
+}
+
+// report tells the user how text was read, and of its problems.
+func (b *Build) report(r index.Report) {
+	for _, remark := range r.Remarks {
+		b.Inform(remark)
+	}
+	b.warnAll(r.Notes)
 }
 
 // openIndex refuses options of the format that the index was not read with.
@@ -119,6 +127,8 @@ func (b *Build) reportSkipped(skipped text.Skipped) {
 	add(skipped.Own, "lexspace file")
 	add(skipped.Special, "broken link or special file")
 	add(skipped.Repeats, "repeated file")
+	add(skipped.Side, "side file")
+	add(skipped.Unfinished, "unfinished shard")
 	if len(parts) > 0 {
 		b.Inform("skipped " + strings.Join(parts, ", "))
 	}
