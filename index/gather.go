@@ -98,7 +98,7 @@ func (g *gatherer) memoSize() int64 {
 // Threads read in rounds that cannot overrun the limits even on the densest
 // text. A batch ends between rounds, so where it ends does not depend on them.
 func (g *gatherer) next(ctx context.Context) (*batch, error) {
-	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.opts.Workers(), g.reader.Notes)
+	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.reader.Notes, g.opts)
 	defer encoder.Close(g.opts)
 	b := new(batch)
 	scanners := make([]blockScanner, g.opts.Workers())
@@ -195,7 +195,7 @@ func (b *batch) count(ctx context.Context, encoder *text.Encoder, threads int) e
 	words := encoder.Len()
 	threads = min(threads, invert.Pieces(threads, b.tokens, words))
 	partial := offheap.Alloc[uint32](&arena, threads*words)
-	b.words = encoder.Words(threads)
+	b.words = encoder.Words(job.Options{Threads: threads})
 	err := parallel.For(ctx, threads, len(b.blocks), func(worker, task int) error {
 		block, counts := b.blocks[task], partial[worker*words:][:words]
 		before := counts[Boundary]

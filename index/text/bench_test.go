@@ -41,7 +41,7 @@ func BenchmarkEncode(b *testing.B) {
 			b.SetBytes(int64(len(f.data)))
 			ids := make([]uint32, 4*blockSize)
 			for b.Loop() {
-				encoder := NewEncoder(Rules{}, 16<<20, 1, nil)
+				encoder := NewEncoder(Rules{}, 16<<20, nil, job.Options{Threads: 1})
 				scanner := encoder.NewScanner()
 				for _, block := range blocks {
 					block.Marks = slices.Clone(block.Marks)

@@ -42,8 +42,8 @@ type Encoder struct {
 
 // NewEncoder returns an encoder that keeps about memoBytes of memo, and must be closed.
 // It must run under a [fault.Guard].
-func NewEncoder(rules Rules, memoBytes int64, threads int, notes *Notes) *Encoder {
-	return &Encoder{rules: rules, notes: notes, memo: newMemo(memoBytes, threads)}
+func NewEncoder(rules Rules, memoBytes int64, notes *Notes, opts job.Options) *Encoder {
+	return &Encoder{rules: rules, notes: notes, memo: newMemo(memoBytes, opts.Workers())}
 }
 
 // Close releases the memo. The encoder's words stay available.
@@ -67,9 +67,9 @@ func (e *Encoder) Size() int64 {
 }
 
 // Words returns the word of each id. No scanner may be running.
-func (e *Encoder) Words(threads int) []string {
+func (e *Encoder) Words(opts job.Options) []string {
 	words := make([]string, e.Len())
-	parallel.Each(threads, len(e.scanners), 1, func(i, _ int) {
+	parallel.Each(opts.Workers(), len(e.scanners), 1, func(i, _ int) {
 		spellings := string(e.scanners[i].spellings)
 		for _, word := range e.scanners[i].found {
 			words[word.id] = spellings[:word.size]

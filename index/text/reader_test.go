@@ -66,7 +66,7 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 	}
 	defer reader.Close()
 	reader.BlockSize = s.blockSize
-	encoder := NewEncoder(reader.Format().Rules, s.memoBytes, 1, reader.Notes)
+	encoder := NewEncoder(reader.Format().Rules, s.memoBytes, reader.Notes, job.Options{Threads: 1})
 	defer encoder.Close(job.Options{})
 	type encoded struct {
 		Block
@@ -103,7 +103,7 @@ func (s setup) read(format Format, sources []Source) (out reading, err error) {
 	if err == nil {
 		err = reader.CheckEncoding()
 	}
-	words := encoder.Words(2)
+	words := encoder.Words(job.Options{Threads: 2})
 	if distinct := slices.Compact(slices.Sorted(slices.Values(words))); len(distinct) != len(words) {
 		return out, fmt.Errorf("%d ids for %d words", len(words), len(distinct))
 	}
