@@ -90,11 +90,8 @@ func showDrift(w *work, paths []string, q drift.Query, result drift.Result) erro
 	}
 	for side, cut := range result.Cut {
 		if cut {
-			warn("%s has under %d documents, so passages of %d words stand in for them, and one text's habits may show as drift", paths[side], drift.FewDocuments, drift.PassageWords)
+			say(w.cmd, "%s has under %d documents, so passages of %d tokens are counted instead", paths[side], drift.FewDocuments, drift.PassageWords)
 		}
-	}
-	if result.Compared == 0 {
-		warn("no word is in %d documents of each corpus; give more text, or lower --min-documents", q.MinDocuments)
 	}
 	w.summarise("found a difference beyond chance for %d of %s", result.Changed, counted(result.Compared, "word"))
 	return nil

@@ -1,12 +1,13 @@
 // Package drift finds the words whose use differs most between two corpora.
 //
 // The cosine between a word's vectors in two spaces mostly measures how rare
-// the word is. So drift compares documents. One space is learned from both
-// corpora, and in its coordinates each document that has a word gives one unit
-// vector for the contexts that the word has there. If the word is used alike,
-// two documents of one corpus agree no better than one from each, whatever the
-// counts. A word's score is the shortfall across the corpora, less what a random
-// split of its own documents could give.
+// the word is. Nor are occurrences, lines or paragraphs independent evidence, since
+// neighbours share their text's subject and habits. So drift cuts each corpus into a
+// few long blocks. One space is learned from both corpora, and in its coordinates each
+// block that has a word gives one unit vector for the word's contexts there. If the word
+// is used alike, two blocks of one corpus agree no better than one from each, whatever
+// the counts. A word's score is the shortfall across the corpora, less what a random
+// split of its own blocks could give.
 package drift
 
 import (
@@ -29,7 +30,7 @@ import (
 const (
 	// maxWords is how many of the commonest words are compared.
 	maxWords = 1 << 16
-	// FewDocuments is the number below which a corpus is cut into passages of PassageWords.
+	// FewDocuments is the number below which passages of PassageWords are counted as a corpus's documents.
 	FewDocuments = 50
 	PassageWords = 500
 )
@@ -69,9 +70,9 @@ type Change struct {
 // A Result is what [Compare] found.
 type Result struct {
 	Changes  []Change `json:"changes"`  // by falling score, then by the word's bytes
-	Compared int      `json:"compared"` // words with enough documents in both corpora
+	Compared int      `json:"compared"` // words that are widespread enough in both corpora
 	Changed  int      `json:"changed"`  // of those, the ones that differ, listed or not
-	Cut      [2]bool  `json:"cut"`      // the corpus had so few documents that passages stood in for them
+	Cut      [2]bool  `json:"cut"`      // the corpus had so few documents that passages were counted instead
 }
 
 // Compare lists the words whose use differs between two corpora. Swapping the
@@ -122,7 +123,7 @@ func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *spa
 	var uses [2][]use
 	for side, corpus := range corpora {
 		r.Cut[side] = corpus.Documents < FewDocuments
-		longest := index.MaxPassage
+		longest := uint64(index.MaxPassage)
 		if r.Cut[side] {
 			longest = PassageWords
 		}
@@ -132,13 +133,17 @@ func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *spa
 	}
 	dropCommonShift(uses)
 	r.rank(contexts.words, uses, q)
+	if r.Compared == 0 {
+		return fmt.Errorf("the corpora are too small to compare: no word is in %d documents and in %d separate stretches of each; give more text, or a lower Query.MinDocuments",
+			q.MinDocuments, minBlocks)
+	}
 	return nil
 }
 
 func (r *Result) rank(words []string, uses [2][]use, q Query) {
 	for row, word := range words {
 		a, b := &uses[0][row], &uses[1][row]
-		if min(a.documents, b.documents) < q.MinDocuments {
+		if min(a.documents, b.documents) < q.MinDocuments || min(a.blocks, b.blocks) < minBlocks {
 			continue
 		}
 		r.Compared++

@@ -16,6 +16,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // real text may quote Chinese
 )
 
 // topical returns documents about one of 10 topics each. Word t3w7 belongs to
@@ -122,26 +123,71 @@ func TestOneLongDocumentIsCut(t *testing.T) {
 	}
 }
 
-func TestAgreementIsTheMeanOverPairs(t *testing.T) {
+// recut gives the same words in lines of another length.
+func recut(lines []string, length int) (cut []string) {
+	for words := range slices.Chunk(strings.Fields(strings.Join(lines, " ")), length) {
+		cut = append(cut, strings.Join(words, " "))
+	}
+	return cut
+}
+
+func TestTheLinesOfOneTextAreNotEvidenceApart(t *testing.T) {
+	// Each long text keeps to one topic, and has a habit: its own partner for a common word.
+	texts := func(seed uint64) (all []string) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		for range 100 {
+			topic, habit := random.IntN(5), random.IntN(400)
+			var words []string
+			for range 150 {
+				words = append(words, fmt.Sprintf("t%dw%d t%[1]dw%[3]d common%d", topic, random.IntN(20), random.IntN(20), random.IntN(20)))
+				if random.IntN(8) == 0 {
+					words = append(words, fmt.Sprintf("word%d partner%d partner%[2]d", habit%10, habit))
+				}
+			}
+			all = append(all, strings.Join(words, " "))
+		}
+		return all
+	}
+	for _, length := range []int{8, 25, 120, 5000, math.MaxInt} {
+		a, b := read(t, recut(texts(1), length), 0), read(t, recut(texts(2), length), 0)
+		q := Query{MinDocuments: 5}
+		if result := compare(t, a, b, q, 0); result.Changed > 0 || result.Compared < 100 {
+			t.Errorf("in lines of %d, %d of %d words differ: %v", length, result.Changed, result.Compared, result.Changes)
+		}
+		if result := compare(t, a, swap(t, b, "t1w2", "t3w9"), q, 0); result.Changed != 2 || min(result.Changes[0].Word, result.Changes[1].Word) != "t1w2" {
+			t.Errorf("in lines of %d, a swap gives %v", length, result.Changes)
+		}
+	}
+}
+
+func TestTooLittleTextIsRefused(t *testing.T) {
+	a := read(t, topical(1, 5), 0)
+	if _, err := Compare(t.Context(), a, a, Default(), job.Options{TempDir: t.TempDir()}); err == nil || !strings.Contains(err.Error(), "too small") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAgreementIsTheMeanOverPairsApart(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	const n = 2*carryEvery + 12
-	all, each := &newUses(nil, 1)[0], newUses(nil, n)
-	for i := range each {
-		var v [dims]float32
-		for j := range v {
-			v[j] = random.Float32() - 0.3
+	const n = 20
+	u := &newUses(nil, 1)[0]
+	var units [][]float32
+	for range n {
+		for j := range u.open {
+			u.open[j] = random.Float32() - 0.3
 		}
-		all.add(slices.Clone(v[:]))
-		each[i].add(slices.Clone(v[:]))
+		u.endBlock()
+		units = append(units, slices.Clone(u.last))
 	}
-	want := 0.0
-	for i := range each {
-		for j := range i {
-			want += each[i].dot(&each[j]) / (n * (n - 1) / 2)
+	sum, pairs := 0.0, 0.0
+	for i := range units {
+		for j := range i - 1 {
+			sum += dot(units[i], units[j])
+			pairs++
 		}
 	}
-	if got := all.agreement(); math.Abs(got-want) > 1e-6 {
-		t.Errorf("got %v, want %v", got, want)
+	if got := u.agreement(); math.Abs(got-sum/pairs) > 1e-6 {
+		t.Errorf("got %v, want %v", got, sum/pairs)
 	}
 }
 
@@ -150,10 +196,10 @@ func TestCommonShiftIsNoDifference(t *testing.T) {
 	uses := [2][]use{newUses(nil, 100), newUses(nil, 100)}
 	for side := range uses {
 		for row := range uses[side] {
-			var v [dims]float32
-			v[row], v[dims-1] = 1, float32(side)
-			for range 100 {
-				uses[side][row].add(slices.Clone(v[:]))
+			for range blocks {
+				u := &uses[side][row]
+				u.open[row], u.open[dims-1] = 1, float32(side)
+				u.endBlock()
 			}
 		}
 	}
@@ -166,6 +212,7 @@ func TestCommonShiftIsNoDifference(t *testing.T) {
 
 // TestRealText gives the figures of docs/drift.md. LEXSPACE_DRIFT_TEXT names a
 // corpus with a document a line, and LEXSPACE_DRIFT_SEED draws the splits and the swaps.
+// The parts are then given as a sentence a line.
 func TestRealText(t *testing.T) {
 	path := os.Getenv("LEXSPACE_DRIFT_TEXT")
 	if path == "" {
@@ -180,7 +227,7 @@ func TestRealText(t *testing.T) {
 	for _, ratio := range []int{1, 10} {
 		random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 		small := lines[:len(lines)/(ratio+1)]
-		a, b := read(t, lines[len(small):], 0), read(t, small, 0)
+		a, b := read(t, sentences(lines[len(small):]), 0), read(t, sentences(small), 0)
 		q := Default()
 		q.Top, q.Neighbours = math.MaxInt, 0
 		null := compare(t, a, b, q, 0)
@@ -200,6 +247,10 @@ func TestRealText(t *testing.T) {
 			t.Error("chance shows, or the planted words are not first")
 		}
 	}
+}
+
+func sentences(lines []string) []string {
+	return []string{strings.ReplaceAll(strings.Join(lines, "\n"), ". ", ".\n")}
 }
 
 // inDocuments returns the words that are in at least so many lines, sorted.

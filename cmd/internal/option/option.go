@@ -27,6 +27,7 @@ var names = []Name{
 	{"Options.Memory", "memory", "memory"},
 	{"ReadOptions.Encoding", "encoding", "encoding"},
 	{"ReadOptions.Word", "word", "word"},
+	{"Query.MinDocuments", "min-documents", "min_documents"},
 	{"MergeOptions.Distinct", "distinct", "distinct"},
 	{"MergeOptions.Force", "force", "force"},
 	{"index.Append", "append", "append"},
