@@ -2,6 +2,7 @@
 package job
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"strconv"
@@ -62,16 +63,16 @@ var defaultMemory = sync.OnceValue(func() int64 {
 	return int64(least / 4 * 3)
 })
 
-// fromSlurm reads the allocation that sbatch exports, in MiB.
+// fromSlurm reads the allocation that sbatch exports, in MiB. A job that was submitted from another
+// allocation may inherit that one's variable beside its own. Nothing says which is which, and the less is safe.
 func fromSlurm() (uint64, error) {
 	number := func(name string) uint64 {
 		n, _ := strconv.ParseUint(os.Getenv(name), 10, 32) // unset means no limit
 		return n
 	}
-	if perNode := number("SLURM_MEM_PER_NODE"); perNode > 0 {
-		return perNode << 20, nil
-	}
-	return number("SLURM_MEM_PER_CPU") * max(1, number("SLURM_CPUS_ON_NODE")) << 20, nil
+	perNode := number("SLURM_MEM_PER_NODE")
+	perCPUs := number("SLURM_MEM_PER_CPU") * max(1, number("SLURM_CPUS_ON_NODE"))
+	return min(cmp.Or(perNode, perCPUs), cmp.Or(perCPUs, perNode)) << 20, nil
 }
 
 // Progress says how far one stage of a call has come.

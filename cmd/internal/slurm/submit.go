@@ -40,7 +40,7 @@ func ParseOption(s string) (Option, error) {
 	if !strings.HasPrefix(name, "--") || len(name) < 3 || strings.Contains(name, " ") {
 		return o, fmt.Errorf("--sbatch takes one long option, such as --partition=big or basis:--mem=64G, not %q", s)
 	}
-	for _, own := range []string{"--array", "--chdir", "--clusters", "--dependency", "--error", "--job-name", "--kill-on-invalid-dep", "--output", "--test-only", "--wait", "--wrap"} {
+	for _, own := range []string{"--array", "--chdir", "--clusters", "--dependency", "--error", "--job-name", "--kill-on-invalid-dep", "--output", "--quiet", "--test-only", "--wait", "--wrap"} {
 		if strings.HasPrefix(own, name) { // sbatch accepts abbreviations
 			return o, fmt.Errorf("--sbatch cannot take %s: the chain depends on it", own)
 		}
@@ -93,16 +93,24 @@ func (p *Plan) Submit(ctx context.Context, options []Option) (s Submission, err 
 		}
 		id, err := p.submit(ctx, p.Stages[i], tasks, ids, options)
 		if err != nil {
-			if len(ids) > 0 { // half a chain would pass for a running one
-				_, errCancel := call(context.WithoutCancel(ctx), "scancel", ids...)
-				err = errors.Join(err, errCancel)
-			}
-			return s, errors.Join(err, os.Remove(p.path(planFile)))
+			return s, errors.Join(err, p.withdraw(context.WithoutCancel(ctx), ids), os.Remove(p.path(planFile)))
 		}
 		ids = append(ids, id)
 		s.Jobs = append(s.Jobs, Job{p.Stages[i].Name, id, len(tasks)})
 	}
 	return s, nil
+}
+
+// withdraw cancels half a chain, which would pass for a running one. It asks the
+// queue too, since sbatch may have queued a job whose id it did not tell.
+func (p *Plan) withdraw(ctx context.Context, ids []string) error {
+	queued, _ := p.queued(ctx) // the known ids must go even so
+	ids = slices.Compact(slices.Sorted(slices.Values(append(queued, ids...))))
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := call(ctx, "scancel", ids...)
+	return err
 }
 
 // submit queues tasks of a stage to follow the earlier jobs, and returns the job's id.
@@ -157,11 +165,23 @@ func (p *Plan) log(stage string, task int) string {
 
 // Wait returns when the chain has left the queue, with the reason if it did not finish.
 func (p *Plan) Wait(ctx context.Context) error {
+	// A busy or restarting controller lets squeue time out. Once the pause
+	// has grown to a minute, this many failures in a row last as many minutes.
+	const patience = 20
+	failures := 0
 	for pause := time.Second / 2; ; pause = min(pause+pause/8, time.Minute) {
-		if jobs, err := p.queued(ctx); err != nil {
-			return err
-		} else if len(jobs) == 0 {
+		jobs, err := p.queued(ctx)
+		switch {
+		case err == nil && len(jobs) == 0:
 			return p.failure()
+		case err == nil:
+			failures = 0
+		case p.failure() == nil:
+			return nil
+		case failures == patience:
+			return fmt.Errorf("%w; the chain may still be running, so give the same command again later", err)
+		default:
+			failures++
 		}
 		select {
 		case <-ctx.Done():
@@ -197,12 +217,13 @@ func ranges(numbers []int) string {
 	return strings.Join(runs, ",")
 }
 
-// call runs one of Slurm's commands, without the user's defaults that would hide our jobs or block.
+// call runs one of Slurm's commands, without the user's defaults that would hide our jobs or block,
+// and without the memory of an allocation that we run in, which jobs would take for their own.
 func call(ctx context.Context, program string, args ...string) (string, error) {
 	var said bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stderr = &said
-	cmd.Env = slices.DeleteFunc(os.Environ(), regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ERROR|CLUSTERS)=)`).MatchString)
+	cmd.Env = slices.DeleteFunc(os.Environ(), regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SLURM_MEM_PER_|SBATCH_(WAIT|ERROR|CLUSTERS)=)`).MatchString)
 	out, err := cmd.Output()
 	switch {
 	case err == nil:
