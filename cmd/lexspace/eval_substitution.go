@@ -5,8 +5,8 @@ import (
 
 	"github.com/lexspace/lexspace/engine/eval"
 	"github.com/lexspace/lexspace/engine/expect"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/spf13/cobra"
 )
 
@@ -27,11 +27,14 @@ space or a hyphen are left out.`,
 			if err != nil {
 				return err
 			}
-			return useSubstituter(cmd, args[0], func(s *expect.Substituter, rules text.Rules) error {
+			return useSubstituter(cmd, args[0], func(s *expect.Substituter, ix *index.Index) error {
 				occurrences := make([]expect.Occurrence, len(items))
 				candidates := make([][]string, len(items))
 				for i, item := range items {
-					gap := expect.Gap{Left: rules.Tokens(item.Before), Right: rules.Tokens(item.After)}
+					gap, err := expect.GapBetween(ix, item.Before, item.After)
+					if err != nil {
+						return err
+					}
 					occurrences[i] = expect.Occurrence{Gap: gap, Word: item.Lemma}
 					candidates[i] = item.Candidates
 				}

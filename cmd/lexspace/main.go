@@ -84,7 +84,8 @@ failure and 2 on wrong usage.`,
 	addSection(root, "Asking a corpus:", expectCommand(), surprisalCommand(), substituteCommand(), concordanceCommand(), searchCommand(), driftCommand(),
 		withChildren(sensesCommand(), sensesInduceCommand(), sensesTrainCommand(), sensesTagCommand()))
 	addSection(root, "Sharing and checking:", serveCommand(), exportCommand(), importCommand(), infoCommand(), checkCommand(),
-		withChildren(evalCommand(), evalSimilarityCommand(), evalSynonymsCommand(), evalAnalogyCommand(), evalSubstitutionCommand(), evalSensesCommand(), evalSearchCommand()))
+		withChildren(evalCommand(), evalSimilarityCommand(), evalSynonymsCommand(), evalAnalogyCommand(),
+			evalGapsCommand(), evalCompletionCommand(), evalSubstitutionCommand(), evalSensesCommand(), evalSearchCommand()))
 	return withChildren(root, versionCommand())
 }
 

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/spf13/cobra"
 )
 
@@ -16,7 +11,7 @@ func substituteCommand() *cobra.Command {
 	var (
 		q          space.Query
 		word       string
-		candidates []string
+		candidates wordList
 	)
 	cmd := &cobra.Command{
 		Use:   "substitute X.index --space X.space 'TEXT [WORD] TEXT'",
@@ -33,18 +28,15 @@ What the space or the index cannot tell of a word is NA.`,
 			if q.Top < 1 {
 				return usagef("--top must be 1 or more")
 			}
-			for i := range candidates {
-				candidates[i] = strings.TrimSpace(candidates[i])
+			if err := candidates.check(cmd); err != nil {
+				return err
 			}
-			if cmd.Flags().Changed("candidates") && (len(candidates) == 0 || slices.Contains(candidates, "")) {
-				return usagef("--candidates needs words with commas between them")
-			}
-			return useSubstituter(cmd, args[0], func(s *expect.Substituter, rules text.Rules) (err error) {
+			return useSubstituter(cmd, args[0], func(s *expect.Substituter, ix *index.Index) (err error) {
 				o := expect.Occurrence{Word: word}
 				if word == "" {
-					o, err = expect.ParseOccurrence(rules, args[1])
+					o, err = expect.ParseOccurrence(ix, args[1])
 				} else {
-					o.Gap, err = expect.ParseGap(rules, args[1])
+					o.Gap, err = expect.ParseGap(ix, args[1])
 				}
 				if err != nil {
 					return err
@@ -79,21 +71,26 @@ What the space or the index cannot tell of a word is NA.`,
 	addSubstituterFlags(cmd)
 	cmd.Flags().IntVar(&q.Top, "top", 10, "list `K` substitutes")
 	cmd.Flags().StringVar(&word, "word", "", "replace this `WORD`, in a text that has ___ in its place")
-	cmd.Flags().StringSliceVar(&candidates, "candidates", nil, "rank all these `WORDS` (default: the word's neighbours in the space)")
+	candidates.addFlag(cmd, "rank all these `WORDS` (default: the word's neighbours in the space)")
 	return cmd
 }
 
 func addSubstituterFlags(cmd *cobra.Command) {
 	cmd.Flags().String("space", "", "take meanings from this `X.space`")
 	cmd.MarkFlagRequired("space")
+	addMemoryFlag(cmd)
 }
 
 // useSubstituter calls use with the index at path and the space of --space open.
-func useSubstituter(cmd *cobra.Command, path string, use func(*expect.Substituter, text.Rules) error) error {
+func useSubstituter(cmd *cobra.Command, path string, use func(*expect.Substituter, *index.Index) error) error {
 	spacePath, _ := cmd.Flags().GetString("space")
+	opts, err := modelLimits(cmd)
+	if err != nil {
+		return err
+	}
 	return useIndex(path, func(ix *index.Index) error {
 		return useSpace(spacePath, func(s *space.Space) error {
-			m, err := expect.NewNgram(ix, job.Options{Threads: threads(cmd)})
+			m, err := expect.NewSentence(ix, opts)
 			if err != nil {
 				return err
 			}
@@ -101,7 +98,7 @@ func useSubstituter(cmd *cobra.Command, path string, use func(*expect.Substitute
 			if err != nil {
 				return err
 			}
-			return use(substituter, ix.Rules())
+			return use(substituter, ix)
 		})
 	})
 }

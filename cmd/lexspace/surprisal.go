@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/lexspace/lexspace/engine/expect"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/spf13/cobra"
 )
 
@@ -49,11 +50,11 @@ index does not have. A terminal shows the text itself, coloured by bits.`,
 				p := painter{out: out.out}
 				show, finish = p.word, p.finish
 			}
-			return model.use(cmd, args[0], func(m expect.Model) error {
+			return model.use(cmd, args[0], func(m expect.Model, limits job.Options) error {
 				return source.read(func(r io.Reader, name string) error {
 					opts.Name = name
 					opts.Encoding = source.encoding
-					opts.Threads = threads(cmd)
+					opts.Options = limits
 					words := 0
 					err := expect.Surprisal(cmd.Context(), m, r, opts, func(s expect.Surprise) error {
 						words++

@@ -49,6 +49,19 @@ func addBudgetFlags(cmd *cobra.Command) {
 	cmd.Flags().String("temp-dir", "", "spill to this `FOLDER` (default: beside the output)")
 }
 
+// memoryBudget returns the bytes of --memory, or 0 for the default.
+func memoryBudget(cmd *cobra.Command) (int64, error) {
+	budget, _ := cmd.Flags().GetString("memory")
+	if budget == "" {
+		return 0, nil
+	}
+	bytes, err := humanize.ParseBytes(budget)
+	if err != nil || bytes < minMemory || bytes > maxMemory {
+		return 0, usagef("--memory must be a size of 64MiB or more, such as 2GiB, not %q", budget)
+	}
+	return int64(bytes), nil
+}
+
 // A work is a long job under way.
 type work struct {
 	job.Options
@@ -62,12 +75,9 @@ type work struct {
 // may be empty. On a terminal it shows progress until stop or summarise is called.
 func startWork(cmd *cobra.Command, path string) (*work, error) {
 	w := &work{Options: job.Options{Threads: threads(cmd)}, cmd: cmd, started: time.Now()}
-	if budget, _ := cmd.Flags().GetString("memory"); budget != "" {
-		bytes, err := humanize.ParseBytes(budget)
-		if err != nil || bytes < minMemory || bytes > maxMemory {
-			return nil, usagef("--memory must be a size of 64MiB or more, such as 2GiB, not %q", budget)
-		}
-		w.Memory = int64(bytes)
+	var err error
+	if w.Memory, err = memoryBudget(cmd); err != nil {
+		return nil, err
 	}
 	if cmd.Flags().Lookup("memory") != nil {
 		debug.SetMemoryLimit(w.Budget() / 8 * 3) // the heap's share; the rest is for the large arrays outside it

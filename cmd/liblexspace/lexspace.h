@@ -146,7 +146,7 @@ lexspace_status lexspace_nearest(lexspace_handle handle, const float *vector, si
 
 /* ---- Hot queries of an index, without JSON ---- */
 
-/* The words that fit the gap that ___ marks in text. model is "ngram" or "distance". */
+/* The words that fit the gap that ___ marks in text. model is "sentence" (the best), "ngram" or "distance". */
 lexspace_status lexspace_expect(lexspace_handle handle, const char *model, const char *text,
                                 lexspace_ranking *fillers, lexspace_error *error);
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
+	"sync/atomic"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
@@ -17,6 +17,8 @@ import (
 const (
 	batchGaps  = 8192
 	batchBytes = 8 << 20
+
+	budgetPerGap = 1 << 20 // a batch holds the counts of its gaps, so a small budget makes it smaller
 )
 
 // spareWorkers wait their turn with a later gap, so that one slow gap leaves no thread idle.
@@ -27,8 +29,9 @@ const spareWorkers = 8
 // answers for each thread, and 16 more, are held at once.
 func Each[T any](ctx context.Context, m Model, gaps []Gap, opts job.Options,
 	answer func(prepared Model, i int) (T, error), use func(i int, answer T) error) error {
-	for first := 0; first < len(gaps); first += batchGaps {
-		batch := gaps[first:min(len(gaps), first+batchGaps)]
+	size := int(min(batchGaps, 1+opts.Budget()/budgetPerGap))
+	for first := 0; first < len(gaps); first += size {
+		batch := gaps[first:min(len(gaps), first+size)]
 		prepared, err := Prepare(ctx, m, batch, opts)
 		if err != nil {
 			return err
@@ -58,7 +61,7 @@ type Batch struct {
 
 // ReadGaps reads a file with one gap a line, skips blank lines, and passes it
 // on in batches of bounded size. A bad line does not stop the reading.
-func ReadGaps(r io.Reader, name, encoding string, rules text.Rules, use func(Batch) error) error {
+func ReadGaps(r io.Reader, name, encoding string, splitter text.Splitter, use func(Batch) error) error {
 	var (
 		batch   Batch
 		bytes   int
@@ -76,7 +79,7 @@ func ReadGaps(r io.Reader, name, encoding string, rules text.Rules, use func(Bat
 		if strings.TrimSpace(line) == "" {
 			return nil
 		}
-		if gap, err := ParseGap(rules, line); err != nil {
+		if gap, err := ParseGap(splitter, line); err != nil {
 			batch.Bad = append(batch.Bad, fmt.Errorf("%s:%d: %w", name, number, err))
 		} else {
 			batch.Gaps = append(batch.Gaps, gap)
@@ -94,10 +97,10 @@ func ReadGaps(r io.Reader, name, encoding string, rules text.Rules, use func(Bat
 	return errors.Join(flush(), err)
 }
 
-// checkText refuses bytes that the rules would silently read as spaces.
-func checkText(rules text.Rules, s string) error {
-	if rules.Tokenizer != text.Whitespace && !utf8.ValidString(s) {
-		return errors.New("this is not UTF-8 text: save it as UTF-8, or name its encoding")
-	}
-	return nil
-}
+// inFlight counts the calls that share a model's threads.
+type inFlight struct{ calls atomic.Int64 }
+
+// enter returns a new call's share of the threads.
+func (f *inFlight) enter(threads int) int { return max(1, threads/int(f.calls.Add(1))) }
+
+func (f *inFlight) leave() { f.calls.Add(-1) }

@@ -38,6 +38,8 @@ func (d *dictionary) findTaggings() map[string][]uint32 {
 // dictionaryOf returns a model's dictionary, or a new one if it has none.
 func dictionaryOf(m Model) *dictionary {
 	switch m := m.(type) {
+	case *Sentence:
+		return m.words
 	case *Ngram:
 		return m.words
 	case *Distance:

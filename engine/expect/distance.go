@@ -17,7 +17,6 @@ import (
 	"fmt"
 	"math"
 	"sync"
-	"sync/atomic"
 
 	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/index"
@@ -57,7 +56,7 @@ type Distance struct {
 	cheapStage  uint64                // see rankScans
 	cache       cache.Cache[any, any] // of score tables, sightings and position bits
 	scanners    sync.Pool
-	calls       atomic.Int64 // in flight
+	calls       inFlight
 }
 
 // NewDistance returns the distance model of an index, which must stay open while it is used.
@@ -126,8 +125,8 @@ func (m *Distance) score(ctx context.Context, gap Gap, whole bool, scanned func(
 
 // use calls f inside Use, with the gap's left and right flanks and this call's share of the threads.
 func (m *Distance) use(gap Gap, f func(flanks [2]*flank, threads int) error) error {
-	threads := max(1, job.Options{Threads: m.options.Threads}.Workers()/int(m.calls.Add(1)))
-	defer m.calls.Add(-1)
+	threads := m.calls.enter(job.Options{Threads: m.options.Threads}.Workers())
+	defer m.calls.leave()
 	return m.ix.Use(func() error {
 		flanks := [2]*flank{m.flank(gap.Left, -1), m.flank(gap.Right, 1)}
 		if size := max(flanks[0].size, flanks[1].size) - 1; size > maxFlankWords {
@@ -190,7 +189,7 @@ func (s flankScores[T]) vector() Vector {
 		dense[id] = float32(float64(score) * s.unit)
 	}
 	dense[index.Boundary] = 0
-	return Vector{Dense: dense}
+	return Vector{Dense: dense, commonestFirst: true}
 }
 
 func (s flankScores[T]) times(other flankScores[T]) Vector {
@@ -201,7 +200,7 @@ func (s flankScores[T]) times(other flankScores[T]) Vector {
 		dense[id] = flankProduct(left, right[id], unit)
 	}
 	dense[index.Boundary] = 0
-	return Vector{Dense: dense}
+	return Vector{Dense: dense, commonestFirst: true}
 }
 
 // flankProduct multiplies before it scales, so that equal products are equal floats.

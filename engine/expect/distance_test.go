@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -106,6 +107,9 @@ func checkDistance(t *rapid.T, m *Distance, documents [][]string, gap Gap) {
 	}
 	if !reflect.DeepEqual(top, all[:min(5, len(all))]) {
 		t.Fatalf("%v: top %v, but the vector starts %v", gap, top, all)
+	}
+	if !slices.IsSortedFunc(all, func(a, b Filler) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) }) {
+		t.Fatalf("%v: ties are not commonest first in %v", gap, all)
 	}
 	byFraction := map[string]float32{}
 	for _, filler := range all {

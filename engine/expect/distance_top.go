@@ -32,6 +32,7 @@ func rankScans(left, right *flankScanner, q Query) []Filler {
 	}
 	unit := left.scores().unit * right.scores().unit
 	best := new(topWords).reset(left.ix, q)
+	best.commonestFirst = true
 	var floor float32
 	stages := -1 // those left when the floor was seeded
 	for id := 1; ; id++ {

@@ -33,9 +33,9 @@ func withTeaIndex(use func(context.Context, *index.Index)) {
 	use(ctx, ix)
 }
 
-func ExampleNgram() {
+func ExampleSentence() {
 	withTeaIndex(func(ctx context.Context, ix *index.Index) {
-		model := orExit(expect.NewNgram(ix, job.Options{}))
+		model := orExit(expect.NewSentence(ix, job.Options{}))
 		gap := orExit(expect.ParseGap(ix, "I drink hot ___ with sugar."))
 		for _, f := range orExit(expect.Top(ctx, model, gap, expect.Query{Top: 2})) {
 			fmt.Println(f.Word)

@@ -21,6 +21,7 @@ func TestParseGap(t *testing.T) {
 		{text: "______", want: "___"},
 		{text: "the ___s", want: "the ___ s"},
 		{text: "我___你", want: "我 ___ 你"},
+		{text: "a＿＿＿＿b", want: "a ___ b"},
 		{text: "call a___b on <?>", want: "call a___b on ___"},
 		{rules: whitespace, text: "Mr. (___), X", want: "Mr. ( ___ ), X"},
 		{text: "", err: ErrNoGap},

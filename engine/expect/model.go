@@ -3,8 +3,8 @@
 //
 // Any language model will do. A [Model] has two methods, and can be written
 // outside this module; the other interfaces are optional, and only make it
-// faster or more telling. The package has two models: n-gram counts, and the
-// paper's word distances.
+// faster or more telling. The package has three models: [Sentence], which is the
+// best, [Ngram], which is the fastest, and the paper's [Distance].
 package expect
 
 import (
@@ -46,7 +46,8 @@ type Explainer interface {
 	Why(ctx context.Context, gap Gap, id uint32, limit int) ([]Evidence, error)
 }
 
-// Evidence is a place in the corpus that adds to a word's score. The excerpt's match is the word.
+// Evidence is a place in the corpus that adds to a word's score. The excerpt's match is
+// the word. It is empty for a reason that lies in no one place.
 type Evidence struct {
 	Reason string `json:"reason"` // what the place shares with the gap
 	index.Excerpt
@@ -71,7 +72,7 @@ type Filler struct {
 	Score float32 `json:"score"`
 }
 
-// Top returns the best words for a gap, by falling score and then by their bytes.
+// Top returns the best words for a gap, in the order of [Vector.Top].
 func Top(ctx context.Context, m Model, gap Gap, q Query) ([]Filler, error) {
 	if ranker, ok := m.(Ranker); ok && q.Top != math.MaxInt {
 		return ranker.Top(ctx, gap, q)

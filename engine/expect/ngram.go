@@ -22,7 +22,7 @@ const (
 	maxPatterns = 2*maxOrder + 1 // of one gap
 )
 
-// An Ngram is the default model. Its scores are probabilities: those of all
+// An Ngram is a model of the three tokens on each side of a gap. Its scores are probabilities: those of all
 // tokens, punctuation included, sum to 1. It is a [Ranker], a [Batcher]
 // and an [Explainer], and lives as long as its index is open.
 type Ngram struct {
@@ -111,19 +111,27 @@ func (m *Ngram) AppendTop(ctx context.Context, dst []Filler, gap Gap, q Query) (
 // Prepare counts for all the gaps at once, visiting no position of the corpus
 // twice. The counts are held until the returned model is dropped.
 func (m *Ngram) Prepare(ctx context.Context, gaps []Gap, opts job.Options) (Model, error) {
-	prepared := &Ngram{ngramShared: m.ngramShared}
-	err := m.ix.Use(func() error {
+	prepared, err := m.prepare(ctx, opts, func() []pattern {
 		patterns := make([]pattern, 0, len(gaps)*maxPatterns)
 		for _, gap := range gaps {
 			patterns = appendPatterns(patterns, m.words, gap)
 		}
-		prepared.ready = make(map[pattern]*tally, len(patterns))
-		return m.findTallies(ctx, prepared.ready, patterns, opts.Workers())
+		return patterns
 	})
 	if err != nil {
 		return nil, err
 	}
 	return prepared, nil
+}
+
+// prepare returns a model that holds the tallies of the patterns that list gives, inside Use.
+func (m *Ngram) prepare(ctx context.Context, opts job.Options, list func() []pattern) (*Ngram, error) {
+	prepared := &Ngram{ngramShared: m.ngramShared}
+	return prepared, m.ix.Use(func() error {
+		patterns := list()
+		prepared.ready = make(map[pattern]*tally, len(patterns))
+		return m.findTallies(ctx, prepared.ready, patterns, opts.Workers())
+	})
 }
 
 // withChains calls use inside Use, with the gap's counts.

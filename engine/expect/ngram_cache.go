@@ -50,7 +50,7 @@ func (m *Ngram) findTallies(ctx context.Context, found map[pattern]*tally, patte
 	}
 	for len(missing) > 0 {
 		p := missing[0]
-		if len(patterns) > maxPatterns || !m.isCostly(p) {
+		if len(patterns) > len(patternOffsets) || !m.isCostly(p) {
 			_, _, err := countMissing()
 			return err
 		}

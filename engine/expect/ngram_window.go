@@ -89,10 +89,10 @@ func (r *windowReader) read(ix index.View, st stretch, tokens []uint32) iter.Seq
 				}
 			}
 			for i := range lo {
-				windows[i] = windowAt(ix, s.Start+uint64(positions[i]))
+				readAround(windows[i][:], ix, s.Start+uint64(positions[i]), centre)
 			}
 			for i := hi; i < len(positions); i++ {
-				windows[i] = windowAt(ix, s.Start+uint64(positions[i]))
+				readAround(windows[i][:], ix, s.Start+uint64(positions[i]), centre)
 			}
 			if !yield(positions, windows) {
 				return
@@ -115,11 +115,4 @@ func gather(windows []window, tokens, positions []uint32) {
 	for i, first := range firsts {
 		windows[i] = window(tokens[first:])
 	}
-}
-
-// windowAt reads across cuts. Beyond the ends of the index there are boundaries.
-func windowAt(ix index.View, position uint64) (w window) {
-	before := min(position, centre)
-	copy(w[centre-before:], ix.AppendTokens(nil, position-before, position+centre+1))
-	return w
 }

@@ -46,6 +46,9 @@ type Occurrence struct {
 
 // ParseOccurrence reads a text in which square brackets mark one word.
 func ParseOccurrence(splitter text.Splitter, s string) (Occurrence, error) {
+	if !strings.Contains(s, "[") {
+		s = strings.NewReplacer("［", "[", "］", "]").Replace(s) // as Chinese and Japanese keyboards type them
+	}
 	before, rest, _ := strings.Cut(s, "[")
 	word, after, closed := strings.Cut(rest, "]")
 	word = strings.TrimSpace(word)

@@ -15,11 +15,12 @@ import (
 type topWords struct {
 	floor float32 // a score below it cannot win
 
-	lexicon     *index.Lexicon
-	rules       text.Rules
-	punctuation bool
-	heap        topk.Heap[Filler]     // without their words
-	order       func(a, b Filler) int // compare, bound once so that a reset allocates nothing
+	lexicon        *index.Lexicon
+	rules          text.Rules
+	punctuation    bool
+	commonestFirst bool                  // among ties, which otherwise go by their bytes
+	heap           topk.Heap[Filler]     // without their words
+	order          func(a, b Filler) int // compare, bound once so that a reset allocates nothing
 }
 
 // reset empties t for a query whose Top is resolved.
@@ -38,6 +39,9 @@ func (t *topWords) reset(ix index.View, q Query) *topWords {
 func (t *topWords) compare(a, b Filler) int {
 	if a.Score != b.Score {
 		return cmp.Compare(b.Score, a.Score)
+	}
+	if t.commonestFirst {
+		return cmp.Compare(a.ID, b.ID)
 	}
 	return bytes.Compare(t.lexicon.Bytes(a.ID), t.lexicon.Bytes(b.ID))
 }

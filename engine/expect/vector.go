@@ -11,7 +11,7 @@ import (
 // A Vector has a score for each id of an index's lexicon, punctuation
 // included. The element of [index.Boundary] stands for no token, and is never listed.
 //
-// A sparse vector lists some scores. Every other is 0 or, from an [Ngram], a
+// A sparse vector lists some scores. Every other is 0 or, from a [Sentence] or an [Ngram], a
 // multiple of the token's share of the corpus. A dense vector sets only Dense.
 // Vectors are read-only, and hold no mapped memory.
 type Vector struct {
@@ -19,8 +19,9 @@ type Vector struct {
 	Scores []float32 // the whole score of each of IDs
 	Dense  []float32 // by id
 
-	weight     float64     // of the background
-	background *background // nil for zeros
+	weight         float64     // of the background
+	background     *background // nil for zeros
+	commonestFirst bool        // among ties
 }
 
 // A background is a vector that many share. Its values never rise after the boundary's.
@@ -79,7 +80,7 @@ func (v Vector) unlisted(id uint32) float32 {
 	return float32(v.weight * float64(v.background.values[id]))
 }
 
-// Fill writes every score to dst, whose length is the lexicon's.
+// Fill writes the score of each id below len(dst), which is at most the lexicon's length.
 func (v Vector) Fill(dst []float32) {
 	if v.Dense != nil {
 		copy(dst, v.Dense)
@@ -89,6 +90,9 @@ func (v Vector) Fill(dst []float32) {
 		dst[id] = v.unlisted(uint32(id))
 	}
 	for i, id := range v.IDs {
+		if int(id) >= len(dst) {
+			break
+		}
 		dst[id] = v.Scores[i]
 	}
 }
@@ -109,7 +113,8 @@ func (v Vector) check(size int) error {
 	return nil
 }
 
-// Top returns the best words of a vector over ix, by falling score and then by their bytes.
+// Top returns the best words of a vector over ix, by falling score. Ties go by
+// their bytes, but in a vector from a [Distance], which has many, the commonest comes first.
 func (v Vector) Top(ix *index.Index, q Query) (top []Filler, err error) {
 	if err := q.resolve(); err != nil {
 		return nil, err
@@ -126,6 +131,7 @@ func (v Vector) Top(ix *index.Index, q Query) (top []Filler, err error) {
 
 func (v Vector) top(ix index.View, q Query) []Filler {
 	best := new(topWords).reset(ix, q)
+	best.commonestFirst = v.commonestFirst
 	v.scan(best.lexicon.Len(), &best.floor, best.offer)
 	return best.fillers()
 }

@@ -121,13 +121,15 @@ func TestWriteNpy(t *testing.T) {
 func TestEveryCallAfterCancelAndClose(t *testing.T) {
 	ix := indextest.Open(t, strings.Repeat("a b ", costlyVisits), text.Format{}, 0)
 	m := succeeds(NewNgram(ix, job.Options{}))
+	sentence := succeeds(NewSentence(ix, job.Options{}))
 	scan := succeeds(NewDistance(ix, DistanceOptions{}))
 	walk := succeeds(NewDistance(ix, DistanceOptions{PaperDivisor: true}))
 	gap := Gap{Left: []string{"a"}}
 	failure := func(_ any, err error) error { return err }
 	calls := func(ctx context.Context) (errs []error) {
-		for _, m := range []Explainer{m, scan, walk} {
+		for _, m := range []Explainer{m, scan, walk, sentence} {
 			errs = append(errs, failure(m.Expect(ctx, gap)), failure(Top(ctx, m, gap, Query{})), failure(m.Why(ctx, gap, 2, 1)),
+				failure(Rank(ctx, m, gap, []string{"b"}, 1)),
 				Surprisal(ctx, m, strings.NewReader("a b"), SurprisalOptions{}, func(Surprise) error { return nil }),
 				WriteNpy(ctx, io.Discard, io.Discard, m, []Gap{gap}, false, job.Options{}))
 		}

@@ -12,14 +12,15 @@ import (
 )
 
 type modelChoice struct {
-	Model       string `json:"model" default:"ngram" enum:"ngram distance" doc:"The language model."`
+	Model       string `json:"model" default:"sentence" enum:"sentence ngram distance" doc:"The language model."`
 	Punctuation bool   `json:"punctuation" doc:"Also list punctuation."`
 }
 
 type expectRequest struct {
-	Text     string `json:"text" range:"1,100000" doc:"A text in which ___ or <?> marks one gap."`
-	Top      int    `json:"top" default:"10" range:"1,1000" doc:"How many words."`
-	Evidence int    `json:"evidence" range:"0,20" doc:"How many corpus lines to give for each word."`
+	Text       string   `json:"text" range:"1,100000" doc:"A text in which ___ or <?> marks one gap."`
+	Top        int      `json:"top" default:"10" range:"1,1000" doc:"How many words, if there are no candidates."`
+	Candidates []string `json:"candidates" range:"0,1000" doc:"Rank all these words, and no others."`
+	Evidence   int      `json:"evidence" range:"0,20" doc:"How many corpus lines to give for each word."`
 	modelChoice
 }
 
@@ -27,7 +28,8 @@ func (r *expectRequest) expensive() bool { return r.Model == "distance" || r.Evi
 
 type expectResponse struct {
 	Gap     expect.Gap         `json:"gap" doc:"The text's tokens."`
-	Fillers []expect.Explained `json:"fillers" doc:"By falling score. The ngram model's scores are probabilities."`
+	Fillers []expect.Explained `json:"fillers" doc:"By falling score. Scores are probabilities, except those of distance."`
+	Unknown []string           `json:"unknown,omitempty" doc:"The words of the text that the index lacks."`
 }
 
 func (m *Models) expect(ctx context.Context, r *expectRequest, _ job.Options) (none expectResponse, err error) {
@@ -39,8 +41,17 @@ func (m *Models) expect(ctx context.Context, r *expectRequest, _ job.Options) (n
 	if err != nil {
 		return none, err
 	}
-	fillers, err := expect.Explain(ctx, model, gap, expect.Query{Top: r.Top, Punctuation: r.Punctuation}, r.Evidence)
-	return expectResponse{expect.Gap{Left: list(gap.Left), Right: list(gap.Right)}, list(fillers)}, err
+	unknown, err := expect.UnknownWords(model, gap)
+	if err != nil {
+		return none, err
+	}
+	var fillers []expect.Explained
+	if len(r.Candidates) > 0 {
+		fillers, err = expect.Rank(ctx, model, gap, r.Candidates, r.Evidence)
+	} else {
+		fillers, err = expect.Explain(ctx, model, gap, expect.Query{Top: r.Top, Punctuation: r.Punctuation}, r.Evidence)
+	}
+	return expectResponse{expect.Gap{Left: list(gap.Left), Right: list(gap.Right)}, list(fillers), unknown}, err
 }
 
 type surprisalRequest struct {

@@ -35,7 +35,7 @@ type Models struct {
 	opts job.Options
 
 	// These are made when they are first needed.
-	ngram       func() (*expect.Ngram, error)
+	sentence    func() (*expect.Sentence, error)
 	distance    func() (*expect.Distance, error)
 	substituter func() (*expect.Substituter, error)
 	searcher    func() (*search.Searcher, error)
@@ -47,24 +47,24 @@ type Models struct {
 func Open(paths Paths, opts job.Options) (*Models, error) {
 	opts.Threads = opts.Workers()
 	m := &Models{opts: opts}
-	m.ngram = sync.OnceValues(func() (*expect.Ngram, error) { return expect.NewNgram(m.Index, opts) })
+	m.sentence = sync.OnceValues(func() (*expect.Sentence, error) { return expect.NewSentence(m.Index, opts) })
 	m.distance = sync.OnceValues(func() (*expect.Distance, error) {
 		return expect.NewDistance(m.Index, expect.DistanceOptions{Threads: opts.Threads, Cache: opts.Memory / 4})
 	})
 	m.substituter = sync.OnceValues(func() (*expect.Substituter, error) {
-		ngram, err := m.ngram()
+		sentence, err := m.sentence()
 		if err != nil {
 			return nil, err
 		}
-		return expect.NewSubstituter(ngram, m.Space)
+		return expect.NewSubstituter(sentence, m.Space)
 	})
 	m.searcher = sync.OnceValues(func() (*search.Searcher, error) { return search.New(m.Index, search.Settings{Space: m.Space}) })
 	m.senser = sync.OnceValues(func() (*sense.Engine, error) {
-		ngram, err := m.ngram()
+		sentence, err := m.sentence()
 		if err != nil {
 			return nil, err
 		}
-		return sense.FromNgram(ngram, m.Space, opts), nil
+		return sense.FromNgram(sentence.Ngram(), m.Space, opts), nil
 	})
 	if err := m.open(paths); err != nil {
 		m.Close()
@@ -133,13 +133,19 @@ func (m *Models) readable(used needs) (err error) {
 // Searcher returns the shared searcher. An index must be open.
 func (m *Models) Searcher() (*search.Searcher, error) { return m.searcher() }
 
-// LanguageModel returns the shared model named "ngram" or "distance". An index must be open.
+// LanguageModel returns the shared model named "sentence", "ngram" or "distance". An index must be open.
 func (m *Models) LanguageModel(name string) (expect.Model, error) {
 	switch name {
+	case "sentence":
+		return m.sentence()
 	case "ngram":
-		return m.ngram()
+		sentence, err := m.sentence()
+		if err != nil {
+			return nil, err
+		}
+		return sentence.Ngram(), nil
 	case "distance":
 		return m.distance()
 	}
-	return nil, failure(BadRequest, "unknown model %q: use ngram or distance", name)
+	return nil, failure(BadRequest, "unknown model %q: use sentence, ngram or distance", name)
 }

@@ -270,7 +270,7 @@ class Models:
         values = np.array(vector, np.float32).ravel()
         return self._rank(self._c.lexspace_nearest, top, _address(values), values.size)
 
-    def expect(self, text: str, top: int = 10, model: str = "ngram") -> Ranking:
+    def expect(self, text: str, top: int = 10, model: str = "sentence") -> Ranking:
         """The words that fit the gap that ___ marks in text."""
         return self._rank(self._c.lexspace_expect, top, _encode(model), _encode(text))
 
@@ -278,7 +278,7 @@ class Models:
         """The index's tokens, punctuation included. The first is empty, and stands for no token."""
         return _read(self._c.lexspace_tokens, self._handle, _scratch.text).split("\n")[:-1]
 
-    def expect_vector(self, text: str, model: str = "ngram") -> Floats:
+    def expect_vector(self, text: str, model: str = "sentence") -> Floats:
         """The score of each of tokens() in the gap."""
         out = np.empty(self._tokens, np.float32)
         buffer = _Buffer(_address(out), out.size)

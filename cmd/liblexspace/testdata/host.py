@@ -53,7 +53,7 @@ class Queries(unittest.TestCase):
         self.assertRaises(lexspace.Error, self.models.vectors, ["dog\ncat"])
 
     def test_fast_paths_agree_with_json(self) -> None:
-        for model in ("ngram", "distance"):
+        for model in ("sentence", "ngram", "distance"):
             top, whole = self.models.expect(GAP, 3, model), self.models.expect_vector(GAP, model)
             self.assertEqual(top.words, [f["word"] for f in self.models.call("expect", text=GAP, top=3, model=model)["fillers"]])
             np.testing.assert_array_equal(top.scores, [whole[self.models.tokens().index(word)] for word in top.words])
