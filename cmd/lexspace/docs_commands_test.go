@@ -35,16 +35,17 @@ var onCheckout = []string{
 
 // benchFlags are added to each benchmark's own, to keep it short and spare it building the program.
 var benchFlags = map[string]string{
-	"./bench":            "-lexspace lexspace -runs 1 -words 1000",
-	"./bench/chart":      "-lexspace lexspace -runs 1",
-	"./bench/gocomments": "",
-	"./bench/load":       "-lexspace lexspace -clients 2 -time 1s",
-	"./bench/serial":     "",
-	"./bench/split":      "",
-	"./bench/survey":     "-lexspace lexspace -time 1ms -shapes tiny -rows ^(index|similar)$",
-	"./bench/table2":     "",
-	"./bench/table26":    "-seeds 2",
-	"./bench/tasks":      "-lexspace lexspace -runs 1 -gaps 5",
+	"./bench":             "-lexspace lexspace -runs 1 -words 1000",
+	"./bench/chart":       "-lexspace lexspace -runs 1",
+	"./bench/gocomments":  "",
+	"./bench/load":        "-lexspace lexspace -clients 2 -time 1s",
+	"./bench/pseudowords": "-wordnet wordnet -pairs 1 -min 20",
+	"./bench/serial":      "",
+	"./bench/split":       "",
+	"./bench/survey":      "-lexspace lexspace -time 1ms -shapes tiny -rows ^(index|similar)$",
+	"./bench/table2":      "",
+	"./bench/table26":     "-seeds 2",
+	"./bench/tasks":       "-lexspace lexspace -runs 1 -gaps 5",
 }
 
 // dispatch is the shell's way to run a program.

@@ -29,7 +29,8 @@ instances, and coverage, precision and recall in percent.
 
 With --induce, the instances of both files are clustered without their labels, as
 in SemEval-2007 task 2. TRAIN's labels map the clusters to senses, and a last
-column gives the clusters' V-measure on TEST.`,
+column gives the clusters' V-measure on TEST. The clusters are kinds of use, the
+finer level of senses induce, unless --in-corpus and --senses are both given.`,
 		Example: `  lexspace eval senses answers.txt test.key
   lexspace eval senses train.xml test.xml test.key --index corpus.index --space english.space
   lexspace eval senses train.xml test.xml test.key --index corpus.index --space english.space --induce`,

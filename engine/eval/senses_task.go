@@ -52,9 +52,9 @@ func (t SenseTask) Induce(ctx context.Context, e *sense.Engine, senses int, opts
 }
 
 // InduceInCorpus is [SenseTask.Induce] with the senses that [sense.Engine.Induce]
-// finds in the corpus, for the forms that each word's instances have.
+// finds in the corpus, for the forms that each word's instances have. If senses is 0, it scores their kinds of use.
 func (t SenseTask) InduceInCorpus(ctx context.Context, e *sense.Engine, senses int, opts job.Options) (SenseRun, error) {
-	tags, info, err := e.TagByCorpus(ctx, slices.Concat(t.Train, t.Test), senses, opts)
+	tags, info, err := e.TagByCorpus(ctx, slices.Concat(t.Train, t.Test), sense.Inquiry{Senses: senses, Uses: senses == 0}, opts)
 	if err != nil {
 		return SenseRun{}, err
 	}

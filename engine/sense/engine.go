@@ -31,6 +31,7 @@ type Engine struct {
 	ngram       *expect.Ngram
 	distance    func() (*expect.Distance, error)
 	common      func() (*commonWords, error)
+	background  func() (*background, error)
 	entries     cache.Cache[string, *entry]
 	dims        int // the space's, padded for asm.MulAdd
 	maxExamples int
@@ -51,6 +52,7 @@ func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
 	e := &Engine{index: index.View{Index: ix}, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples}
 	e.entries.Limit = min(128<<20, opts.Budget()/4) // 90,000 words of 300 dimensions
 	e.common = sync.OnceValues(e.loadCommon)
+	e.background = sync.OnceValues(e.loadBackground)
 	e.distance = sync.OnceValues(func() (*expect.Distance, error) {
 		// With half the default reaches, CosMax gains one to two points on SemEval-2007's training part.
 		return expect.NewDistance(ix, expect.DistanceOptions{QueryReach: 2, CorpusReach: 4, Threads: opts.Threads, Cache: min(512<<20, opts.Budget()/4)})
@@ -69,24 +71,33 @@ type reading struct {
 // read calls use with a reading for the instances. Counting for all their gaps
 // at once visits each position of the corpus at most once.
 func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Options, use func(*reading) error) error {
-	// A closed space is an error, even if all its vectors are cached.
-	if _, _, err := e.space.Row(""); err != nil {
-		return err
-	}
 	gaps := make([]expect.Gap, len(instances))
-	err := parallel.Spans(ctx, opts.Workers(), len(instances), 256, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			gaps[i] = newPassage(instances[i], e.index.Rules(), ngramReach).gap()
-		}
+	err := parallel.For(ctx, opts.Workers(), len(instances), func(_, i int) error {
+		p, err := newPassage(instances[i], e.index.Index, ngramReach)
+		gaps[i] = p.gap()
+		return err
 	})
 	if err != nil {
 		return err
 	}
-	prepared, err := e.ngram.Prepare(ctx, gaps, opts)
+	r, err := e.prepare(ctx, gaps, opts)
 	if err != nil {
 		return err
 	}
-	return e.index.Use(func() error { return use(&reading{e, prepared.(*expect.Ngram)}) })
+	return e.index.Use(func() error { return use(r) })
+}
+
+// prepare returns a reading for some gaps.
+func (e *Engine) prepare(ctx context.Context, gaps []expect.Gap, opts job.Options) (*reading, error) {
+	// A closed space is an error, even if all its vectors are cached.
+	if _, _, err := e.space.Row(""); err != nil {
+		return nil, err
+	}
+	prepared, err := e.ngram.Prepare(ctx, gaps, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &reading{e, prepared.(*expect.Ngram)}, nil
 }
 
 // bare returns a token without its tag, if the index has tags.

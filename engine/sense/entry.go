@@ -8,6 +8,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/index/vocab"
 	"github.com/zeebo/xxh3"
 )
 
@@ -35,11 +36,20 @@ func (e *Engine) lookUp(ctx context.Context, tokens []string) (entries []*entry,
 	return entries, nil
 }
 
+// entriesAt returns the entries of the tokens at the positions [lo, hi), inside the index's Use.
+func (e *Engine) entriesAt(ctx context.Context, lo, hi uint64) ([]*entry, error) {
+	return e.entriesOf(ctx, e.index.AppendTokens(nil, lo, hi))
+}
+
 // commonest returns the entries of up to n of the commonest tokens, by id, inside the index's Use.
 func (e *Engine) commonest(ctx context.Context, n int) ([]*entry, error) {
-	tokens := make([]string, min(n, e.index.Lexicon().Len()))
-	for id := range tokens {
-		tokens[id] = e.index.Lexicon().Word(uint32(id))
+	return e.entriesOf(ctx, vocab.Sequence(min(n, e.index.Lexicon().Len())))
+}
+
+func (e *Engine) entriesOf(ctx context.Context, ids []uint32) ([]*entry, error) {
+	tokens := make([]string, len(ids))
+	for i, id := range ids {
+		tokens[i] = e.index.Lexicon().Word(id)
 	}
 	return e.lookUp(ctx, tokens)
 }

@@ -51,7 +51,11 @@ func newEngine(t testing.TB, lines, segmentTokens int) *Engine {
 		in := sentence(random, topic, []string{"bank", topics[topic].substitute}[i%2])
 		fmt.Fprintln(&corpus, in.Left+in.Head+in.Right)
 	}
-	ix := indextest.Open(t, corpus.String(), text.Format{}, segmentTokens)
+	return engineOf(t, corpus.String(), segmentTokens)
+}
+
+func engineOf(t testing.TB, corpus string, segmentTokens int) *Engine {
+	ix := indextest.Open(t, corpus, text.Format{}, segmentTokens)
 	c, err := ix.Corpus()
 	must(t, err)
 	settings, path := space.RI2001(), filepath.Join(t.TempDir(), "test.space")

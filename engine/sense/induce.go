@@ -1,36 +1,32 @@
 package sense
 
-// Induction clusters a word's occurrences (cluster.go), and can then train on the
-// clusters as if people had labelled them, so the result tags like any model.
-// A frequent word is clustered from an even sample, which depends on nothing but
-// the corpus.
+// Induction reads an even sample of a word's occurrences (occurrence.go), cuts it into
+// many clusters (mixture.go), merges those of one meaning (merge.go), and describes the
+// senses that are left (describe.go). It can then cut each sense into kinds of use
+// (uses.go), and train on either level as if people had labelled it.
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"iter"
 	"slices"
 	"strconv"
 
-	"github.com/lexspace/lexspace/engine/concordance"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/vocab"
 )
-
-// maxSample is how many occurrences of a word are clustered. The time grows with its square.
-const maxSample = 1024
 
 // An Inquiry says whose senses to find, and what to show of them.
 type Inquiry struct {
 	Forms       []string // the word, then any other forms of it
 	Senses      int      // how many to find; 0 means as many as the occurrences support
-	Substitutes int      // for each sense
+	Uses        bool     // also cut each sense into kinds of use
+	Substitutes int      // and as many cues, for each sense
 	Lines       int      // for each sense
-	Train       bool     // also make a model that tags with the senses
+	Train       bool     // also make a model that tags with the senses, or with Uses their kinds of use
 }
 
 // Check reports an inquiry that cannot be answered in any corpus.
@@ -52,19 +48,33 @@ func checkClusters(senses int) error {
 
 // An Induction is the senses that a word has in a corpus.
 type Induction struct {
-	Word        string    `json:"word"`
-	Occurrences uint64    `json:"occurrences"`
-	Sampled     int       `json:"sampled"` // occurrences that were clustered
-	Senses      []Induced `json:"senses"`  // by falling share
-	Model       *Model    `json:"-"`       // if the inquiry asked to train one
+	Word        string `json:"word"`
+	Occurrences uint64 `json:"occurrences"`
+	Sampled     int    `json:"sampled"` // occurrences that were clustered
+	// Caveat is empty unless there is too little evidence to trust the number of senses, and then says why.
+	Caveat string    `json:"caveat,omitempty"`
+	Senses []Induced `json:"senses"` // by falling share
+	Model  *Model    `json:"-"`      // if the inquiry asked to train one
+
+	engine    *Engine
+	inventory *inventory
+	sampled   map[uint64]int // the sense at each position of the sample
 }
 
-// An Induced sense is a cluster of occurrences.
+// An Induced sense is one meaning of a word.
 type Induced struct {
-	Name        string          `json:"name"`  // its rank, from "1"
-	Share       float64         `json:"share"` // of the sample
-	Substitutes []string        `json:"substitutes"`
-	Lines       []index.Excerpt `json:"lines"` // the most typical first
+	Usage
+	Uses []Usage `json:"uses,omitempty"` // by falling share, if the inquiry asked for them
+}
+
+// A Usage describes a sense, or a kind of use within one.
+type Usage struct {
+	Name        string          `json:"name"`        // its rank, such as "2" for a sense and "2.1" for a kind of use
+	Share       float64         `json:"share"`       // of the sample
+	Personal    bool            `json:"personal"`    // the word is a person's name here
+	Substitutes []string        `json:"substitutes"` // words that could stand in the word's place
+	Cues        []string        `json:"cues"`        // words that stand close to it here, and less elsewhere
+	Lines       []index.Excerpt `json:"lines"`       // the most typical first
 }
 
 // Induce finds the senses that a word has in the index's corpus. A form that
@@ -73,164 +83,154 @@ func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Indu
 	if err := cmp.Or(q.Check(), e.space.CheckIndex(e.index.Index)); err != nil {
 		return nil, err
 	}
-	found := &Induction{Word: e.index.Rules().Normalize(q.Forms[0])}
-	var positions []uint64
-	err := e.index.Use(func() (err error) {
-		positions, found.Occurrences, err = e.sample(q.Forms)
-		return err
-	})
-	if err != nil {
+	found := &Induction{Word: e.index.Rules().Normalize(q.Forms[0]), engine: e, sampled: map[uint64]int{}}
+	if err := e.index.Use(func() error { return found.induce(ctx, q, opts) }); err != nil {
 		return nil, err
-	}
-	found.Sampled = len(positions)
-	instances := make([]Instance, len(positions))
-	err = parallel.For(ctx, opts.Workers(), len(positions), func(_, i int) error {
-		line, err := e.index.Excerpt(positions[i], 1, maxReach)
-		instances[i] = Instance{Word: found.Word, ID: line.Origin.String(), Left: line.Left, Head: e.bare(line.Match), Right: line.Right}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	var clusters [][]uint32
-	var substitutes [][]string
-	err = e.read(ctx, instances, opts, func(r *reading) (err error) {
-		if clusters, err = r.label(ctx, instances, q.Senses, opts.Workers()); err != nil {
-			return err
-		}
-		if substitutes, err = r.substitutes(ctx, instances, clusters, q.Substitutes, opts.Workers()); err != nil || !q.Train {
-			return err
-		}
-		found.Model, err = r.trainOnClusters(ctx, instances, opts)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	for c, members := range clusters {
-		s := Induced{Name: strconv.Itoa(c + 1), Share: float64(len(members)) / float64(len(instances)), Substitutes: substitutes[c]}
-		if s.Lines, err = e.distinctLines(vocab.Pick(positions, members), q.Lines); err != nil {
-			return nil, err
-		}
-		found.Senses = append(found.Senses, s)
 	}
 	return found, nil
 }
 
-// Cluster finds senses among instances, and not in the corpus. It ignores any
-// labels, and returns a model whose senses are each word's clusters, named from "1".
-// senses is as in [Inquiry].
-func (e *Engine) Cluster(ctx context.Context, instances []Instance, senses int, opts job.Options) (*Model, error) {
-	instances = e.withBareHeads(instances)
-	groups, err := groupByWord(instances)
-	if err = errors.Join(err, checkClusters(senses)); err != nil {
-		return nil, err
+func (found *Induction) induce(ctx context.Context, q Inquiry, opts job.Options) error {
+	e := found.engine
+	s, err := e.newSubject(ctx, q.Forms)
+	if err != nil {
+		return err
 	}
-	var samples [][]Instance
-	for _, word := range slices.Sorted(maps.Keys(groups)) {
-		samples = append(samples, vocab.Pick(instances, vocab.Pick(groups[word], evenRanks[uint32](uint64(len(groups[word]))))))
+	sample, err := e.readOccurrences(ctx, s, e.sample(s), opts.Workers())
+	if err != nil {
+		return err
 	}
-	var m *Model
-	err = e.read(ctx, slices.Concat(samples...), opts, func(r *reading) error {
-		meter := opts.Stage("clustering", "words", int64(len(samples)))
-		err := eachWord(ctx, opts, len(samples), func(i int) int { return len(samples[i]) }, func(i, threads int) error {
-			defer meter.Add(1)
-			_, err := r.label(ctx, samples[i], senses, threads)
-			return err
-		})
-		if err == nil {
-			m, err = r.trainOnClusters(ctx, slices.Concat(samples...), opts)
+	found.Occurrences = s.occurrences
+	found.Sampled = len(sample)
+	found.Caveat = caveat(sample)
+	if found.inventory, err = e.findSenses(ctx, s, sample, q.Senses, opts); err != nil {
+		return err
+	}
+	usages, err := e.describe(ctx, s, found.inventory.members, q, opts)
+	if err != nil {
+		return err
+	}
+	for sense, members := range found.inventory.members {
+		usages[sense].Name = strconv.Itoa(sense + 1)
+		usages[sense].Share = float64(len(members)) / float64(len(sample))
+		found.Senses = append(found.Senses, Induced{Usage: usages[sense]})
+		for _, o := range members {
+			found.sampled[o.position] = sense
+		}
+	}
+	if q.Uses || q.Train {
+		err = found.refine(ctx, q, opts)
+	}
+	return err
+}
+
+// caveat says why a sample is too little evidence, if it is.
+func caveat(sample []*occurrence) string {
+	// With fewer, a sense of a sixth could not reach minOccurrences.
+	const enough = 6 * minOccurrences
+	if len(sample) < enough {
+		return fmt.Sprintf("too little evidence to tell senses apart: that takes about %d occurrences, and there are %d", enough, len(sample))
+	}
+	if n := places(sample); n < 2*minPlaces {
+		return fmt.Sprintf("too little evidence to tell senses apart: that takes occurrences in %d passages or more, and these are in %d", 2*minPlaces, n)
+	}
+	return ""
+}
+
+// refine finds the kinds of use and trains the model, as the inquiry asks. Both work
+// on up to about maxClustered occurrences as text, of which a rare sense gets more than its share.
+func (found *Induction) refine(ctx context.Context, q Inquiry, opts job.Options) error {
+	const least = 32 // of a sense's occurrences, if it has so many
+	e := found.engine
+	chosen, instances := make([][]*occurrence, len(found.Senses)), make([][]Instance, len(found.Senses))
+	for i, sense := range found.Senses {
+		chosen[i] = evenly(found.inventory.members[i], max(least, int(sense.Share*maxClustered)))
+		for _, o := range chosen[i] {
+			in, err := e.instance(o, found.Word)
+			if err != nil {
+				return err
+			}
+			in.Senses = []string{sense.Name}
+			instances[i] = append(instances[i], in)
+		}
+	}
+	return e.read(ctx, slices.Concat(instances...), opts, func(r *reading) (err error) {
+		for i := 0; q.Uses && i < len(found.Senses); i++ {
+			sense := &found.Senses[i]
+			clusters, err := r.label(ctx, instances[i], sense.Name+".", 0, opts.Workers())
+			if err != nil {
+				return err
+			}
+			var uses [][]*occurrence
+			for _, members := range clusters {
+				uses = append(uses, vocab.Pick(chosen[i], members))
+			}
+			if sense.Uses, err = e.describe(ctx, found.inventory.subject, uses, q, opts); err != nil {
+				return err
+			}
+			for c, members := range clusters {
+				sense.Uses[c].Name = instances[i][members[0]].Senses[0]
+				sense.Uses[c].Share = sense.Share * float64(len(members)) / float64(len(chosen[i]))
+			}
+		}
+		if q.Train {
+			found.Model, err = r.trainOnClusters(ctx, slices.Concat(instances...), opts)
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return m, nil
 }
 
-func (r *reading) trainOnClusters(ctx context.Context, labelled []Instance, opts job.Options) (*Model, error) {
-	m, err := r.newModel(labelled, Settings{})
-	if err != nil {
-		return nil, err
+// Lines calls yield with every occurrence of the sense with a name, or of all senses for "", until it
+// returns false. They come form by form in corpus order. The engine's index and space must still be open.
+func (found *Induction) Lines(ctx context.Context, name string, opts job.Options, yield func(*Induced, index.Excerpt) bool) error {
+	wanted := slices.IndexFunc(found.Senses, func(s Induced) bool { return s.Name == name })
+	if wanted < 0 && name != "" {
+		return fmt.Errorf("%q has no sense %q: give a number from 1 to %d", found.Word, name, len(found.Senses))
 	}
-	m.info.Induced = true
-	return m, r.train(ctx, m, opts)
-}
-
-// label gives each instance its cluster's name as its sense, and returns the clusters.
-func (r *reading) label(ctx context.Context, instances []Instance, senses, threads int) ([][]uint32, error) {
-	_, gram, err := r.newGram(ctx, forClusters, instances, threads)
-	if err != nil {
-		return nil, err
-	}
-	clusters, err := cluster(ctx, gram, senses, threads)
-	for c, members := range clusters {
-		for _, i := range members {
-			instances[i].Senses = []string{strconv.Itoa(c + 1)}
-		}
-	}
-	return clusters, err
-}
-
-// evenRanks returns up to maxSample rising numbers below n, one from each of as many equal stretches.
-func evenRanks[T uint32 | uint64](n uint64) []T {
-	size := min(n, maxSample)
-	ranks := make([]T, size)
-	for i := range size {
-		lo, hi := i*n/size, (i+1)*n/size
-		ranks[i] = T(lo + uint64(scatter(i)*float64(hi-lo)))
-	}
-	return ranks
-}
-
-// sample returns the positions of an even sample of the forms' occurrences, and
-// how many there are in all. It runs inside the index's Use.
-func (e *Engine) sample(forms []string) (positions []uint64, total uint64, err error) {
-	var ids []uint32
-	for _, form := range forms {
-		form = e.index.Rules().Normalize(form)
-		found := e.ngram.Lookup(form)
-		if len(found) == 0 {
-			return nil, 0, e.index.Lexicon().Unknown(form)
-		}
-		for _, id := range found {
-			if !slices.Contains(ids, id) {
-				ids = append(ids, id)
-				total += e.index.Lexicon().Count(id)
+	e, inv := found.engine, found.inventory
+	likeliest := inv.classifier(true)
+	return e.index.Use(func() error {
+		for batch := range batches(e.positions(inv.subject), maxSample) {
+			unsampled := slices.DeleteFunc(slices.Clone(batch), func(position uint64) bool {
+				_, ok := found.sampled[position]
+				return ok
+			})
+			others, err := e.readOccurrences(ctx, inv.subject, unsampled, opts.Workers())
+			if err != nil {
+				return err
+			}
+			for _, position := range batch {
+				sense, ok := found.sampled[position]
+				if !ok {
+					sense = inv.senseOf[likeliest(others[0].point, -1)]
+					others = others[1:]
+				}
+				if name != "" && sense != wanted {
+					continue
+				}
+				line, err := e.index.Excerpt(position, 1, excerptReach)
+				if err != nil || !yield(&found.Senses[sense], line) {
+					return err
+				}
 			}
 		}
-	}
-	ranks := evenRanks[uint64](total)
-	var rank uint64
-	for _, id := range ids {
-		for position := range concordance.Positions(e.index, id) {
-			if len(positions) < len(ranks) && ranks[len(positions)] == rank {
-				positions = append(positions, position)
-			}
-			rank++
-		}
-	}
-	return positions, total, nil
+		return nil
+	})
 }
 
-// distinctLines returns the lines at the first n positions whose nearest words
-// differ, as the most typical lines are often one formula over and over.
-func (e *Engine) distinctLines(positions []uint64, n int) (lines []index.Excerpt, err error) {
-	seen := map[[2]string]bool{}
-	for _, position := range positions {
-		if len(lines) == n {
-			break
+// batches yields values n at a time. A batch lives until the next.
+func batches[T any](values iter.Seq[T], n int) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		var batch []T
+		for value := range values {
+			if len(batch) == n {
+				if !yield(batch) {
+					return
+				}
+				batch = batch[:0]
+			}
+			batch = append(batch, value)
 		}
-		near, err := e.index.Excerpt(position, 1, 2)
-		if key := [2]string{near.Left, near.Right}; err == nil && !seen[key] {
-			near, err = e.index.Excerpt(position, 1, excerptReach)
-			seen[key] = true
-			lines = append(lines, near)
-		}
-		if err != nil {
-			return nil, err
-		}
+		yield(batch)
 	}
-	return lines, nil
 }

@@ -12,11 +12,11 @@ import (
 )
 
 // TagByCorpus tags instances with no model. For each word it induces senses from
-// the corpus's occurrences of the forms that the instances have. senses is as in
-// [Inquiry]. The Info sums up the models, which are dropped.
-func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, senses int, opts job.Options) ([]Tag, Info, error) {
+// the corpus's occurrences of the forms that the instances have. Of the inquiry
+// it reads Senses and Uses. The Info sums up the models, which are dropped.
+func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, q Inquiry, opts job.Options) ([]Tag, Info, error) {
 	groups, err := groupByWord(instances)
-	if err = errors.Join(err, checkClusters(senses)); err != nil {
+	if err = errors.Join(err, checkClusters(q.Senses)); err != nil {
 		return nil, Info{}, err
 	}
 	tags, total := make([]Tag, len(instances)), Info{Induced: true}
@@ -35,7 +35,7 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, senses i
 			}
 			continue
 		}
-		found, err := e.Induce(ctx, Inquiry{Forms: forms, Senses: senses, Train: true}, opts)
+		found, err := e.Induce(ctx, Inquiry{Forms: forms, Senses: q.Senses, Uses: q.Uses, Train: true}, opts)
 		if err != nil {
 			return nil, Info{}, err
 		}
@@ -51,7 +51,7 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, senses i
 			tags[groups[word][i]] = tag
 		}
 		total.Words++
-		total.Senses += len(found.Senses)
+		total.Senses += found.Model.info.Senses
 		total.Instances += found.Sampled
 	}
 	return tags, total, nil

@@ -9,7 +9,9 @@ package sense
 // the word's examples, since what they all share tells no sense from another.
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
@@ -54,7 +56,13 @@ const (
 
 // A basis is a word's examples, laid out for comparing instances with them.
 type basis struct {
-	*encoder
+	*reading
+	blend   *blend // the views that it lacks are left zero
+	target  target
+	common  *commonWords
+	favours []float32           // how much each common word counts as a substitute
+	starts  [denseViews + 1]int // of each dense view in a row
+
 	size, stride int
 	mean         []float32
 	columns      []float32                             // a column of dense views for each example
@@ -65,14 +73,27 @@ type basis struct {
 }
 
 func (r *reading) newBasis(ctx context.Context, blend *blend, examples []Instance, threads int) (*basis, error) {
-	c, err := r.newEncoder(ctx, blend, examples)
-	if err != nil {
+	common, err := r.common()
+	target, targetErr := r.newTarget(ctx, examples)
+	if err = cmp.Or(err, targetErr); err != nil {
 		return nil, err
 	}
-	n, width := len(examples), c.width()
-	b := &basis{encoder: c, size: n, stride: padded(n), mean: make([]float32, width), rows: make([]float32, n*width), sparse: make([]sparseViews, n)}
+	n := len(examples)
+	b := &basis{reading: r, blend: blend, target: target, common: common, size: n, stride: padded(n), sparse: make([]sparseViews, n)}
+	for _, word := range common.entries {
+		b.favours = append(b.favours, float32(math.Exp(substituteBias*float64(target.likeness(word)))))
+	}
+	for view := range denseViews {
+		b.starts[view+1] = b.starts[view] + r.dims
+		if view >= spaceViews {
+			b.starts[view+1] = b.starts[view] + min(sideFillers, len(common.entries))
+		}
+	}
+	width := b.width()
+	b.mean = make([]float32, width)
+	b.rows = make([]float32, n*width)
 	err = spans(ctx, threads, n, blockRows, func(_, lo, hi int) error {
-		return c.encode(ctx, b.rows[lo*width:], b.sparse[lo:], examples[lo:hi])
+		return b.encode(ctx, b.rows[lo*width:], b.sparse[lo:], examples[lo:hi])
 	})
 	if err != nil {
 		return nil, err

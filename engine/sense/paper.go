@@ -36,50 +36,24 @@ func (e *Engine) Compare(ctx context.Context, train, test []Instance, vectors Ve
 	return e.tag(ctx, m, []Classifier{CosMax, EucMax, CosOr, MostFrequent}, test, 0, opts)
 }
 
-// compare fills in the tags of each classifier for a model's batches.
-func (r *reading) compare(ctx context.Context, kind Vectors, batches []*batch, tags map[Classifier][]Tag, nearest int, meter *job.Meter, opts job.Options) error {
-	opts.Progress = nil
-	for _, b := range batches {
-		err := r.multiply(ctx, kind, b, opts, func(i int, p products) {
-			for c := range tags {
-				b.choose(&tags[c][b.places[i]], c, p.similarities(c), nearest)
-			}
-			meter.Add(1)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // products are a test vector's dot products with each example's, and the squared lengths of all.
 type products struct {
 	dots, squares []float64
 	square        float64
 }
 
-// similarities returns the cosine with each example, or 1/(1 + distance) for EucMax.
-func (p products) similarities(c Classifier) []float32 {
-	similarities := make([]float32, len(p.dots))
-	for i, dot := range p.dots {
-		if c == EucMax {
-			similarities[i] = float32(1 / (1 + math.Sqrt(max(0, p.square+p.squares[i]-2*dot))))
-		} else if dot != 0 {
-			similarities[i] = float32(max(-1, min(1, dot/math.Sqrt(p.square*p.squares[i]))))
-		}
-	}
-	return similarities
-}
-
 // choose fills in a tag. CosOr is decided on -log(1 - OR), as the OR of many rounds to 1.
-func (w *wordModel) choose(tag *Tag, c Classifier, similarities []float32, nearest int) {
+func (w *wordModel) choose(tag *Tag, c Classifier, p products, nearest int) {
+	similarities := make([]float32, len(p.dots))
 	scores := make([]float32, len(w.Senses))
-	if c == MostFrequent {
-		scores[0] = float32(w.Counts[0]) / float32(len(w.Examples))
-		similarities = nil
-	}
-	for i, s := range similarities {
+	for i, dot := range p.dots {
+		var s float32
+		if c == EucMax {
+			s = float32(1 / (1 + math.Sqrt(max(0, p.square+p.squares[i]-2*dot))))
+		} else if dot != 0 {
+			s = float32(max(-1, min(1, dot/math.Sqrt(p.square*p.squares[i]))))
+		}
+		similarities[i] = s
 		for _, sense := range w.labels(w.Examples[i]) {
 			if c == CosOr {
 				scores[sense] -= float32(math.Log1p(-float64(s * s)))
@@ -95,15 +69,9 @@ func (w *wordModel) choose(tag *Tag, c Classifier, similarities []float32, neare
 	tag.Nearest = w.nearest(similarities, nearest)
 }
 
-// multiply calls each with the products of every instance of a batch. With no
-// kind of vector they are empty.
-func (r *reading) multiply(ctx context.Context, kind Vectors, b *batch, opts job.Options, each func(i int, p products)) error {
-	if kind == "" {
-		for i := range b.instances {
-			each(i, products{})
-		}
-		return ctx.Err()
-	}
+// compare fills in a batch's tags for each classifier.
+func (r *reading) compare(ctx context.Context, kind Vectors, b *batch, tags map[Classifier][]Tag, nearest int, opts job.Options) error {
+	opts.Progress = nil
 	n := len(b.Examples)
 	dims, fill, err := r.vectoriser(ctx, kind, slices.Concat(b.Examples, b.instances), opts)
 	if err != nil {
@@ -137,7 +105,12 @@ func (r *reading) multiply(ctx context.Context, kind Vectors, b *batch, opts job
 			return err
 		}
 		for i := range tests {
-			each(first+i, products{dots[i*n:][:n], squares, squaredLength(held[i*dims:][:dims])})
+			p := products{dots[i*n:][:n], squares, squaredLength(held[i*dims:][:dims])}
+			for c := range tags {
+				if c != MostFrequent {
+					b.choose(&tags[c][b.places[first+i]], c, p, nearest)
+				}
+			}
 		}
 	}
 	return nil

@@ -1,12 +1,14 @@
 package sense
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/engine/expect"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -37,7 +39,8 @@ func (in Instance) clipped(reach int) Instance {
 	return in
 }
 
-func newPassage(in Instance, rules text.Rules, reach int) passage {
+func newPassage(in Instance, ix *index.Index, reach int) (passage, error) {
+	rules := ix.Rules()
 	in = in.clipped(reach)
 	cased := rules
 	cased.KeepCase = true
@@ -45,7 +48,8 @@ func newPassage(in Instance, rules text.Rules, reach int) passage {
 		in.Left = untreebank.Replace(in.Left + " ")
 		in.Right = untreebank.Replace(in.Right + " ")
 	}
-	left, right := cased.Tokens(in.Left), cased.Tokens(in.Right)
+	left, leftErr := ix.SplitAs(cased, in.Left)
+	right, rightErr := ix.SplitAs(cased, in.Right)
 	left = left[max(0, len(left)-reach):]
 	p := passage{head: len(left), tokens: append(append(left, in.Head), right[:min(len(right), reach)]...)}
 	p.capital = make([]bool, len(p.tokens))
@@ -54,12 +58,14 @@ func newPassage(in Instance, rules text.Rules, reach int) passage {
 		p.capital[i] = unicode.IsUpper(first)
 		p.tokens[i] = rules.Normalize(token)
 	}
-	return p
+	return p, cmp.Or(leftErr, rightErr)
 }
 
 // passage is newPassage with the tokens looked up.
 func (r *reading) passage(ctx context.Context, in Instance, reach int) (p passage, err error) {
-	p = newPassage(in, r.index.Rules(), reach)
+	if p, err = newPassage(in, r.index.Index, reach); err != nil {
+		return p, err
+	}
 	p.entries, err = r.lookUp(ctx, p.tokens)
 	return p, err
 }

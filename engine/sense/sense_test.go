@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
@@ -51,7 +52,9 @@ func TestPaperClassifiersFollowTheirDefinitions(t *testing.T) {
 	got, err := e.Compare(t.Context(), train, test, Ngram, job.Options{})
 	must(t, err)
 	vector := func(in Instance) (dense []float64) {
-		v, err := e.ngram.Expect(t.Context(), newPassage(in, text.Rules{}, maxReach).gap())
+		p, err := newPassage(in, e.index.Index, maxReach)
+		must(t, err)
+		v, err := e.ngram.Expect(t.Context(), p.gap())
 		must(t, err)
 		for id := range e.ngram.Unigram() {
 			dense = append(dense, float64(v.At(uint32(id))))
@@ -78,7 +81,7 @@ func TestPaperClassifiersFollowTheirDefinitions(t *testing.T) {
 
 // naiveKernel works from the uncentred views, in double precision.
 func naiveKernel(t *testing.T, r *reading, instances []Instance) *mat.Dense {
-	c, err := r.newEncoder(t.Context(), forTagging, instances)
+	c, err := r.newBasis(t.Context(), forTagging, instances, 1)
 	must(t, err)
 	n := len(instances)
 	dense, sparse := make([]float32, n*c.width()), make([]sparseViews, n)
@@ -132,7 +135,9 @@ func TestWeightsSolveTheRegression(t *testing.T) {
 			t.Fatalf("%d examples are kept, want %d", len(w.Examples), limit)
 		}
 		weights := mat.NewDense(limit, 3, nil)
-		weights.Apply(func(i, sense int, _ float64) float64 { return float64(w.weights[sense*limit+i]) }, weights)
+		weights.Apply(func(i, sense int, _ float64) float64 {
+			return float64(w.weights[sense*limit+i]) / rarityBoost(w.Counts[sense], len(train))
+		}, weights)
 		var got, want mat.Dense
 		if limit == len(train) { // (K + λI) W = Y
 			got.Mul(kernel, weights)
@@ -238,10 +243,13 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestTreebankSpellingReadsAsProse(t *testing.T) {
+	ix := indextest.Open(t, "a word", text.Format{}, 0)
 	read := func(s string) passage {
 		in, err := Parse(s)
 		must(t, err)
-		return newPassage(in, text.Rules{}, maxReach)
+		p, err := newPassage(in, ix, maxReach)
+		must(t, err)
+		return p
 	}
 	got, want := read("`` We ca n't , '' Ann 's <head> Bank </head> said -LRB- 1\\/2 -RRB- it 's"), read(`"We can't," Ann's [Bank] said (1/2) it's`)
 	if !reflect.DeepEqual(got, want) {

@@ -69,7 +69,13 @@ func (e *Engine) tag(ctx context.Context, m *Model, classifiers []Classifier, in
 	err := e.read(ctx, counted, opts, func(r *reading) error {
 		meter := opts.Stage("tagging", "instances", int64(len(instances)))
 		if m.info.Classifier != Ridge {
-			return r.compare(ctx, m.info.Vectors, batches, tags, nearest, meter, opts)
+			for i := 0; m.info.Classifier != MostFrequent && i < len(batches); i++ {
+				if err := r.compare(ctx, m.info.Vectors, batches[i], tags, nearest, opts); err != nil {
+					return err
+				}
+				meter.Add(int64(len(batches[i].instances)))
+			}
+			return ctx.Err()
 		}
 		size := func(i int) int { return len(batches[i].Examples) + len(batches[i].instances) }
 		return eachWord(ctx, opts, len(batches), size, func(i, threads int) error {
@@ -89,7 +95,7 @@ type batch struct {
 	places    []int
 }
 
-// assign returns a tag with no sense for each instance, and the batches that will fill them.
+// assign returns the most frequent sense as the tag of each instance, and the batches that will improve on it.
 func (m *Model) assign(instances []Instance) (tags []Tag, batches []*batch) {
 	find := m.finder()
 	of := map[*wordModel]*batch{}
@@ -104,7 +110,7 @@ func (m *Model) assign(instances []Instance) (tags []Tag, batches []*batch) {
 			of[w] = &batch{wordModel: w}
 			batches = append(batches, of[w])
 		}
-		tags[i] = Tag{Word: cmp.Or(in.Word, w.Word), ID: in.ID}
+		tags[i] = Tag{Word: cmp.Or(in.Word, w.Word), ID: in.ID, Sense: w.Senses[0], Confidence: float32(w.Counts[0]) / float32(len(w.Examples))}
 		of[w].instances = append(of[w].instances, in)
 		of[w].places = append(of[w].places, i)
 	}

@@ -81,13 +81,13 @@ type target struct {
 	stems  map[uint64]bool
 }
 
-func (r *reading) newTarget(ctx context.Context, examples []Instance) (target, error) {
-	t := target{make([]float32, r.dims), map[uint64]bool{}}
+func (e *Engine) newTarget(ctx context.Context, examples []Instance) (target, error) {
+	t := target{make([]float32, e.dims), map[uint64]bool{}}
 	forms := make([]string, len(examples))
 	for i, in := range examples {
-		forms[i] = r.index.Rules().Normalize(in.Head)
+		forms[i] = e.index.Rules().Normalize(in.Head)
 	}
-	heads, err := r.lookUp(ctx, forms)
+	heads, err := e.lookUp(ctx, forms)
 	for _, head := range heads {
 		head.addTo(t.vector, 1)
 		t.stems[head.stem] = true
@@ -104,39 +104,10 @@ func (t target) likeness(token *entry) float32 {
 	return token.cosine(t.vector)
 }
 
-// An encoder makes the views of one word's instances.
-type encoder struct {
-	*reading
-	blend   *blend // the views that it lacks are left zero
-	target  target
-	common  *commonWords
-	favours []float32           // how much each common word counts as a substitute
-	starts  [denseViews + 1]int // of each dense view in a row
-}
+func (b *basis) width() int { return b.starts[denseViews] }
 
-func (r *reading) newEncoder(ctx context.Context, blend *blend, examples []Instance) (*encoder, error) {
-	common, err := r.common()
-	target, targetErr := r.newTarget(ctx, examples)
-	if err = cmp.Or(err, targetErr); err != nil {
-		return nil, err
-	}
-	c := &encoder{reading: r, blend: blend, target: target, common: common}
-	for _, word := range common.entries {
-		c.favours = append(c.favours, float32(math.Exp(substituteBias*float64(target.likeness(word)))))
-	}
-	for view := range denseViews {
-		c.starts[view+1] = c.starts[view] + r.dims
-		if view >= spaceViews {
-			c.starts[view+1] = c.starts[view] + min(sideFillers, len(common.entries))
-		}
-	}
-	return c, nil
-}
-
-func (c *encoder) width() int { return c.starts[denseViews] }
-
-func (c *encoder) view(row []float32, view int) []float32 {
-	return row[c.starts[view]:c.starts[view+1]]
+func (b *basis) view(row []float32, view int) []float32 {
+	return row[b.starts[view]:b.starts[view+1]]
 }
 
 // A term is an element of a sparse view.
@@ -148,50 +119,50 @@ type term struct {
 type sparseViews [views - denseViews][]term
 
 // encode writes a row of dense views and the sparse views of each instance. Each view has length 1, or 0.
-func (c *encoder) encode(ctx context.Context, dense []float32, sparse []sparseViews, instances []Instance) error {
-	n, width := len(c.common.entries), c.width()
+func (b *basis) encode(ctx context.Context, dense []float32, sparse []sparseViews, instances []Instance) error {
+	n, width := len(b.common.entries), b.width()
 	clear(dense[:len(instances)*width])
 	scratch := borrow((3 + 2*len(instances)) * n)
 	defer scratches.Put(scratch)
 	left, right, both, fillers := (*scratch)[:n], (*scratch)[n:2*n], (*scratch)[2*n:3*n], (*scratch)[3*n:]
-	unigram := c.ngram.Unigram()
+	unigram := b.ngram.Unigram()
 	for i, in := range instances {
-		p, err := c.passage(ctx, in, maxReach)
-		if err = cmp.Or(err, c.fillers.Common(ctx, p.gap(), left, right, both)); err != nil {
+		p, err := b.passage(ctx, in, maxReach)
+		if err = cmp.Or(err, b.fillers.Common(ctx, p.gap(), left, right, both)); err != nil {
 			return err
 		}
 		row := dense[i*width:][:width]
-		sparse[i] = c.encodeWords(row, p)
-		logRatios(c.view(row, leftRatioView), left, unigram)
-		logRatios(c.view(row, rightRatioView), right, unigram)
-		roots(c.view(row, rightRootView), right)
-		if c.blend.has(fillerView) {
+		sparse[i] = b.encodeWords(row, p)
+		logRatios(b.view(row, leftRatioView), left, unigram)
+		logRatios(b.view(row, rightRatioView), right, unigram)
+		roots(b.view(row, rightRootView), right)
+		if b.blend.has(fillerView) {
 			logRatios(fillers[2*i*n:][:n], both, unigram)
 		}
-		vek32.Mul_Into(fillers[(2*i+1)*n:][:n], roots(both, both), c.favours)
+		vek32.Mul_Into(fillers[(2*i+1)*n:][:n], roots(both, both), b.favours)
 	}
 	for j, view := range []int{fillerView, substituteView} {
-		if c.blend.has(view) {
-			asm.MulAdd(dense[c.starts[view]:], width, fillers[j*n:], 2*n, 1, c.common.vectors, c.dims, len(instances), c.dims, n)
+		if b.blend.has(view) {
+			asm.MulAdd(dense[b.starts[view]:], width, fillers[j*n:], 2*n, 1, b.common.vectors, b.dims, len(instances), b.dims, n)
 		}
 	}
 	for i := range instances {
 		for view := range denseViews {
-			vec.Normalise(c.view(dense[i*width:], view))
+			vec.Normalise(b.view(dense[i*width:], view))
 		}
 	}
 	return nil
 }
 
 // encodeWords adds the sums of word vectors to row, and returns the sparse views.
-func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
+func (b *basis) encodeWords(row []float32, p passage) (sparse sparseViews) {
 	add := func(view int, key uint64, value float32) {
-		if c.blend.has(view) {
+		if b.blend.has(view) {
 			sparse[view-denseViews] = append(sparse[view-denseViews], term{key, value})
 		}
 	}
 	head := p.entries[p.head]
-	head.addTo(c.view(row, formView), 1)
+	head.addTo(b.view(row, formView), 1)
 	add(headView, head.hash, 1)
 	for offset := -1; offset <= 1; offset++ {
 		key := uint64(2 * (offset + 1))
@@ -212,18 +183,18 @@ func (c *encoder) encodeWords(row []float32, p passage) (sparse sparseViews) {
 			if distance <= sideReach {
 				add(side.view, token.hash, near)
 				if side.step > 0 {
-					token.addTo(c.view(row, followerView), follower)
+					token.addTo(b.view(row, followerView), follower)
 				}
 			}
 			if !token.isWord {
 				continue
 			}
-			relevance := max(0, c.target.likeness(token))
+			relevance := max(0, b.target.likeness(token))
 			add(stemsView, token.stem, token.logShare*token.logShare*token.weight(nearDamping))
-			token.addTo(c.view(row, topicView), (relevance+topicFloor)*token.weight(topicDamping))
-			token.addTo(c.view(row, passageView), (relevance+topicFloor)*token.weight(passageDamping)/float32(distance+2))
+			token.addTo(b.view(row, topicView), (relevance+topicFloor)*token.weight(topicDamping))
+			token.addTo(b.view(row, passageView), (relevance+topicFloor)*token.weight(passageDamping)/float32(distance+2))
 			if distance <= nearReach {
-				token.addTo(c.view(row, nearView), (relevance+nearFloor)*token.weight(nearDamping)*near)
+				token.addTo(b.view(row, nearView), (relevance+nearFloor)*token.weight(nearDamping)*near)
 			}
 		}
 	}

@@ -72,13 +72,14 @@ func TestExplorer(t *testing.T) {
 	for _, width := range []int64{1200, 320} {
 		b.do(chromedp.EmulateViewport(width, 800))
 		for path, condition := range map[string]string{
-			"/similar?word=tea":          `texts(".neighbours a").includes("coffee") && texts(".map text").length == 21 && !/NaN/.test(all(".map")[0].outerHTML)`,
-			"/why?a=tea&b=coffee":        `texts("cite").length > 1 && texts("mark").some((m) => m.includes("coffee"))`,
-			"/gap?text=he+plays+the+___": `texts("h2").includes("violin") && texts("mark").includes("violin")`,
-			"/gap?text=no+gap":           `texts("[role=alert]")[0]?.includes("no gap")`,
-			"/senses?word=bank&senses=2": `texts("h2").join() == "Sense 1,Sense 2" && texts("mark").includes("bank")`,
-			"/search?like=1":             `texts(".chips")[0]?.includes("is about") && texts("h2").length > 1`,
-			"/search?text=lute":          fmt.Sprintf(`texts("cite")[0]?.startsWith(%q) && texts("blockquote p")[0].includes("< img") && all("main img").length == 0`, markup),
+			"/similar?word=tea":                  `texts(".neighbours a").includes("coffee") && texts(".map text").length == 21 && !/NaN/.test(all(".map")[0].outerHTML)`,
+			"/why?a=tea&b=coffee":                `texts("cite").length > 1 && texts("mark").some((m) => m.includes("coffee"))`,
+			"/gap?text=he+plays+the+___":         `texts("h2").includes("violin") && texts("mark").includes("violin")`,
+			"/gap?text=no+gap":                   `texts("[role=alert]")[0]?.includes("no gap")`,
+			"/senses?word=bank&senses=2":         `texts("h2").join() == "Sense 1,Sense 2" && texts("mark").includes("bank")`,
+			"/senses?word=bank&senses=2&sense=2": `texts("h2").join() == "Sense 2, from line 1" && texts("mark").includes("bank")`,
+			"/search?like=1":                     `texts(".chips")[0]?.includes("is about") && texts("h2").length > 1`,
+			"/search?text=lute":                  fmt.Sprintf(`texts("cite")[0]?.startsWith(%q) && texts("blockquote p")[0].includes("< img") && all("main img").length == 0`, markup),
 		} {
 			b.do(chromedp.Navigate(s.url + path))
 			b.await(condition + ` && document.documentElement.scrollWidth <= innerWidth`)

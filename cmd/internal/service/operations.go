@@ -80,6 +80,7 @@ var table = sync.OnceValue(func() []operation {
 		define("search", anIndex|anySpace, Bounded, (*Models).search, "Find the documents about a text, or those like a document.", `{"text":"violin","top":5}`),
 		define("describe", anIndex|anySpace, Scan, (*Models).describe, "List the words that set a document apart.", `{"document":1}`),
 		define("senses/induce", aSpace|anIndex, Unbounded, (*Models).induce, "Find the senses that a word has in the corpus.", `{"word":"bank"}`),
+		define("senses/lines", aSpace|anIndex, Unbounded, (*Models).senseLines, "List all the lines of an induced sense, a page at a time.", `{"word":"bank","sense":"1"}`),
 		define("senses/tag", aSpace|anIndex, Unbounded, (*Models).tag, "Choose the sense of a marked word in each text.", `{"texts":["we sat on the [bank] of the river"]}`),
 	}
 })

@@ -8,24 +8,72 @@ import (
 	"strconv"
 
 	"github.com/lexspace/lexspace/engine/sense"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
 
-type induceRequest struct {
-	Word        string   `json:"word" range:"1,10000"`
-	Forms       []string `json:"forms" range:"0,100" doc:"Other forms of the word."`
-	Senses      int      `json:"senses" range:"0,16" doc:"How many to find; 0 for as many as the occurrences support."`
-	Substitutes int      `json:"substitutes" default:"8" range:"0,100" doc:"How many for each sense."`
-	Lines       int      `json:"lines" default:"3" range:"0,100" doc:"How many for each sense."`
+// An inquiryRequest says whose senses to find.
+type inquiryRequest struct {
+	Word   string   `json:"word" range:"1,10000"`
+	Forms  []string `json:"forms" range:"0,100" doc:"Other forms of the word."`
+	Senses int      `json:"senses" range:"0,16" doc:"How many to find; 0 for as many as the occurrences support."`
 }
 
-func (m *Models) induce(ctx context.Context, r *induceRequest, opts job.Options) (*sense.Induction, error) {
+// induction answers an inquiry whose forms and number of senses are the request's.
+func (m *Models) induction(ctx context.Context, r inquiryRequest, q sense.Inquiry, opts job.Options) (*sense.Induction, error) {
 	engine, err := m.senser()
 	if err != nil {
 		return nil, err
 	}
-	forms := append([]string{r.Word}, r.Forms...)
-	return engine.Induce(ctx, sense.Inquiry{Forms: forms, Senses: r.Senses, Substitutes: r.Substitutes, Lines: r.Lines}, opts)
+	q.Forms = append([]string{r.Word}, r.Forms...)
+	q.Senses = r.Senses
+	return engine.Induce(ctx, q, opts)
+}
+
+type induceRequest struct {
+	inquiryRequest
+	Uses        bool `json:"uses" doc:"Also cut each sense into kinds of use."`
+	Substitutes int  `json:"substitutes" default:"8" range:"0,100" doc:"How many for each sense, and as many cues."`
+	Lines       int  `json:"lines" default:"3" range:"0,100" doc:"How many for each sense."`
+}
+
+func (m *Models) induce(ctx context.Context, r *induceRequest, opts job.Options) (*sense.Induction, error) {
+	return m.induction(ctx, r.inquiryRequest, sense.Inquiry{Uses: r.Uses, Substitutes: r.Substitutes, Lines: r.Lines}, opts)
+}
+
+type senseLinesRequest struct {
+	inquiryRequest
+	Sense string `json:"sense" range:"0,10" doc:"Its name, as senses/induce gives it for the same request; empty for all senses."`
+	Skip  int    `json:"skip" range:"0,1000000000" doc:"How many lines to pass over."`
+	Top   int    `json:"top" default:"100" range:"1,10000"`
+}
+
+type senseLine struct {
+	index.Excerpt
+	Sense string `json:"sense"`
+}
+
+type senseLinesResponse struct {
+	Lines []senseLine `json:"lines" doc:"Form by form, in corpus order."`
+	More  bool        `json:"more" doc:"Whether other lines follow these."`
+}
+
+func (m *Models) senseLines(ctx context.Context, r *senseLinesRequest, opts job.Options) (response senseLinesResponse, err error) {
+	found, err := m.induction(ctx, r.inquiryRequest, sense.Inquiry{}, opts)
+	if err != nil {
+		return response, err
+	}
+	response.Lines = []senseLine{}
+	seen := 0
+	err = found.Lines(ctx, r.Sense, opts, func(s *sense.Induced, line index.Excerpt) bool {
+		seen++
+		response.More = seen > r.Skip+r.Top
+		if seen > r.Skip && !response.More {
+			response.Lines = append(response.Lines, senseLine{line, s.Name})
+		}
+		return !response.More
+	})
+	return response, err
 }
 
 type tagRequest struct {
@@ -60,7 +108,7 @@ func (m *Models) tag(ctx context.Context, r *tagRequest, opts job.Options) (resp
 	if m.Senses != nil {
 		tags, err = engine.Tag(ctx, m.Senses, instances, r.Nearest, opts)
 	} else {
-		tags, _, err = engine.TagByCorpus(ctx, instances, 0, opts)
+		tags, _, err = engine.TagByCorpus(ctx, instances, sense.Inquiry{}, opts)
 	}
 	response.Tags = make([]tagged, len(tags))
 	for i, tag := range tags {

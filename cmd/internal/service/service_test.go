@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -198,6 +199,21 @@ func TestFailures(t *testing.T) {
 	servicetest.BuildSpace(t, paths.Space, servicetest.Village(t), text.Rules{KeepCase: true})
 	_, err = service.Open(paths, job.Options{})
 	wantFailure(t, err, service.BadRequest, "tokenised differently")
+}
+
+func TestPagesOfSenseLines(t *testing.T) {
+	m := open(t, village(t))
+	page := func(skip, top int) (lines []any, more bool) {
+		response, err := m.Call(t.Context(), "senses/lines", encode(t, map[string]any{"word": "bank", "skip": skip, "top": top}))
+		must(t, err)
+		return at(generic(t, response), "lines").([]any), at(generic(t, response), "more").(bool)
+	}
+	all, _ := page(0, 100)
+	first, more := page(0, 2)
+	rest, stillMore := page(2, len(all)-2)
+	if !more || stillMore || !reflect.DeepEqual(append(first, rest...), all) {
+		t.Errorf("%v (%v) and %v (%v) are not the pages of %v", first, more, rest, stillMore, all)
+	}
 }
 
 func TestTrainedSenses(t *testing.T) {

@@ -68,15 +68,41 @@ async function gap({ query, call }) {
     ...(f.evidence?.map((e) => excerpt(e, e.reason)) ?? [note("Never seen in this context.")])));
 }
 
+/** @typedef {{name: string, share: number, personal: boolean, substitutes: string[], cues: string[], lines: Excerpt[], uses?: Usage[]}} Usage */
+
+/** @type {(u: Usage) => Child[]} */
+function usage(u) {
+  /** @type {(words: string[]) => HTMLElement[]} */
+  const links = (words) => words.map((word) => html("a", { href: address("/similar", { word }) }, word));
+  return [chips("Like", links(u.substitutes)), chips("Near", links(u.cues)), ...u.lines.map((e) => excerpt(e))];
+}
+
 /** @type {View["show"]} */
 async function senses({ query, call }) {
-  /** @type {{occurrences: number, sampled: number, senses: {name: string, share: number, substitutes: string[] | null, lines: Excerpt[] | null}[]}} */
-  const found = await call("senses/induce", { word: query.get("word"), senses: Number(query.get("senses")) || 0 });
+  const asked = { word: query.get("word") ?? "", senses: query.get("senses") ?? "auto" };
+  const inquiry = { word: asked.word, senses: Number(asked.senses) || 0 };
+  /** @type {(text: string, more: Record<string, string>) => HTMLElement} */
+  const link = (text, more) => html("a", { href: address("/senses", { ...asked, ...more }) }, text);
+  const sense = query.get("sense");
+  if (sense) {
+    const skip = Number(query.get("skip"));
+    /** @type {{lines: Excerpt[], more: boolean}} */
+    const { lines, more } = await call("senses/lines", { ...inquiry, sense, skip });
+    return [
+      card(html("h2", {}, `Sense ${sense}, from line ${skip + 1}`), ...lines.map((e) => excerpt(e))),
+      chips("Show", [link("all senses", {}), ...(more ? [link("more lines", { sense, skip: String(skip + lines.length) })] : [])]),
+    ];
+  }
+  /** @type {{occurrences: number, sampled: number, caveat?: string, senses: Usage[]}} */
+  const found = await call("senses/induce", { ...inquiry, uses: query.has("uses") });
   return [
     note(`From ${found.sampled.toLocaleString("en")} of its ${found.occurrences.toLocaleString("en")} occurrences.`),
-    ...found.senses.map((s) => ranked(`Sense ${s.name}`, gauge(s.share, percent(s.share)),
-      chips("Like", (s.substitutes ?? []).map((word) => html("a", { href: address("/similar", { word }) }, word))),
-      ...(s.lines ?? []).map((e) => excerpt(e)))),
+    found.caveat && note(`There is ${found.caveat}.`),
+    ...found.senses.flatMap((s) => [
+      ranked(`Sense ${s.name}${s.personal ? ", a name" : ""}`, gauge(s.share, percent(s.share)), ...usage(s),
+        chips("Show", [link("all its lines", { sense: s.name }), ...(s.uses ? [] : [link("kinds of use", { uses: "1" })])])),
+      ...(s.uses && s.uses.length > 1 ? s.uses : []).map((u) => ranked(`Use ${u.name}`, gauge(u.share, percent(u.share)), ...usage(u))),
+    ]),
   ];
 }
 
