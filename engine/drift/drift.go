@@ -58,6 +58,11 @@ func (q Query) Check() error {
 	return nil
 }
 
+func (q Query) tooSmall() error {
+	return fmt.Errorf("the corpora are too small to compare: no word is in %d documents and in %d separate stretches of each; give more text, or a lower Query.MinDocuments",
+		q.MinDocuments, minBlocks)
+}
+
 // A Change is a word whose use differs by more than chance. Its pairs are in the order of the corpora.
 type Change struct {
 	Word string `json:"word"`
@@ -87,6 +92,9 @@ func Compare(ctx context.Context, a, b *index.Corpus, q Query, opts job.Options)
 	}
 	if a.Rules != b.Rules {
 		return result, fmt.Errorf("one corpus was tokenised as %q and the other as %q; read them with the same options", a.Rules, b.Rules)
+	}
+	if min(a.Tokens, b.Tokens) < minBlocks*2*window { // else the build might refuse, with a remedy that is not ours
+		return result, q.tooSmall()
 	}
 	scratch, err := store.NewScratch(opts.TempDir)
 	if err != nil {
@@ -134,8 +142,7 @@ func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *spa
 	dropCommonShift(uses)
 	r.rank(contexts.words, uses, q)
 	if r.Compared == 0 {
-		return fmt.Errorf("the corpora are too small to compare: no word is in %d documents and in %d separate stretches of each; give more text, or a lower Query.MinDocuments",
-			q.MinDocuments, minBlocks)
+		return q.tooSmall()
 	}
 	return nil
 }
