@@ -183,6 +183,15 @@ func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []ui
 // not rare in some segment either, so it is near the head of that one's table.
 func (d *dictionary) countCommon() map[string]uint64 {
 	counts := map[string]uint64{}
+	// No word is rare in a small segment, and each would be sought in every other.
+	const manySegments = 8
+	if len(d.ix.Segments()) > manySegments {
+		lexicon := d.ix.Lexicon()
+		for id := uint32(index.Boundary + 1); int(id) < lexicon.Len() && lexicon.Count(id) > d.ix.Len()/rareShare; id++ {
+			counts[d.form(lexicon.Word(id))] += lexicon.Count(id)
+		}
+		return counts
+	}
 	seen := map[string]bool{}
 	for _, s := range d.ix.Segments() {
 		for id := uint32(index.Boundary + 1); int(id) < s.Words.Len() && s.Words.Count(id) > uint64(s.Tokens.Len())/rareShare; id++ {
