@@ -1,8 +1,6 @@
 package index
 
 import (
-	"context"
-
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -10,7 +8,7 @@ import (
 
 // A Lexicon is the vocabulary of a whole index, punctuation included:
 // Boundary, then every token by falling count and then by its bytes. Its ids do
-// not depend on how the index is cut. It may be read only inside [Index.Use].
+// not depend on how the index is cut. It may be read only while its [View] may.
 type Lexicon struct {
 	*vocab.Table
 	global [][]uint32 // for each segment, the id of each of its own; nil if there is one segment
@@ -31,20 +29,15 @@ func mergeLexicons(segments []*Segment) *Lexicon {
 	if len(segments) == 1 {
 		return &Lexicon{Table: segments[0].Words}
 	}
-	var union vocab.Union
-	global := make([][]uint32, len(segments))
+	tables := make([]*vocab.Table, len(segments))
 	for i, s := range segments {
-		global[i] = union.AddAll(s.Words.Words(), s.Words.Counts(), job.Options{})
+		tables[i] = s.Words
 	}
-	order := vocab.Sequence(len(union.Words))
-	if err := vocab.Rank(context.Background(), order[Boundary+1:], union.Words, union.Counts, job.Options{}); err != nil {
+	merged, global, err := vocab.Merge(tables, job.Options{})
+	if err != nil { // only a mapping can fail
 		fault.Raise(err)
 	}
-	rank := vocab.Inverse(order)
-	for i := range global {
-		global[i] = vocab.Pick(rank, global[i])
-	}
-	return &Lexicon{vocab.New(vocab.Pick(union.Words, order), vocab.Pick(union.Counts, order)), global}
+	return &Lexicon{merged, global}
 }
 
 // FromSegment returns the lexicon's id for each id of the segment with the

@@ -19,7 +19,7 @@ type place struct {
 	FirstDocument uint64 // the number, from 0, of the document that holds that token
 }
 
-// A Segment is a stretch of an index. It may be read only inside [Index.Use].
+// A Segment is a stretch of an index. It may be read only while its [View] may.
 type Segment struct {
 	place
 	Words  *vocab.Table        // its own ids, by falling count after Boundary

@@ -26,17 +26,23 @@ func New(words []string, counts []uint64) *Table {
 		ends[id+1] = ends[id] + uint64(len(word))
 	}
 	bytes := make([]byte, 0, ends[len(words)])
-	slots := make([]uint32, 1<<bits.Len(uint(len(words)*3/2)))
-	mask := uint64(len(slots) - 1)
+	slots := newSlots(len(words))
 	for id, word := range words {
 		bytes = append(bytes, word...)
-		slot := xxh3.HashString(word) & mask
-		for slots[slot] != 0 {
-			slot = (slot + 1) & mask
-		}
-		slots[slot] = uint32(id + 1)
+		insert(slots, xxh3.HashString(word), uint32(id))
 	}
 	return &Table{store.InMemory(bytes), store.InMemory(ends), store.InMemory(counts), store.InMemory(slots)}
+}
+
+// newSlots returns a hash table that so many words fill to two thirds at most.
+func newSlots(words int) []uint32 { return make([]uint32, 1<<bits.Len(uint(words*3/2))) }
+
+func insert(slots []uint32, hash uint64, id uint32) {
+	mask := uint64(len(slots) - 1)
+	for slots[hash&mask] != 0 {
+		hash++
+	}
+	slots[hash&mask] = id + 1
 }
 
 // Write stores the table in sections whose names start with name.
