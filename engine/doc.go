@@ -32,7 +32,8 @@
 //   - [github.com/lexspace/lexspace/engine/eval] scores models on public test sets.
 //
 // Large parts are linked only by an import: index/formats/parquet to read
-// Parquet, and engine/tagger for English parts of speech.
+// Parquet, index/text/dictionaries for Chinese and Japanese, and engine/tagger
+// for English parts of speech.
 //
 // # What holds everywhere
 //

@@ -47,22 +47,26 @@ func lexspace_go_build(kind, json *C.char, data unsafe.Pointer, size C.size_t, o
 		if err != nil {
 			return err
 		}
-		return build(b, func(p *job.Progress, note string) bool {
-			return observer != nil && tell(observer, observerContext, p, note)
+		return build(b, func(p *job.Progress, m message) bool {
+			return observer != nil && tell(observer, observerContext, p, m)
 		})
 	})
 }
 
+// A message is a note, a remark or neither, as lexspace_progress has them.
+type message struct{ note, remark string }
+
 // build runs a request, and calls observe on this thread. A true result cancels what is left.
-func build(b *request.Parsed, observe func(p *job.Progress, note string) bool) error {
+func build(b *request.Parsed, observe func(*job.Progress, message) bool) error {
 	var latest atomic.Pointer[job.Progress]
 	latest.Store(&job.Progress{Stage: "starting"})
-	if observe(latest.Load(), "") {
+	if observe(latest.Load(), message{}) {
 		return context.Canceled
 	}
-	var notes []string
+	var messages []message
 	b.Job.Progress = func(p job.Progress) { latest.Store(&p) }
-	b.Warn = func(note string) { notes = append(notes, option.AsJSON(note)) }
+	b.Warn = func(note string) { messages = append(messages, message{note: option.AsJSON(note)}) }
+	b.Inform = func(remark string) { messages = append(messages, message{remark: option.AsJSON(remark)}) }
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -72,12 +76,12 @@ func build(b *request.Parsed, observe func(p *job.Progress, note string) bool) e
 	for {
 		select {
 		case <-ticks:
-			if observe(latest.Load(), "") {
+			if observe(latest.Load(), message{}) {
 				cancel()
 			}
 		case err := <-done:
-			for _, note := range notes {
-				observe(latest.Load(), note)
+			for _, m := range messages {
+				observe(latest.Load(), m)
 			}
 			return err
 		}
@@ -85,13 +89,16 @@ func build(b *request.Parsed, observe func(p *job.Progress, note string) bool) e
 }
 
 // tell calls the observer, and reports whether it wants to stop.
-func tell(observer C.lexspace_observer, observerContext C.uintptr_t, p *job.Progress, note string) bool {
+func tell(observer C.lexspace_observer, observerContext C.uintptr_t, p *job.Progress, m message) bool {
 	progress := C.lexspace_progress{stage: C.CString(p.Stage), unit: C.CString(p.Unit), done: C.int64_t(p.Done), total: C.int64_t(p.Total)}
-	if note != "" {
-		progress.note = C.CString(note)
+	if m.note != "" {
+		progress.note = C.CString(m.note)
+	}
+	if m.remark != "" {
+		progress.remark = C.CString(m.remark)
 	}
 	stop := C.lexspace_go_observe(observer, progress, observerContext) != 0
-	for _, text := range []*C.char{progress.stage, progress.unit, progress.note} {
+	for _, text := range []*C.char{progress.stage, progress.unit, progress.note, progress.remark} {
 		C.free(unsafe.Pointer(text))
 	}
 	return stop

@@ -80,12 +80,13 @@ typedef struct {
   const char *stage;
   const char *unit;
   int64_t done;
-  int64_t total;    /* 0 if unknown */
-  const char *note; /* null, or a problem in the input that did not stop the build */
+  int64_t total;      /* 0 if unknown */
+  const char *note;   /* null, or a problem in the input that did not stop the build */
+  const char *remark; /* null, or how the input was read, such as which files were skipped */
 } lexspace_progress;
 
 /* Called on the thread that builds: at the start, ten times a second, and for
- * each note. A result other than 0 cancels the work that is left. */
+ * each note and remark. A result other than 0 cancels the work that is left. */
 typedef int (*lexspace_observer)(const lexspace_progress *progress, void *context);
 
 /* Builds and saves a model. kind is "index", "space", "senses", "merge",

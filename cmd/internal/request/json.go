@@ -27,7 +27,7 @@ var fieldsOfKind = map[string]string{
 	"export": "space vectors words",
 }
 
-// A Parsed request knows its kind. It tells nobody of its progress or its warnings, until those are set.
+// A Parsed request knows its kind. It tells nobody anything until its [Caller] is filled in.
 type Parsed struct {
 	Build
 	kind string

@@ -15,6 +15,7 @@ import enum
 import functools
 import itertools
 import json
+import logging
 import os
 import sys
 import threading
@@ -89,7 +90,8 @@ class _Hits(ctypes.Structure):
 
 
 class _Progress(ctypes.Structure):
-    _fields_ = [("stage", c_char_p), ("unit", c_char_p), ("done", c_int64), ("total", c_int64), ("note", c_char_p)]
+    _fields_ = [("stage", c_char_p), ("unit", c_char_p), ("done", c_int64), ("total", c_int64),
+                ("note", c_char_p), ("remark", c_char_p)]
 
 
 _Observer = ctypes.CFUNCTYPE(c_int, POINTER(_Progress), c_void_p)
@@ -375,6 +377,8 @@ def _build(kind: str, output: Path, corpus: Corpus | None, progress: Watcher, re
         try:
             if p.note:
                 notes.append(p.note.decode(errors="replace"))
+            elif p.remark:
+                logging.getLogger("lexspace").info("%s", p.remark.decode(errors="replace"))
             elif progress and not reasons:
                 progress(Progress(p.stage.decode(), p.unit.decode(), p.done, p.total))
         except BaseException as reason:

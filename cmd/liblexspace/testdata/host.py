@@ -157,6 +157,14 @@ class Builds(unittest.TestCase):
         self.assertEqual(set(Models(index="marks.index").tokens()), {"", "\ufeffa", "B"})
         self.assertRaisesRegex(ValueError, "document 2", lexspace.build_space, "x.space", [["a"], ["new york", ""]])
 
+    def test_how_text_was_read_is_logged(self) -> None:
+        os.mkdir("shards")
+        Path("shards/_SUCCESS").write_text("")
+        Path("shards/part.txt").write_bytes(VILLAGE.read_bytes())
+        with self.assertLogs("lexspace", "INFO") as logged:
+            lexspace.build_index("shards.index", "shards")
+        self.assertIn("skipped 1 side file", logged.output[0])
+
     def test_progress_can_cancel(self) -> None:
         self.assertRaises(ZeroDivisionError, lexspace.build_space, "x.space", VILLAGE, progress=lambda _: 1 / 0)
         self.assertFalse(os.path.exists("x.space"))
