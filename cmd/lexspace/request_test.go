@@ -26,6 +26,7 @@ func enterWorkshop(t *testing.T) {
 		"more.txt":     strings.Repeat("the zebra runs past the dog\n", 5),
 		"stop.txt":     "the\n",
 		"lemmas.txt":   "cat\tdog\n",
+		"latin1.txt":   "caf\xe9 1 0.5\ntea 2 -1\n",
 		"vectors.txt":  "tea 1 0.5\ncoffee 2 -1\n",
 		"examples.tsv": "food\tThe baker bakes a [roll] in the oven.\nsound\tThe fiddler plays a drum [roll].\n",
 	} {
@@ -100,6 +101,7 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 		{"merge v.index more.index", "merge", `"inputs":["v.index","more.index"]`},
 		{"merge a.space b.space", "merge", `"inputs":["a.space","b.space"]`},
 		{"import vectors.txt", "import", `"inputs":["vectors.txt"]`},
+		{"import latin1.txt --encoding latin1", "import", `"inputs":["latin1.txt"],"encoding":"latin1"`},
 		{"export v.space --format npy", "export", `"space":"v.space","vectors":"npy"`},
 	} {
 		first, second := fmt.Sprint("flags", i), fmt.Sprint("json", i)

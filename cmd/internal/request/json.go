@@ -23,7 +23,7 @@ var fieldsOfKind = map[string]string{
 	"space":  "inputs format index preset settings contexts window window_weights phrases stop_words lemmas like",
 	"senses": "inputs index space settings encoding word skip_bad",
 	"merge":  "inputs distinct",
-	"import": "inputs vectors words",
+	"import": "inputs vectors words encoding",
 	"export": "space vectors words",
 }
 
@@ -45,7 +45,7 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 	allowed := strings.Fields("output force threads memory " + fieldsOfKind[kind])
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		if !slices.Contains(allowed, name) {
-			return nil, fmt.Errorf("%q does not apply to the kind %q: its fields are %v", name, kind, allowed)
+			return nil, fmt.Errorf("%q does not apply to the kind %q: its fields are %s", name, kind, strings.Join(allowed, ", "))
 		}
 	}
 
