@@ -235,21 +235,23 @@ func TestPositionsPast32Bits(t *testing.T) {
 	}))
 }
 
-// The golden index was written by format version 1, and must never be rewritten.
-func TestGoldenIndexStillOpens(t *testing.T) {
+// Each golden index was written by its version of the format, and must never be rewritten.
+func TestGoldenIndexesStillOpen(t *testing.T) {
 	data := filepath.Join("..", "testdata")
-	ix, err := Open(filepath.Join(data, "golden", "village-v1.index"))
-	must(t, err)
-	defer ix.Close()
-	must(t, ix.Check(t.Context(), small))
-	if got := ix.ID().String(); got != "4b948a3ba0bded3a24efaab63a4e392d" {
-		t.Errorf("its identity is now %s", got)
-	}
 	content, err := os.ReadFile(filepath.Join(data, "village.txt"))
 	must(t, err)
 	var want reference
 	want.read("village.txt", strings.NewReplacer(",", " ,", ".", " .").Replace(string(content)), text.Lines)
-	want.compare(t, ix)
+	for version, id := range map[int]string{1: "4b948a3ba0bded3a24efaab63a4e392d", 2: "afa95ed0c7d6a0cb8afe13c2f9179522"} {
+		ix, err := Open(filepath.Join(data, "golden", fmt.Sprintf("village-v%d.index", version)))
+		must(t, err)
+		defer ix.Close()
+		must(t, ix.Check(t.Context(), small))
+		if ix.ID().String() != id || ix.Version() != version {
+			t.Errorf("version %d is now %d, with the identity %s", version, ix.Version(), ix.ID())
+		}
+		want.compare(t, ix)
+	}
 }
 
 // readEverything returns all that can be asked of the index in dir, and then whether it passes Check.
