@@ -33,10 +33,13 @@ func CreatePending(path string) (*PendingFile, error) { return Template{}.Create
 // processes left in its folder. If path is a link, the file that it points to is
 // written. The caller must Discard the pending file in the end.
 func (t Template) CreatePending(path string) (*PendingFile, error) {
-	path = FollowLinks(path)
-	if old, err := os.Lstat(path); err == nil && !old.Mode().IsRegular() {
+	switch old, err := os.Stat(path); {
+	case err == nil && !old.Mode().IsRegular():
 		return nil, fmt.Errorf("cannot write %s: it is a folder or a device, not a file", path)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, WriteError(path, err)
 	}
+	path = FollowLinks(path)
 	t = t.Like(path)
 	mode := fs.FileMode(0o666)
 	if t.restricted {
