@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// blocks is how many a corpus is cut into. Between two sets of ten novels, 256 listed
-	// 137 unchanged words and 32 listed 21. In articles, both found 94 or more of 100 swapped words.
+	// blocks is how many a corpus is cut into. In a trial on two sets of novels, a million words each,
+	// 256 listed 137 unchanged words and 32 listed 21. In ten million words of articles, both found 94 or more of 100 swapped words.
 	blocks = 32
 	// A block waits for a document to end, but for no more than longestBlock times its share.
 	longestBlock = 4
