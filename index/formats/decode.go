@@ -22,10 +22,11 @@ const byteOrderMark = "\ufeff"
 // out as bytes that are not valid UTF-8, for the caller to report. Lines end in
 // LF or CRLF, since a CR on its own becomes an LF.
 func Decode(r io.Reader, name string) (io.Reader, error) {
-	const longestDeclaration = 128                                                               // bytes: twice an XML declaration with a version and an encoding
-	buffered, first, err := peek(bufio.NewReaderSize(r, longestDeclaration), len(byteOrderMark)) // large reads bypass the buffer
+	const longestDeclaration = 128                         // bytes: twice an XML declaration with a version and an encoding
+	buffered := bufio.NewReaderSize(r, longestDeclaration) // large reads bypass the buffer
+	first, err := peekUpTo(buffered, len(byteOrderMark))
 	if err == nil && name == "" && string(first) == "<?x" {
-		_, first, err = peek(buffered, longestDeclaration)
+		first, err = peekUpTo(buffered, longestDeclaration)
 		name = declaredEncoding(first)
 	}
 	if err != nil {

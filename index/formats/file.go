@@ -37,7 +37,7 @@ type Options struct {
 	Legacy      bool // titles and lists are read as for version 1 of the rules for words
 }
 
-// An Opener opens one file at a time, and hands its decoders on to the next,
+// An Opener opens one file at a time, and hands its decoders and buffers on to the next,
 // since making them costs more than reading a small file.
 type Opener struct {
 	Options
@@ -47,6 +47,7 @@ type Opener struct {
 	Unhashed bool  // digests need only their sizes
 
 	decoders
+	rawBuffer, unpackedBuffer, textBuffer *bufio.Reader
 }
 
 // Notes take what a user should hear about a file that is read all the same.
@@ -86,16 +87,11 @@ func (o *Opener) Open(ctx context.Context, name string, raw io.ReadCloser, size 
 }
 
 func (f *File) open() error {
-	size := headSize
-	if f.size != UnknownSize {
-		size = int(min(headSize, 2*f.size+16)) // a million tiny files should not cost 64 KiB each
-	}
-	content, head, err := peek(&f.raw, size)
+	content, head, err := peek(&f.rawBuffer, &f.raw)
 	if err != nil {
 		return err
 	}
 	if codec := codecOf(head); codec != nil {
-		size = headSize
 		if content, head, err = f.unpack(codec, content, head); err != nil {
 			return err
 		}
@@ -115,7 +111,7 @@ func (f *File) open() error {
 	if err != nil {
 		return err
 	}
-	if f.text, f.head, err = peek(decoded, size); err != nil {
+	if f.text, f.head, err = peek(&f.textBuffer, decoded); err != nil {
 		return err
 	}
 	if err := checkNotBinary(f.head); err != nil {
@@ -124,7 +120,7 @@ func (f *File) open() error {
 	if f.Layout == "" {
 		f.Layout = f.findLayout()
 	}
-	if len(f.head) < size && len(bytes.TrimSpace(f.head)) == 0 {
+	if len(f.head) < headSize && len(bytes.TrimSpace(f.head)) == 0 {
 		f.notes.Note(0, "the file is empty")
 		return nil
 	}
@@ -157,14 +153,22 @@ func (f *File) newParser() (parser, error) {
 	return nil, errors.New("it is not a Parquet file; if it is text, give Format.Layout")
 }
 
-// peek returns a reader of all the bytes of r, and the first of them.
-func peek(r io.Reader, size int) (*bufio.Reader, []byte, error) {
-	buffered := bufio.NewReaderSize(r, size)
-	head, err := buffered.Peek(size)
+// peek returns a reader of all the bytes of r, and the first of them. It makes or reuses a buffer.
+func peek(buffer **bufio.Reader, r io.Reader) (*bufio.Reader, []byte, error) {
+	if *buffer == nil {
+		*buffer = bufio.NewReaderSize(nil, headSize)
+	}
+	(*buffer).Reset(r)
+	head, err := peekUpTo(*buffer, headSize)
+	return *buffer, head, err
+}
+
+func peekUpTo(r *bufio.Reader, size int) ([]byte, error) {
+	head, err := r.Peek(size)
 	if err == io.EOF {
 		err = nil
 	}
-	return buffered, head, err
+	return head, err
 }
 
 // ReadText fills p with plain text, whose lines end in LF or CRLF. It stops short only with an error.

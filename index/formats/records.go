@@ -63,7 +63,11 @@ func (f *File) Next(p *Passage) error {
 		r.sound++
 	}
 	if r.broken > max(tolerated, r.sound) {
-		return fmt.Errorf("%w; %d of %d records are broken, so if this is not %s, give Format.Layout", r.firstBroken, r.broken, r.broken+r.sound, f.Layout)
+		remedy := fmt.Sprintf("if this is not %s, give Format.Layout", f.Layout)
+		if f.Layout == Parquet {
+			remedy = "fetch it again, or leave it out"
+		}
+		return fmt.Errorf("%w; %d of %d records are broken, so %s", r.firstBroken, r.broken, r.broken+r.sound, remedy)
 	}
 	return err
 }

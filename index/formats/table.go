@@ -18,7 +18,7 @@ const (
 	noSeparator = '\uffff' // for a table of one column; it is no character
 	// headerReach is how many rows are searched for the header, and then show which columns hold text.
 	headerReach   = 20
-	longestHeader = 4 << 10 // bytes of a first line that are searched for the name of a text field
+	longestHeader = 4 << 10 // bytes; a longer first line is not taken for a header, unless the name says that it is a table
 )
 
 type table struct {
@@ -84,8 +84,12 @@ func (f *File) tableLayout() Layout {
 	}
 	first, _, _ := bytes.Cut(f.head, []byte("\n"))
 	for _, separator := range separators {
-		header := row{cells: strings.Split(strings.ReplaceAll(string(first[:min(len(first), longestHeader)]), `"`, ""), string(separator))}
-		if len(header.cells) < 2 || !header.has(cmp.Or(f.TextFields, usualText)) {
+		// A sentence may have the word "text" between commas, but a space follows those.
+		if at := bytes.IndexRune(first, separator); at < 0 || len(first) > longestHeader || bytes.HasPrefix(first[at+1:], []byte(" ")) {
+			continue
+		}
+		header := row{cells: strings.Split(strings.ReplaceAll(string(first), `"`, ""), string(separator))}
+		if !header.has(cmp.Or(f.TextFields, usualText)) {
 			continue
 		}
 		rows := firstRows(f.head, separator)
@@ -95,9 +99,7 @@ func (f *File) tableLayout() Layout {
 				fitting++
 			}
 		}
-		// The last row may be cut, and a sentence may have the word "text" between commas.
-		isProse := slices.ContainsFunc(header.cells, func(cell string) bool { return strings.HasPrefix(cell, " ") || strings.Count(cell, " ") > 2 })
-		if fitting >= max(2, len(rows)-1) && !isProse {
+		if fitting >= max(2, len(rows)-1) { // the last row may be cut
 			if separator == '\t' {
 				return TSV
 			}

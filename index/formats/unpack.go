@@ -38,11 +38,7 @@ func (f *File) unpack(codec *codec, packed *bufio.Reader, head []byte) (*bufio.R
 		return nil, nil, err
 	}
 	f.unpacker = &unpacker{file: f, codec: codec, packed: packed, release: func() {}}
-	if f.unpacked == nil {
-		f.unpacked = bufio.NewReaderSize(nil, headSize)
-	}
-	f.unpacked.Reset(f.unpacker)
-	return peek(f.unpacked, headSize)
+	return peek(&f.unpackedBuffer, f.unpacker)
 }
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
@@ -120,7 +116,6 @@ type decoders struct {
 	gzip           *gzip.Reader
 	zstd           *zstd.Decoder
 	zstdGoroutines int
-	unpacked       *bufio.Reader
 }
 
 // codecOf returns the codec of the data that starts with head, or nil.

@@ -102,14 +102,11 @@ func (w wrapping) looksLikeBreak(l, next proseLine) bool {
 
 // findWrapping reports whether the lines are wrapped with so many blank ones between them, and how.
 func findWrapping(lines []proseLine, gap int) (w wrapping, ok bool) {
-	var runOn, widths []int
-	var total, ends, innerEnds int
+	var runOn []int
+	var ends, innerEnds int
 	for i, l := range lines {
-		width := widthOf(l.text)
-		total += width
 		if i+1 < len(lines) && lines[i+1].blanks == gap && l.runsInto(lines[i+1]) {
 			runOn = append(runOn, i)
-			widths = append(widths, width)
 			if bytes.Contains(l.text, []byte(". ")) || bytes.ContainsAny(l.text, "。।") {
 				innerEnds++
 			}
@@ -117,12 +114,19 @@ func findWrapping(lines []proseLine, gap int) (w wrapping, ok bool) {
 			ends++
 		}
 	}
-	if len(runOn) == 0 || 100*ends < len(lines) { // it is not prose
+	if len(runOn) < 2 || 100*ends < len(lines) { // its sentences do not run on, or it has none
 		return w, false
+	}
+	var widths []int
+	for _, i := range runOn {
+		widths = append(widths, widthOf(lines[i].text))
 	}
 	slices.Sort(widths)
 	w = wrapping{margin: widths[len(widths)*9/10], gap: gap}
-	var full, fullWidth int
+	var total, full, fullWidth int
+	for _, l := range lines {
+		total += widthOf(l.text)
+	}
 	for _, i := range runOn {
 		if w.fills(lines[i], lines[i+1]) {
 			full++
@@ -164,7 +168,7 @@ type unwrapper struct {
 
 // openWrapped returns a parser of the file's text, or nil if that is not hard-wrapped.
 func openWrapped(f *File, lines *window) parser {
-	var sample []proseLine
+	sample := make([]proseLine, 0, 1+bytes.Count(f.head, []byte("\n")))
 	for head := sampleWindow(f.head); ; {
 		l, err := nextProseLine(head)
 		if err != nil {

@@ -187,6 +187,7 @@ func (c *column) values(data *io.LimitedReader, encoding format.Encoding, count 
 	if err != nil {
 		return nil, err
 	}
+	//lint:ignore SA1019 files are still written in it
 	if encoding == format.RLEDictionary || encoding == format.PlainDictionary {
 		entries, err := parquet.RLEDictionary.DecodeInt32(nil, packed)
 		return func(dst []byte) ([]byte, error) {
