@@ -189,7 +189,8 @@ func (c *column) values(data *io.LimitedReader, encoding format.Encoding, count 
 	}
 	//lint:ignore SA1019 files are still written in it
 	if encoding == format.RLEDictionary || encoding == format.PlainDictionary {
-		entries, err := parquet.RLEDictionary.DecodeInt32(nil, packed)
+		const widestGroup = 8 * 4 // bytes; fastparquet does not fill its last group of eight entries
+		entries, err := parquet.RLEDictionary.DecodeInt32(nil, append(packed, make([]byte, widestGroup)...))
 		return func(dst []byte) ([]byte, error) {
 			dst = append(dst, c.dictionary[entries[0]]...)
 			entries = entries[1:]
