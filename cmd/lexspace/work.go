@@ -119,10 +119,16 @@ func runRequest(cmd *cobra.Command, b *request.Build, run func(*work) error) err
 	}
 	defer w.stop()
 	b.Caller = request.Caller{
-		Job:    w.Options,
-		Given:  func(name option.Name) bool { return cmd.Flags().Changed(name.Flag) },
-		Warn:   func(message string) { w.warnings = append(w.warnings, message) },
-		Inform: func(message string) { say(cmd, "%s", option.AsFlags(message)) },
+		Job:   w.Options,
+		Given: func(name option.Name) bool { return cmd.Flags().Changed(name.Flag) },
+		Warn:  func(message string) { w.warnings = append(w.warnings, message) },
+		Inform: func(message string) {
+			if w.bar != nil && w.bar.screen != nil { // the bar starts afresh below the message
+				w.bar.clear()
+				defer func() { *w.bar = *newProgressBar() }()
+			}
+			say(cmd, "%s", option.AsFlags(message))
+		},
 	}
 	return run(w)
 }
