@@ -5,13 +5,12 @@
 #include "textflag.h"
 
 // func expAVX2(values []float32, b float32, terms *[7]float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·expAVX2(SB), NOSPLIT, $0-40
 	MOVQ         values_base+0(FP), AX
 	MOVQ         values_len+8(FP), CX
 	XORQ         DX, DX
-	MOVSS        b+24(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS b+24(FP), Y0
 	MOVQ         terms+32(FP), BX
 	VBROADCASTSS (BX), Y1
 	MOVQ         terms+32(FP), BX
@@ -52,13 +51,12 @@ block:
 	RET
 
 // func expAVX512(values []float32, b float32, terms *[7]float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·expAVX512(SB), NOSPLIT, $0-40
 	MOVQ         values_base+0(FP), AX
 	MOVQ         values_len+8(FP), CX
 	XORQ         DX, DX
-	MOVSS        b+24(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS b+24(FP), Z0
 	MOVQ         terms+32(FP), BX
 	VBROADCASTSS (BX), Z1
 	MOVQ         terms+32(FP), BX

@@ -182,7 +182,8 @@ func (t *Tally) AddPairs(pairs []Pair) {
 // slices, which live until the next row starts.
 func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
 	sums := t.sums
-	contexts, counts = t.seen[:t.n], slices.Grow(t.counts[:0], t.n)[:t.n]
+	contexts = t.seen[:t.n]
+	counts = slices.Grow(t.counts[:0], t.n)[:t.n]
 	for i, context := range contexts {
 		counts[i] = uint64(sums[context])
 		sums[context] = 0
@@ -191,7 +192,8 @@ func (t *Tally) Drain() (contexts []uint32, counts []uint64) {
 		part := sums[start:min(start+scanSize, len(sums))]
 		n := len(contexts)
 		found := Compact(t.places, asFloats(t.values), asFloats(part))
-		contexts, counts = contexts[:n+found], slices.Grow(counts, found)[:n+found]
+		contexts = contexts[:n+found]
+		counts = slices.Grow(counts, found)[:n+found]
 		values, newContexts, newCounts := t.values[:found], contexts[n:][:found], counts[n:][:found]
 		for i, place := range t.places[:found] {
 			newContexts[i] = uint32(start) + uint32(place)

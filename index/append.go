@@ -54,8 +54,8 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 		return report, err
 	}
 	var repeats []Repeat
-	// sift leaves the sources that are not held in the input, given their digests so far.
-	sift := func(found []Source) error {
+	// dropHeld leaves the sources that are not held in the input, given their digests so far.
+	dropHeld := func(found []Source) error {
 		var fresh []text.Source
 		for i, s := range found {
 			if name, ok := held.holds(s, distinct); ok {
@@ -69,7 +69,7 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 		in.Sources = fresh
 		return nil
 	}
-	if err := sift(found); err != nil {
+	if err := dropHeld(found); err != nil {
 		return report, err
 	}
 	// A stream, or a copy that is packed otherwise, is known only once it has been read.
@@ -77,7 +77,7 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 	for len(in.Sources) > 0 {
 		added, report, err := f.read(ctx, in, opts)
 		if err == nil {
-			err = sift(added.sources)
+			err = dropHeld(added.sources)
 		}
 		switch {
 		case err != nil:

@@ -77,7 +77,8 @@ const chunkTokens = 1 << 19
 // Corpus returns the index as a corpus, which is valid until the index is closed.
 func (ix *Index) Corpus() (*Corpus, error) {
 	c := &Corpus{Rules: ix.Rules(), index: ix}
-	c.Tokens, c.Documents = ix.Len()-ix.Documents(), ix.Documents()
+	c.Tokens = ix.Len() - ix.Documents()
+	c.Documents = ix.Documents()
 	return c, ix.Use(func() error {
 		for _, s := range ix.segments {
 			c.Parts = append(c.Parts, s.part(s.Start-s.FirstDocument))

@@ -22,11 +22,16 @@ func init() {
 // dimension side by side, to be multiplied by the four entries' levels.
 func accumulate(e *emitter, vnni bool) {
 	named := func(name string) string { return fmt.Sprint(name, "_", vnni) }
-	dst, stride, panel, mask := e.base("dst"), e.stride("stride"), e.base("panel"), e.length("panel")
+	dst := e.base("dst")
+	stride := e.stride("stride")
+	panel := e.base("panel")
+	mask := e.length("panel")
 	e.DECQ(mask)
 	e.SHLQ(shift(columnShift), mask)
-	entries, rows := e.base("entries"), e.length("ends")
-	i, r := e.GP64(), e.counter()
+	entries := e.base("entries")
+	rows := e.length("ends")
+	i := e.GP64()
+	r := e.counter()
 	e.Load(e.Param("start"), i.As32())
 	lastAhead := e.address(at(e.length("entries"), -panelAhead-3))
 	topBytes, ones := e.constant("topBytes", 0x0f0b0703), e.constant("wordOnes", 0x00010001)
@@ -97,7 +102,8 @@ func accumulate(e *emitter, vnni bool) {
 				}
 			}
 		})
-		scale, steps := e.broadcast(element(e.base("scales"), r, 4)), e.param("steps")
+		scale := e.broadcast(element(e.base("scales"), r, 4))
+		steps := e.param("steps")
 		for v, sum := range sums {
 			offset := v/4*e.size() + v%4*cacheLine
 			e.VCVTDQ2PS(sum, sum)

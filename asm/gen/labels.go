@@ -17,7 +17,8 @@ func addLabels(e *emitter) {
 		w := e.XMM()
 		e.VMOVSS(weight, w)
 		for place := range 8 {
-			position, sum := e.GP64(), e.XMM()
+			position := e.GP64()
+			sum := e.XMM()
 			e.MOVWLZX(at(group, 2*place), position.As32())
 			e.VMOVSS(element(row, position, 4), sum)
 			if place < 4 {
@@ -33,8 +34,12 @@ func addLabels(e *emitter) {
 // eachLabelGroup emits the rest of a function with labelsSignature. Labels of
 // one group, the usual kind, have a loop of their own.
 func eachLabelGroup(e *emitter, add func(group register, weight memory)) {
-	groups, count, labelBytes := e.base("groups"), e.param("count"), e.param("perLabel")
-	ids, n, weights := e.base("ids"), e.length("ids"), e.base("weights")
+	groups := e.base("groups")
+	count := e.param("count")
+	labelBytes := e.param("perLabel")
+	ids := e.base("ids")
+	n := e.length("ids")
+	weights := e.base("weights")
 	e.SHLQ(shift(4), labelBytes)
 	j := e.counter()
 	eachLabel := func(name string, scale func(id register), body func(label register)) {

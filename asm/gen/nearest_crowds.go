@@ -7,14 +7,20 @@ func init() {
 // The counts of 256 positions stay in registers while the sets go by.
 func crowds(e *emitter) {
 	const sliceSize = 24
-	dst, n, sets, end := e.base("dst"), e.length("dst"), e.base("sets"), e.length("sets")
-	from, least, i := e.param("from"), e.param("least"), e.counter()
+	dst := e.base("dst")
+	n := e.length("dst")
+	sets := e.base("sets")
+	end := e.length("sets")
+	from := e.param("from")
+	least := e.param("least")
+	i := e.counter()
 	e.IMUL3Q(imm(sliceSize), end, end)
 
 	e.repeat("block", i, n, 4, func() {
 		counts, k := e.zeros(4), e.counter() // here, and near one, two and three
 		e.repeat("set", k, end, sliceSize, func() {
-			set, moved := e.GP64(), e.vector()
+			set := e.GP64()
+			moved := e.vector()
 			e.MOVQ(element(sets, k, 1), set)
 			near, carried := e.load(element(set, from, 8)), e.load(element(set, from, 8).Offset(-8))
 			e.VPOR(near, counts[0], counts[0])

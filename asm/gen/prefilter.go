@@ -73,7 +73,8 @@ func (s prefilterer) block(name string, queries, first, rows int) {
 	for q := range sums {
 		sums[q] = s.zeros(rows / s.lanes)
 	}
-	cursor, left := s.address(at(s.tile, 4*first)), s.param("levels")
+	cursor := s.address(at(s.tile, 4*first))
+	left := s.param("levels")
 
 	s.Label(name)
 	if queries == 1 {
@@ -105,7 +106,9 @@ func (s prefilterer) block(name string, queries, first, rows int) {
 
 	const atLeast = 0x1d
 	for q := range sums {
-		offset, step, floor := s.broadcast(probe(q, 0)), s.broadcast(probe(q, 4)), s.broadcast(probe(q, 8))
+		offset := s.broadcast(probe(q, 0))
+		step := s.broadcast(probe(q, 4))
+		floor := s.broadcast(probe(q, 8))
 		for v, sum := range sums[q] {
 			s.VPADDD(offset, sum, sum)
 			s.VCVTDQ2PS(sum, sum)

@@ -96,7 +96,10 @@ func (w walk) finish(n general, last func()) {
 // million contexts that takes a third less time than one loop.
 func countWindows(e *emitter) {
 	w := newWalk(e)
-	sums, fresh, n, zero := e.base("sums"), e.base("fresh"), e.counter(), e.counter()
+	sums := e.base("sums")
+	fresh := e.base("fresh")
+	n := e.counter()
+	zero := e.counter()
 	e.Label("position")
 	w.prefetch(w.next)
 	position := w.take()
@@ -149,7 +152,9 @@ func sumWindows(e *emitter) {
 		e.JGE(label("add"))
 		e.repeat("prefetch", fetched, end, 4, func() { w.prefetch(fetched) })
 		e.Label("add")
-		values, weight, limit := e.address(element(stream, offset, 4)), e.word(at(tap, 4)), e.word(at(tap, 12))
+		values := e.address(element(stream, offset, 4))
+		weight := e.word(at(tap, 4))
+		limit := e.word(at(tap, 12))
 		base := e.address(element(sums, e.word(at(tap, 8)), 4))
 		for k := -sumBlock; k < 0; k++ {
 			value := e.word(element(values, e.word(at(w.next, 4*k)), 4))

@@ -112,7 +112,8 @@ func lexspace_go_search(handle C.lexspace_handle, text *C.char, out *C.lexspace_
 		}
 		result, err := searcher.Search(m.ctx, search.Query{Text: C.GoString(text), Top: int(out.top), Threads: m.threads})
 		for i, hit := range result.Hits {
-			documents[i], scores[i] = C.uint64_t(hit.Document), C.float(hit.Score)
+			documents[i] = C.uint64_t(hit.Document)
+			scores[i] = C.float(hit.Score)
 		}
 		out.count = C.size_t(len(result.Hits))
 		return err

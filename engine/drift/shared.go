@@ -14,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
+// dims is below the default, since each word keeps sums of vectors for both corpora.
 const dims = 128
 
 // learnShared builds and opens the space of both corpora.

@@ -128,7 +128,8 @@ func (l listing) below(end uint32) (n int) {
 func (l listing) words(block uint32) uint32 {
 	marks := l.marks[block].Load()
 	if marks == 0 {
-		lexicon, rules := l.ix.Lexicon(), l.ix.Rules()
+		lexicon := l.ix.Lexicon()
+		rules := l.ix.Rules()
 		for id := max(32*int(block), index.Boundary+1); id < min(32*int(block)+32, lexicon.Len()); id++ {
 			if rules.IsWord(lexicon.Word(uint32(id))) {
 				marks |= 1 << (id % 32)

@@ -93,7 +93,7 @@ const skipWords = 16 // four 64-bit words of scores
 // countLow returns how many ids, in whole groups, are at most both limits. All
 // numbers have 15 bits, so adding to four at once sets the top bits of those above.
 func countLow(left, right []uint16, leftLimit, rightLimit uint16) int {
-	const lanes = 0x0001_0001_0001_0001
+	const lanes = 0x0001_0001_0001_0001 // times a number, four copies of it
 	l, r := offheap.Cast[[skipWords / 4]uint64](left), offheap.Cast[[skipWords / 4]uint64](right)
 	a, b := lanes*uint64(math.MaxInt16-leftLimit), lanes*uint64(math.MaxInt16-rightLimit)
 	for i := range r[:len(l)] {

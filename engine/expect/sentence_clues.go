@@ -213,9 +213,11 @@ func (s *scorer) addWordClues() {
 	around := span{-topicReach, topicReach}
 	for _, w := range s.topic {
 		isNear := max(w.offset, -w.offset) <= bandReach
-		bandKind, band := afterWord, span{1, bandWidth}
+		bandKind := afterWord
+		band := span{1, bandWidth}
 		if w.offset > 0 {
-			bandKind, band = beforeWord, span{-bandWidth, -1}
+			bandKind = beforeWord
+			band = span{-bandWidth, -1}
 		}
 		if w.id != unknown {
 			add(nearWord, w.weight/sqrt(weights+0.5), w.id, w.token, around)

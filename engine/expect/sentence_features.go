@@ -139,7 +139,8 @@ func (s *scorer) startTable(ids []uint32) {
 		}
 		if id < h.tail {
 			for _, form := range h.formsOf(s.ix, id) {
-				if best := &t.feature(featureFormTopic)[i]; form != index.Boundary {
+				if form != index.Boundary {
+					best := &t.feature(featureFormTopic)[i]
 					*best = max(*best, s.topical[form]+s.topicByLevel[h.level[form]])
 				}
 			}

@@ -73,7 +73,7 @@ func newHead(ix index.View, unigram *background, size int) *head {
 
 // logShares replaces shares by their logarithms, down to -27.7, which stands for 0.
 func logShares(shares []float32) {
-	const bits = 40
+	const bits = 40 // asm.Log gives 0 below 1, so the shares are first scaled by 2^bits
 	asm.Log(shares, 1<<bits, 0)
 	for i := range shares {
 		shares[i] -= bits * math.Ln2

@@ -218,7 +218,7 @@ func (c *rowCounter) read(m *Sentence, word uint32, held span, streams [][]uint3
 }
 
 func prefetchWindows(stream, positions []uint32, s span) {
-	const lineTokens = 16
+	const lineTokens = 16                // in a cache line
 	var places [3 * prefetchAhead]uint32 // a window is on three cache lines at most
 	n := 0
 	for _, position := range positions {

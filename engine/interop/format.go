@@ -96,7 +96,10 @@ func Holds(r, words io.Reader, f Format) bool {
 			return err == nil
 		}
 		lines := 0
-		err = text.ReadLines(words, "", "", func(int, string) error { lines++; return nil })
+		err = text.ReadLines(words, "", "", func(int, string) error {
+			lines++
+			return nil
+		})
 		return err == nil && lines == h.shape.rows
 	}
 	if found, _, err := GuessFormat(bytes.NewReader(head), ""); err != nil || found != f {

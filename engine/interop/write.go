@@ -41,7 +41,8 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts jo
 	if f == Npy && words == nil {
 		return errNoWordsFile
 	}
-	rows, dims := v.Len(), v.Dims()
+	rows := v.Len()
+	dims := v.Dims()
 	if err := (shape{rows, dims}).check(); err != nil {
 		return err
 	}

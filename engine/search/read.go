@@ -151,7 +151,8 @@ func arrangeLines(s *sheet.Sheet, ids bool) (named bool, err error) {
 	named = ids || counting
 	for i, row := range s.Rows {
 		cells := []string{strconv.Itoa(row.Line), row.Text}
-		if line := row.Cells[0]; named {
+		if named {
+			line := row.Cells[0]
 			end := strings.IndexFunc(line, unicode.IsSpace)
 			if end < 0 {
 				return false, s.Errorf(row, "expected an id, a tab or a space, and then the query")

@@ -55,7 +55,8 @@ func (e *Engine) entriesOf(ctx context.Context, ids []uint32) ([]*entry, error) 
 }
 
 func (e *Engine) newEntry(token string) (*entry, error) {
-	rules, word := e.index.Rules(), e.bare(token)
+	rules := e.index.Rules()
+	word := e.bare(token)
 	t := &entry{token: token, hash: xxh3.HashString(word), isWord: rules.IsWord(token), endsSentence: word == "." || word == "?" || word == "!"}
 	t.stem = t.hash
 	if rules.Tokenizer != text.Whitespace {

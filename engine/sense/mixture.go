@@ -145,7 +145,8 @@ func (m mixture) classifier(bySize bool) func(point []float32, own int) int {
 			if m.sizes[c] == 0 {
 				continue
 			}
-			dot, square := asm.Dot(point, sum), squares[c]
+			dot := asm.Dot(point, sum)
+			square := squares[c]
 			if c == own {
 				square -= 2*dot - 1
 				dot--

@@ -80,7 +80,9 @@ func (r *reading) compare(ctx context.Context, kind Vectors, b *batch, tags map[
 	budget := int(min(maxHeldBytes, opts.Budget()/4))
 	block := max(1, min(len(b.instances), budget/(4*dims+8*n)))
 	threads := max(1, min(opts.Workers(), budget/(4*dims*examplesAtOnce+1)))
-	held, dots, squares := make([]float32, block*dims), make([]float64, block*n), make([]float64, n)
+	held := make([]float32, block*dims)
+	dots := make([]float64, block*n)
+	squares := make([]float64, n)
 	for first := 0; first < len(b.instances); first += block {
 		tests := min(block, len(b.instances)-first)
 		clear(dots)

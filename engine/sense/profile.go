@@ -92,7 +92,10 @@ func newProfile(b *background, members []*occurrence) *profile {
 
 func (r *reading) fits(ctx context.Context, b *background, sides []side) ([]float32, error) {
 	n := len(b.candidates)
-	fits, left, right, both := make([]float32, n), make([]float32, n), make([]float32, n), make([]float32, n)
+	fits := make([]float32, n)
+	left := make([]float32, n)
+	right := make([]float32, n)
+	both := make([]float32, n)
 	for _, s := range sides {
 		if err := r.fillers.Common(ctx, s.Gap, left, right, both); err != nil {
 			return nil, err

@@ -120,7 +120,9 @@ func (m *Model) assign(instances []Instance) (tags []Tag, batches []*batch) {
 // finder returns a function that finds an instance's word: by its name, or else
 // as the one word with that lemma or, if it names none, with a head of that stem.
 func (m *Model) finder() func(Instance) (*wordModel, error) {
-	byName, byLemma, byStem := map[string]*wordModel{}, map[string][]*wordModel{}, map[string][]*wordModel{}
+	byName := map[string]*wordModel{}
+	byLemma := map[string][]*wordModel{}
+	byStem := map[string][]*wordModel{}
 	for _, w := range m.words {
 		lemma, _ := PartOfSpeech(strings.ToLower(w.Word))
 		byName[w.Word] = w

@@ -65,7 +65,8 @@ func cluster(ctx context.Context, k kernelMatrix, wanted, threads int) ([][]uint
 		}
 		best = next
 	}
-	members, order := make([][]uint32, len(best.sums)), vocab.Sequence(k.size)
+	members := make([][]uint32, len(best.sums))
+	order := vocab.Sequence(k.size)
 	slices.SortStableFunc(order, func(a, b uint32) int { return cmp.Compare(best.distances[a], best.distances[b]) })
 	for _, i := range order {
 		members[best.of[i]] = append(members[best.of[i]], i)
@@ -102,7 +103,8 @@ func (k kernelMatrix) move(p partition, i, to int) {
 // converge moves instances to their nearest centres until none moves, and sets the distances and the cost.
 func (k kernelMatrix) converge(p partition) partition {
 	p.distances = make([]float32, k.size)
-	own, next := make([]float32, k.size), slices.Clone(p.of)
+	own := make([]float32, k.size)
+	next := slices.Clone(p.of)
 	for i := range own {
 		own[i] = k.at(i, i)
 	}

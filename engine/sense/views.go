@@ -120,7 +120,8 @@ type sparseViews [views - denseViews][]term
 
 // encode writes a row of dense views and the sparse views of each instance. Each view has length 1, or 0.
 func (b *basis) encode(ctx context.Context, dense []float32, sparse []sparseViews, instances []Instance) error {
-	n, width := len(b.common.entries), b.width()
+	n := len(b.common.entries)
+	width := b.width()
 	clear(dense[:len(instances)*width])
 	scratch := borrow((3 + 2*len(instances)) * n)
 	defer scratches.Put(scratch)

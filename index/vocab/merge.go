@@ -54,7 +54,8 @@ func interleave(base *Table, rest *Union, order, inBase []uint32) (_ *Table, fro
 	oldBytes, oldEnds, oldCounts := base.bytes.All(), base.ends.All(), base.counts.All()
 	fromBase = make([]uint32, base.Len())
 	fromRest = make([]uint32, len(order))
-	words, size := base.Len(), len(oldBytes)
+	words := base.Len()
+	size := len(oldBytes)
 	for i, id := range inBase {
 		if id > 0 {
 			fromBase[id-1] = moved

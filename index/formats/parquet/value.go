@@ -81,7 +81,7 @@ func appendValue(dst []byte, v parquet.Value, logical any) []byte {
 	case parquet.Double:
 		return appendFloat(dst, v.Double())
 	case parquet.Int96: // Spark's timestamp: nanoseconds, and a Julian day
-		const unixEpoch = 2440588
+		const unixEpoch = 2440588 // the Julian day of 1970-01-01
 		parts := v.Int96()
 		return appendTime(dst, time.Unix((int64(parts[2])-unixEpoch)*24*60*60, int64(parts[1])<<32|int64(parts[0])))
 	}

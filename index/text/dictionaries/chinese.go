@@ -31,6 +31,7 @@ var simplified string
 var traditional string
 
 const (
+	// The hashes pin the lists, since other data would split text differently.
 	simplifiedHash  = 0x3692eb0a93f9bf52
 	traditionalHash = 0xb4b95a97448254ba
 
@@ -69,7 +70,7 @@ var loadChinese = sync.OnceValues(func() (*chinese, error) {
 	if xxh3.HashString(simplified) != simplifiedHash || xxh3.HashString(traditional) != traditionalHash {
 		return nil, errOtherData("github.com/go-ego/gse", "v0.80.3")
 	}
-	const lines = 589_033
+	const lines = 589_033 // of both lists, which the hashes fix
 	d := &chinese{lines: make([]int32, lines), unknownCost: costOfFrequency(1)}
 	// A counting sort. It fills each bucket from its end, which leaves firstLine at its start.
 	type entry struct{ bucket, size uint16 }
