@@ -79,7 +79,8 @@ type Rewriter struct {
 	// Passage appends to dst what becomes of a passage, which has no Boundary and
 	// is not empty. It may append Boundary to start a new document. Calls run in
 	// parallel, but no two with one worker overlap.
-	Passage func(worker int, dst, passage []uint32) ([]uint32, error)
+	// place counts the tokens before it, boundaries apart.
+	Passage func(worker int, dst, passage []uint32, place uint64) ([]uint32, error)
 	// IDs is above every id that Passage appends. An id that is not used costs little.
 	IDs int
 	// Spell returns the token, not empty, for an id that Passage appended.
@@ -95,7 +96,7 @@ func (s *Stream) Rewrite(ctx context.Context, r Rewriter, opts job.Options) (*Co
 		defer out.free()
 		meter := opts.Stage(r.Stage, "words", int64(s.corpus.Tokens+s.corpus.Documents))
 		const roundTokens = 1 << 22 // 128 tasks, enough for every thread
-		err := s.rounds(int(min(opts.Budget()/64, roundTokens)), func(tasks [][][]uint32) error {
+		err := s.rounds(int(min(opts.Budget()/64, roundTokens)), func(tasks [][]passage) error {
 			return parallel.Ordered(ctx, opts.Workers(), len(tasks),
 				func(worker, task int, tokens *[]uint32) (err error) {
 					*tokens, err = r.apply(worker, (*tokens)[:0], tasks[task], meter)
@@ -115,32 +116,34 @@ func (s *Stream) Rewrite(ctx context.Context, r Rewriter, opts job.Options) (*Co
 	return out.corpus, nil
 }
 
-// apply appends what becomes of passages, which may end in a Boundary.
-func (r *Rewriter) apply(worker int, dst []uint32, passages [][]uint32, meter *job.Meter) (_ []uint32, err error) {
+type passage struct {
+	tokens, ending []uint32 // the ending is a Boundary, or empty
+	place          uint64
+}
+
+// apply appends what becomes of passages.
+func (r *Rewriter) apply(worker int, dst []uint32, passages []passage, meter *job.Meter) (_ []uint32, err error) {
 	size := 0
-	for _, passage := range passages {
-		size += len(passage)
-		end := len(passage)
-		if passage[end-1] == Boundary {
-			end--
-		}
-		if end > 0 {
-			if dst, err = r.Passage(worker, dst, passage[:end]); err != nil {
+	for _, p := range passages {
+		size += len(p.tokens) + len(p.ending)
+		if len(p.tokens) > 0 {
+			if dst, err = r.Passage(worker, dst, p.tokens, p.place); err != nil {
 				return nil, err
 			}
 		}
-		dst = append(dst, passage[end:]...)
+		dst = append(dst, p.ending...)
 	}
 	meter.Add(int64(size))
 	return dst, nil
 }
 
 // rounds calls each with the passages of about size tokens at a time, in tasks.
-func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
+func (s *Stream) rounds(size int, each func(tasks [][]passage) error) error {
 	var buffer []uint32
+	var place uint64
 	// flush passes on the passages that start before the last keep tokens.
 	flush := func(keep int) error {
-		var tasks [][][]uint32
+		var tasks [][]passage
 		at, taskEnd := 0, 0
 		for at < len(buffer)-keep {
 			if at >= taskEnd {
@@ -148,7 +151,12 @@ func (s *Stream) rounds(size int, each func(tasks [][][]uint32) error) error {
 				taskEnd = at + MaxPassage/2
 			}
 			n := s.passageLength(buffer[at:])
-			tasks[len(tasks)-1] = append(tasks[len(tasks)-1], buffer[at:at+n])
+			end := at + n
+			if buffer[end-1] == Boundary {
+				end--
+			}
+			tasks[len(tasks)-1] = append(tasks[len(tasks)-1], passage{buffer[at:end], buffer[end : at+n], place})
+			place += uint64(end - at)
 			at += n
 		}
 		err := each(tasks)

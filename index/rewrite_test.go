@@ -23,7 +23,7 @@ func reversePassages(t indextest.T, corpus string, segmentTokens int, opts job.O
 	}
 	out, err := stream.Rewrite(context.Background(), index.Rewriter{
 		IDs: len(stream.Words),
-		Passage: func(_ int, dst, passage []uint32) ([]uint32, error) {
+		Passage: func(_ int, dst, passage []uint32, _ uint64) ([]uint32, error) {
 			dst = append(dst, passage...)
 			slices.Reverse(dst[len(dst)-len(passage):])
 			return dst, nil
@@ -108,7 +108,7 @@ func TestRewriteReturnsItsRewritersError(t *testing.T) {
 		t.Fatal(err)
 	}
 	failure := errors.New("failure")
-	fail := index.Rewriter{Passage: func(int, []uint32, []uint32) ([]uint32, error) { return nil, failure }}
+	fail := index.Rewriter{Passage: func(int, []uint32, []uint32, uint64) ([]uint32, error) { return nil, failure }}
 	if _, err := stream.Rewrite(context.Background(), fail, job.Options{}); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}

@@ -138,7 +138,7 @@ func shortDocuments(ctx context.Context, corpus *index.Corpus, size int, opts jo
 	}
 	return stream.Rewrite(ctx, index.Rewriter{
 		Rules: corpus.Rules, IDs: len(stream.Words),
-		Passage: func(_ int, dst, passage []uint32) ([]uint32, error) {
+		Passage: func(_ int, dst, passage []uint32, _ uint64) ([]uint32, error) {
 			words := 0
 			for _, id := range passage {
 				if corpus.Rules.IsWord(stream.Words[id]) {

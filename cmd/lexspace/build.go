@@ -18,7 +18,7 @@ func buildCommand() *cobra.Command {
 An INPUT is a file, a folder, or - for standard input. Options change the preset.`,
 		Example: `  lexspace build corpus.txt -o english.space
   lexspace build corpus.index -o paper.space --preset ri2001 --seed 2
-  lexspace build baskets.txt -o items.space --tokenizer whitespace
+  lexspace build baskets.txt -o items.space --preset baskets
   lexspace build today.txt -o today.space --like english.space`,
 		Args:    arguments(1, -1),
 		PreRunE: checkFormFlags,
@@ -47,6 +47,12 @@ An INPUT is a file, a folder, or - for standard input. Options change the preset
 
 func summariseSpace(w *work, path string, info space.Info) {
 	w.summarise("%s: %s, %s of %d dimensions, %s", path, counted(info.CorpusWords, "word"), counted(info.Rows, "row"), info.Dims, size(info.Bytes))
+	if info.Repeated > 0 {
+		say(w.cmd, "left out %s of text that is repeated very often; --cap-repeats=false counts it in full", counted(info.Repeated, "word"))
+	}
+	if len(info.Communities) > 0 {
+		say(w.cmd, "the text has %d parts that share few words, such as languages, and each has a basis of its own", len(info.Communities))
+	}
 	if without := info.Rows - info.Vectors; without > 0 {
 		say(w.cmd, "no vector for %s with no usable context", counted(without, "word"))
 	}

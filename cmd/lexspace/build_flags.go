@@ -58,7 +58,7 @@ func settingsFlags(b *request.Build) *pflag.FlagSet {
 	b.Tagger = tagger.English{}
 	s := &b.Settings
 	f := pflag.NewFlagSet("settings", pflag.ContinueOnError)
-	f.StringVar(&b.Preset, "preset", "default", "start from `NAME`: default, ri2001 (the paper), lsa or lsa-raw")
+	f.StringVar(&b.Preset, "preset", "default", "start from `NAME`: default, ri2001 (the paper), baskets, lsa or lsa-raw")
 	f.StringVar(&b.Contexts, "contexts", "", "contexts are the words of a `window`, or documents")
 	f.StringVar(&b.Window, "window", "", "`N` words on each side, or L+R such as 3+1")
 	f.Float64SliceVar(&b.WindowWeights, "window-weights", nil, "the window's `WEIGHTS`, nearest first, such as 1,0.5")
@@ -79,6 +79,10 @@ func settingsFlags(b *request.Build) *pflag.FlagSet {
 	f.Float64Var(&s.Power, "power", 0, "raise the singular values to `P`")
 	f.Float64Var(&s.Sides, "sides", 0, "`WEIGHT` of the nearest common words, left and right apart")
 	f.Float64Var(&s.Spelling, "spelling", 0, "`WEIGHT` of words that share character n-grams (with --tokenizer whitespace, off unless given)")
+	f.Float64Var(&s.Families, "families", 0, "`WEIGHT` of a word's other forms, which are found by spelling; 0 for none")
+	f.Float64Var(&s.Damping, "damping", 0, "lower the cosines of rare words by this `WEIGHT`")
+	f.BoolVar(&s.CapRepeats, "cap-repeats", false, "count only a few copies of text that is repeated very often (the default preset does, unless this is =false)")
+	f.BoolVar(&s.Communities, "communities", false, "train apart the parts of the text that share few words, such as languages (the default preset does, unless this is =false)")
 
 	f.StringVar(&b.StopWords, "stop-words", "", "step over the words listed in `FILE`")
 	f.StringVar(&b.Lemmas, "lemmas", "", "replace words by the table in `FILE`, a form and its lemma on each line")

@@ -31,7 +31,7 @@ given more words, that the first shares with each of the others.
 --synonyms writes a file for Solr or Elasticsearch. With --index, it leaves out
 opposites and collocates, and spells words as the corpus does.`,
 		Example: `  lexspace similar english.space violin 'string quartet' --top 5
-  lexspace similar english.space violinish --guess
+  lexspace similar english.space voilin --guess
   lexspace similar english.space rebec --example 'She played a tune on the rebec.'
   lexspace similar english.space violin cello --why --index corpus.index
   lexspace similar english.space --all --synonyms --index corpus.index --top 3 --min-count 100 > synonyms.txt`,

@@ -63,6 +63,7 @@ func (f *queryFlags) add(cmd *cobra.Command) {
 	flags.IntVar(&f.query.Limit, "limit", 0, "list only the `N` commonest words")
 	flags.StringVar(&f.allow, "allow", "", "list only the words in this `FILE`, one a line")
 	flags.StringVar(&f.deny, "deny", "", "never list the words in this `FILE`, one a line")
+	flags.BoolVar(&f.query.HideForms, "hide-forms", false, "leave out the other forms of the words asked about, as doctors is of doctor")
 	f.addSpelling(cmd)
 }
 

@@ -59,7 +59,7 @@ func swap(t testing.TB, corpus *index.Corpus, words ...string) *index.Corpus {
 	}
 	swapped, err := stream.Rewrite(context.Background(), index.Rewriter{
 		Rules: corpus.Rules, IDs: len(stream.Words),
-		Passage: func(_ int, dst, passage []uint32) ([]uint32, error) { return append(dst, passage...), nil },
+		Passage: func(_ int, dst, passage []uint32, _ uint64) ([]uint32, error) { return append(dst, passage...), nil },
 		Spell: func(id uint32) string {
 			if i := slices.Index(words, stream.Words[id]); i >= 0 {
 				return words[i^1]

@@ -20,6 +20,8 @@ const dims = 128
 // learnShared builds and opens the space of both corpora.
 func learnShared(ctx context.Context, path string, a, b *index.Corpus, opts job.Options) (*space.Space, error) {
 	s := space.Default()
+	// A change must show in full, and all of both corpora be measured in one basis.
+	s.Families, s.Damping, s.CapRepeats, s.Communities = 0, 0, false, false
 	s.Dims, s.MaxWords, s.Spelling = dims, maxWords, 0 // spelling does not drift
 	err := a.Use(func() error {
 		return b.Use(func() error {

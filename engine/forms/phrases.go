@@ -168,7 +168,7 @@ func (j *joiner) opening(tokens []uint32) (int, float64) {
 	return 0, 0
 }
 
-func (j *joiner) join(_ int, dst, passage []uint32) ([]uint32, error) {
+func (j *joiner) join(_ int, dst, passage []uint32, _ uint64) ([]uint32, error) {
 	for i := 0; i < len(passage); i++ {
 		id := passage[i]
 		if number, score := j.opening(passage[i:]); score > 0 {

@@ -50,7 +50,7 @@ func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Opti
 	rules.Tagged = true
 	return stream.Rewrite(ctx, index.Rewriter{
 		Stage: "tagging", Rules: rules, IDs: len(stream.Words) * len(classes),
-		Passage: func(worker int, dst, passage []uint32) ([]uint32, error) {
+		Passage: func(worker int, dst, passage []uint32, _ uint64) ([]uint32, error) {
 			sentence := sentences[worker][:0]
 			for i, id := range passage {
 				token := stream.Words[id]
@@ -124,7 +124,7 @@ func Untag(ctx context.Context, corpus *index.Corpus, opts job.Options) (*index.
 func respell(ctx context.Context, stream *index.Stream, rules text.Rules, opts job.Options, spell func(token string) string) (*index.Corpus, error) {
 	return stream.Rewrite(ctx, index.Rewriter{
 		Stage: "reading tags", Rules: rules, IDs: len(stream.Words),
-		Passage: func(_ int, dst, passage []uint32) ([]uint32, error) { return append(dst, passage...), nil },
+		Passage: func(_ int, dst, passage []uint32, _ uint64) ([]uint32, error) { return append(dst, passage...), nil },
 		Spell:   func(id uint32) string { return spell(stream.Words[id]) },
 	}, opts)
 }

@@ -47,7 +47,7 @@ func (w *writer) writeSum(ctx context.Context, spaces []*Space) error {
 		}
 		return nil
 	}))
-	w.copyModel(spaces[0])
+	w.copyModel(spaces[0].file)
 	return err
 }
 

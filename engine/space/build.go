@@ -1,14 +1,17 @@
 package space
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/lexspace/lexspace/engine/internal/sample"
 	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/engine/internal/train"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/index/vocab"
 )
 
 // Build builds a space from a corpus and saves it at path. Until it succeeds,
@@ -24,45 +27,142 @@ type build struct {
 	like     *Space // whose coordinates it takes, in use; or nil
 	basis    *Space // whose model a part takes, in use; or nil
 	split    *Split
+
+	community int                    // whose coordinates it takes
+	also      func(word string) bool // if not nil, accepts rare words for rows
 }
 
-func (b build) save(ctx context.Context, path string, corpus *index.Corpus, opts job.Options) (Info, error) {
-	s := b.settings.effective()
-	if err := s.Check(); err != nil {
+// A corpus is in use, and has been given one set of ids.
+type corpus struct {
+	*index.Corpus
+	stream *index.Stream
+	formOf func(word string) string // as for [train.GatherForms]
+}
+
+func newCorpus(c *index.Corpus, formOf func(string) string, opts job.Options) (corpus, error) {
+	stream, err := c.Stream(opts)
+	return corpus{c, stream, formOf}, err
+}
+
+func (b build) save(ctx context.Context, path string, given *index.Corpus, opts job.Options) (Info, error) {
+	if err := b.settings.Check(); err != nil {
 		return Info{}, err
 	}
-	if corpus.Rules.Tokenizer == text.Whitespace && !s.SpellIDs {
-		s.Spelling = 0
-	}
-	h := header{Rules: untagged(corpus.Rules), Dims: s.Dims, Settings: &s, Split: b.split}
+	s := b.settings.forTokens(given.Rules.Tokenizer).effective()
+	h := header{Rules: untagged(given.Rules), Dims: s.Dims, Settings: &s, Split: b.split}
 	return save(ctx, path, b.kind, h, opts, func(w *writer) error {
-		corpus, formOf, release, err := s.Forms.prepare(ctx, corpus, w.opts)
+		prepared, formOf, release, err := s.Forms.prepare(ctx, given, s.Baskets, w.opts)
 		if err != nil {
 			return err
 		}
 		defer release()
-		return corpus.Use(func() error {
-			in, err := b.input(ctx, corpus, formOf, s, w.opts)
+		return prepared.Use(func() error {
+			c, err := newCorpus(prepared, formOf, w.opts)
 			if err != nil {
 				return err
 			}
-			return b.write(ctx, w, in)
+			return b.write(ctx, w, c, s.CapRepeats)
 		})
 	})
 }
 
-// input chooses the vocabulary of a corpus that is in use, and the rows to make.
-func (b build) input(ctx context.Context, corpus *index.Corpus, formOf func(string) string, s Settings, opts job.Options) (in train.Input, err error) {
-	limits := train.Limits{MinCount: s.MinCount, MaxWords: s.MaxWords}
-	additive := s.additive() == nil
-	if b.like != nil { // rare words are counted if they are contexts, or if their rows may be added to others'
-		words, _ := b.like.reference()
-		limits.Also = func(word string) bool {
-			_, known := words.Find(word)
-			return known || additive
+// write stores a corpus's rows, and all that puts other words into the space's coordinates.
+func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) (err error) {
+	learned := cmp.Or(b.like, b.basis)
+	findCommunities := w.Settings.Communities && learned == nil
+	var taken *sample.Sample
+	if capRepeats || findCommunities {
+		if taken, err = sample.Take(ctx, c.Corpus, c.stream, w.opts); err != nil {
+			return err
 		}
 	}
-	forms, err := train.GatherForms(ctx, corpus, formOf, opts)
+	if capRepeats {
+		if repeats := taken.Repeats(); repeats != nil {
+			return b.writeWithout(ctx, w, c, repeats)
+		}
+	}
+	var classifier *sample.Classifier
+	if findCommunities {
+		classifier = taken.Communities()
+	} else if learned != nil {
+		classifier = sample.OpenClassifier(learned.file)
+	}
+
+	in, err := b.input(ctx, c, *w.Settings, w.opts)
+	if err != nil {
+		return err
+	}
+	if err := in.Check(w.Settings.MinCount); err != nil {
+		return err
+	}
+	w.CorpusWords = in.Total
+	if b.like != nil {
+		w.Like = b.like.origin()
+		w.Hidden = in.End - in.Common
+	}
+	if classifier != nil {
+		return b.writeCommunities(ctx, w, c, in, classifier)
+	}
+	write := func(vectors spacefile.Source, model *train.Model) error {
+		words, counts := b.rowsOf(in)
+		if err := w.writeRows(ctx, words, counts, vectors); err != nil || b.kind == PartKind {
+			return err
+		}
+		if b.like != nil {
+			reference, _ := b.like.reference(0)
+			reference.Write(w.Writer, "frame")
+		}
+		w.Settings.Forms.save(w.Writer)
+		if model != nil {
+			model.Save(w.Writer, "", w.hasBasis())
+		}
+		return nil
+	}
+	if in.First == in.End || b.kind == BasisKind && in.Rounds == 0 {
+		return write(spacefile.Source{}, nil)
+	}
+	return train.Run(ctx, in, w.opts, write)
+}
+
+// writeWithout is write for what is left of a corpus without its repeats.
+func (b build) writeWithout(ctx context.Context, w *writer, c corpus, repeats *sample.Repeats) error {
+	rest, dropped, err := repeats.Drop(ctx, w.opts)
+	if err != nil {
+		return err
+	}
+	defer rest.Close()
+	c.Spend(w.opts)
+	w.Repeated = dropped
+	if c, err = newCorpus(rest, c.formOf, w.opts); err != nil {
+		return err
+	}
+	return b.write(ctx, w, c, false)
+}
+
+// rowsOf returns the words and counts of the rows that the file holds.
+func (b build) rowsOf(in train.Input) ([]string, []uint64) {
+	if b.kind == BasisKind {
+		return nil, nil
+	}
+	return in.Words[in.First:in.End], in.Counts[in.First:in.End]
+}
+
+// input chooses the vocabulary of a corpus, and the rows to make.
+func (b build) input(ctx context.Context, c corpus, s Settings, opts job.Options) (in train.Input, err error) {
+	var reference *vocab.Table
+	var total uint64
+	if b.like != nil {
+		reference, total = b.like.reference(b.community)
+	}
+	additive := b.like != nil && s.additive() == nil
+	limits := train.Limits{MinCount: s.MinCount, MaxWords: s.MaxWords, Also: b.also}
+	if reference != nil { // rare words are counted if they are contexts, or if their rows may be added to others'
+		limits.Also = func(word string) bool {
+			_, known := reference.Find(word)
+			return known || additive || b.also != nil && b.also(word)
+		}
+	}
+	forms, err := train.GatherForms(ctx, c.stream, c.Rules, c.formOf, opts)
 	if err != nil {
 		return in, err
 	}
@@ -71,16 +171,17 @@ func (b build) input(ctx context.Context, corpus *index.Corpus, formOf func(stri
 		return in, err
 	}
 
-	in = train.Input{Vocabulary: v, Corpus: corpus, Reference: v.Own(), End: len(v.Words)}
-	switch {
-	case b.like != nil:
-		in.Reference = v.Like(b.like.reference())
-		in.Model = b.like.model().Load()
-		if !additive {
-			in.End = v.Common
-		}
-	case b.basis != nil:
-		in.Model = b.basis.model().Load()
+	in = train.Input{Vocabulary: v, Corpus: c.Corpus, Reference: v.Own(), End: len(v.Words)}
+	if learned := cmp.Or(b.like, b.basis); learned != nil {
+		in.Model = learned.model(b.community).Load()
+	}
+	if reference != nil {
+		in.Reference = v.Like(reference, total)
+	}
+	if b.like != nil && !additive {
+		in.End = v.Common
+	}
+	if b.basis != nil {
 		in.First, in.End = b.split.rows(v.Counts)
 	}
 	in.Plan = s.plan(in.Reference.Total)
@@ -90,39 +191,6 @@ func (b build) input(ctx context.Context, corpus *index.Corpus, formOf func(stri
 	}
 	in.Wanted = func(row int) bool { return s.Only == nil || only[v.Words[row]] }
 	return in, nil
-}
-
-// write trains, and stores the rows and all that puts other words into the space's coordinates.
-func (b build) write(ctx context.Context, w *writer, in train.Input) error {
-	w.CorpusWords = in.Total
-	if b.like != nil {
-		w.Like = b.like.origin()
-		w.Hidden = in.End - in.Common
-	}
-	write := func(vectors spacefile.Source, model *train.Model) error {
-		words, counts := in.Words[in.First:in.End], in.Counts[in.First:in.End]
-		if b.kind == BasisKind {
-			words = nil
-			counts = nil
-			vectors = spacefile.Source{}
-		}
-		if err := w.writeRows(ctx, words, counts, vectors); err != nil || b.kind == PartKind {
-			return err
-		}
-		if b.like != nil {
-			reference, _ := b.like.reference()
-			reference.Write(w.Writer, "frame")
-		}
-		w.Settings.Forms.save(w.Writer)
-		if model != nil {
-			model.Save(w.Writer, w.hasBasis())
-		}
-		return nil
-	}
-	if in.First == in.End || b.kind == BasisKind && in.Rounds == 0 {
-		return write(spacefile.Source{}, nil)
-	}
-	return train.Run(ctx, in, w.opts, write)
 }
 
 func untagged(rules text.Rules) text.Rules {

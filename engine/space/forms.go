@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,6 +68,18 @@ func (f Forms) check() error {
 	return nil
 }
 
+// spelledOut fills in the defaults, and names the language in full, so that equal forms are saved alike.
+func (f Forms) spelledOut() Forms {
+	if f.PhrasePasses > 0 {
+		f.PhraseCount = cmp.Or(f.PhraseCount, forms.PhraseCount)
+		f.PhraseScore = cmp.Or(f.PhraseScore, forms.PhraseScore)
+	}
+	if language, err := forms.Language(f.Stem); err == nil { // check reports the error
+		f.Stem = language
+	}
+	return f
+}
+
 // wordMap returns the steps that need no context, and whether any changes a word.
 func (f Forms) wordMap(rules text.Rules, t formTables) (m *forms.Map, changes bool) {
 	m = &forms.Map{Tagged: f.POS, Phrases: f.PhrasePasses > 0, Truncate: f.Truncate}
@@ -84,7 +97,7 @@ func (f Forms) wordMap(rules text.Rules, t formTables) (m *forms.Map, changes bo
 
 // prepare returns the corpus as the steps that need context leave it, and the map
 // for its words: to "" for a stop word, and nil if it changes nothing. release frees that corpus.
-func (f *Forms) prepare(ctx context.Context, given *index.Corpus, opts job.Options) (_ *index.Corpus, formOf func(string) string, release func(), err error) {
+func (f *Forms) prepare(ctx context.Context, given *index.Corpus, baskets bool, opts job.Options) (_ *index.Corpus, formOf func(string) string, release func(), err error) {
 	f.listWords(untagged(given.Rules))
 	m, changes := f.wordMap(given.Rules, f.tables)
 	var steps []func(context.Context, *index.Corpus, job.Options) (*index.Corpus, error)
@@ -97,6 +110,9 @@ func (f *Forms) prepare(ctx context.Context, given *index.Corpus, opts job.Optio
 	}
 	for range f.PhrasePasses {
 		steps = append(steps, forms.Phrases{MinCount: f.PhraseCount, MinScore: f.PhraseScore, Stop: m.Stops}.Join)
+	}
+	if baskets {
+		steps = append(steps, shuffleBaskets)
 	}
 
 	corpus := given

@@ -26,6 +26,8 @@ type header struct {
 	CorpusWords uint64     `json:"corpus_words"`
 	Vectors     int        `json:"vectors"`          // rows that are not zero
 	Hidden      int        `json:"hidden,omitempty"` // last rows, of rare words, that are kept only for [Add]
+	Repeated    uint64     `json:"repeated_words,omitempty"`
+	Communities []uint64   `json:"communities,omitempty"`
 	Like        *Origin    `json:"like,omitempty"`
 	Split       *Split     `json:"split,omitempty"`
 }
@@ -39,13 +41,15 @@ type Info struct {
 	Vectors     int        `json:"vectors"`      // rows whose word had a usable context
 	CorpusWords uint64     `json:"corpus_words"` // 0 if the vectors were imported
 	Bytes       int64      `json:"bytes"`
-	Settings    *Settings  `json:"settings,omitempty"` // read-only; nil if the vectors were imported
+	Settings    *Settings  `json:"settings,omitempty"`       // read-only; nil if the vectors were imported
+	Repeated    uint64     `json:"repeated_words,omitempty"` // left out of CorpusWords, and of the words' counts
+	Communities []uint64   `json:"communities,omitempty"`    // the words in each, if they were trained apart
 	Like        *Origin    `json:"like,omitempty"`
 	Split       *Split     `json:"split,omitempty"`
 }
 
 func (h *header) info(id store.ID, rows int, size int64) Info {
-	return Info{id, h.Rules, h.Dims, rows, h.Vectors, h.CorpusWords, size, h.Settings, h.Like, h.Split}
+	return Info{id, h.Rules, h.Dims, rows, h.Vectors, h.CorpusWords, size, h.Settings, h.Repeated, h.Communities, h.Like, h.Split}
 }
 
 // hasBasis reports whether a model's basis is stored. That of documents is large, and serves no other text.
@@ -123,12 +127,12 @@ func (w *writer) eachRow(rows int, get func(vector, spare []float32, row int) er
 	return spacefile.Source{Cuts: cuts, Workers: w.opts.Workers(), Fill: fill}
 }
 
-// copyModel copies all that a space in use holds beside its header and rows.
-func (w *writer) copyModel(from *Space) {
-	for _, section := range from.file.Sections() {
+// copyModel copies all that a file in use holds beside its header and rows.
+func (w *writer) copyModel(from *store.File) {
+	for _, section := range from.Sections() {
 		name := section.Name
 		if name != "header" && !spacefile.Holds(name) && (w.hasBasis() || !strings.HasPrefix(name, "basis")) {
-			store.Put(w.Writer, name, store.Get[byte](from.file, name).All())
+			store.Put(w.Writer, name, store.Get[byte](from, name).All())
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/internal/sample"
 	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/engine/internal/train"
 	"github.com/lexspace/lexspace/index"
@@ -86,10 +87,17 @@ func (s *Space) origin() *Origin {
 	return &Origin{ID: s.ID(), CorpusWords: s.header.CorpusWords}
 }
 
-// reference returns the words of the corpus that fixed s's coordinates, and that corpus's size.
-func (s *Space) reference() (*vocab.Table, uint64) {
-	if like := s.header.Like; like != nil {
-		return vocab.Open(s.file, "frame"), like.CorpusWords
+// reference returns the words of the corpus that fixed a community's coordinates, and that
+// corpus's size. The table is nil if the space has communities, and this is none with a model.
+func (s *Space) reference(community int) (*vocab.Table, uint64) {
+	name := s.prefix(community) + "frame"
+	switch h := &s.header; {
+	case h.Communities != nil && (community >= len(h.Communities) || !s.file.Has(name)):
+		return nil, 0
+	case h.Communities != nil:
+		return vocab.Open(s.file, name), h.Communities[community]
+	case h.Like != nil:
+		return vocab.Open(s.file, name), h.Like.CorpusWords
 	}
 	return s.words, s.header.CorpusWords
 }
@@ -101,22 +109,34 @@ func (s *Space) fromExamples(dst []float32, word string, texts []string) error {
 	}
 	ctx, opts := context.Background(), job.Options{Threads: 1}
 	examples := text.Stream("the examples", strings.NewReader(strings.Join(texts, "\n")))
-	corpus, err := index.Read(ctx, index.Input{Sources: []text.Source{examples}, Format: text.Format{Rules: s.header.Rules, Docs: text.Lines, Layout: text.Plain}}, opts)
+	read, err := index.Read(ctx, index.Input{Sources: []text.Source{examples}, Format: text.Format{Rules: s.header.Rules, Docs: text.Lines, Layout: text.Plain}}, opts)
 	if err != nil {
 		return err
 	}
-	defer corpus.Close()
+	defer read.Close()
+	corpus, err := newCorpus(read, s.formOf, opts)
+	if err != nil {
+		return err
+	}
+	b := build{like: s}
+	if classifier := sample.OpenClassifier(s.file); classifier != nil {
+		b.community = classifier.Of(corpus.stream)
+	}
 	settings := *s.header.Settings
 	settings.MinCount, settings.MaxWords, settings.Only = 1, 0, nil
-	settings.Thin = 0     // a few examples can spare no word
-	settings.Spelling = 0 // an invented word's letters would mislead
-	in, err := build{like: s}.input(ctx, corpus, s.formOf, settings, opts)
+	settings.Thin = 0                           // a few examples can spare no word
+	settings.Spelling, settings.Families = 0, 0 // an invented word's letters would mislead
+	settings.Damping = 0
+	in, err := b.input(ctx, corpus, settings, opts)
 	if err != nil {
 		return err
 	}
 	in.First = slices.Index(in.Words, s.form(word))
 	if in.First < 0 {
 		return fmt.Errorf("%q is not a word of any of the examples", word)
+	}
+	if in.Model == nil && settings.Rounds > 0 {
+		return fmt.Errorf("%q %w", word, ErrNoVector)
 	}
 	in.End = in.First + 1
 	return train.Run(ctx, in, opts, func(vectors spacefile.Source, _ *train.Model) error {

@@ -140,7 +140,7 @@ func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
 		if id, known := s.findVector(word); known {
 			t.excluded = append(t.excluded, id)
 			unit = s.unit(unit, id)
-		} else if spell && s.model().Spell(unit, s.form(word)) && vec.Normalise(unit) {
+		} else if spell && s.guess(unit, s.form(word)) {
 			source = FromSpelling
 		} else if spell {
 			return "", fmt.Errorf("%w (and its spelling gives no vector in this space)", s.missing(word))

@@ -114,7 +114,7 @@ func Join(ctx context.Context, path, basisPath string, partPaths []string, opts 
 				parts[i].rows.At(row - ends[i] + parts[i].Len()).Expand(vector)
 				return nil
 			}))
-			w.copyModel(basis)
+			w.copyModel(basis.file)
 			return err
 		})
 	})

@@ -18,6 +18,8 @@ type Query struct {
 	MinCosine *float32 `json:"min_cosine,omitempty"` // from -1 to 1; nil for no floor
 	MinCount  uint64   `json:"min_count,omitempty"`  // imported vectors have no counts
 	Limit     int      `json:"limit,omitempty"`      // only so many of the commonest words; 0 for all
+	// HideForms leaves out the other forms of the query's words, as doctors and doctoral are of doctor.
+	HideForms bool `json:"hide_forms,omitempty"`
 	// Allow, unless it is nil, lists the only words that may be neighbours, and
 	// Deny those that may not. Words that the space lacks have no effect.
 	Allow []string `json:"allow,omitzero"`
@@ -49,7 +51,8 @@ func (q Query) workers() int { return job.Options{Threads: q.Threads}.Workers() 
 type filter struct {
 	top     int
 	floor   float32
-	rows    int      // only the first so many may be neighbours
+	rows    int // only the first so many may be neighbours
+	noForms bool
 	allowed []uint64 // a bit for each row; nil if there are no lists
 }
 
@@ -58,7 +61,7 @@ func (s *Space) newFilter(q Query) (filter, error) {
 		return filter{}, err
 	}
 	top, _ := topk.Size(q.Top)
-	f := filter{top: min(top, s.Len()), floor: -1, rows: s.Len()}
+	f := filter{top: min(top, s.Len()), floor: -1, rows: s.Len(), noForms: q.HideForms}
 	if q.MinCosine != nil {
 		f.floor = *q.MinCosine
 	}

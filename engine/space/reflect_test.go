@@ -152,24 +152,6 @@ func TestBasketsOverALongTail(t *testing.T) {
 	}
 }
 
-func TestASecondLanguage(t *testing.T) {
-	foreign := strings.NewReplacer("a", "á", "e", "é", "i", "í", "o", "ó", "u", "ú")
-	settings := small()
-	settings.Dims, settings.Core, settings.Spelling = 300, 2048, 0
-	s := buildFrom(t, corpusOf(t, zipf.Text(980_000, 1)+foreign.Replace(zipf.Text(20_000, 2))), settings, job.Options{})
-	var sample []string
-	for rank := range uint64(400) {
-		sample = append(sample, foreign.Replace(zipf.Word(rank)))
-	}
-	if purity := s.purity(t, sample, func(word string) string { return fmt.Sprint(strings.ContainsAny(word, "áéíóú")) }); purity < 0.98 {
-		t.Errorf("only %.2f of its words' neighbours are of the same language", purity)
-	}
-	_, rows := s.rows(t)
-	if a, b := sample[60], sample[61]; cosineOf(rows[a], rows[b]) > 0.8 {
-		t.Errorf("two unrelated words of the language have a cosine of %.2f", cosineOf(rows[a], rows[b]))
-	}
-}
-
 func TestLikeKeepsTheCoordinates(t *testing.T) {
 	corpus := zipf.Text(150_000, 1)
 	old := buildFrom(t, corpusOf(t, corpus), small(), job.Options{})

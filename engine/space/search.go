@@ -268,10 +268,14 @@ func (c *scanner) try(i, id int, r spacefile.Row, norm float32) {
 	if norm == 0 || len(t.unit) == 0 {
 		return
 	}
-	if cosine := r.Cosine(t.unit, norm); cosine >= c.floors[i] && !slices.Contains(t.excluded, id) {
+	if cosine := r.Cosine(t.unit, norm); cosine >= c.floors[i] && !c.excludes(t, id) {
 		c.best[i].Offer(hit{uint32(id), cosine})
 		if worst, full := c.best[i].Worst(); full {
 			c.floors[i] = worst.cosine
 		}
 	}
+}
+
+func (c *scanner) excludes(t *target, row int) bool {
+	return slices.ContainsFunc(t.excluded, func(own int) bool { return own == row || c.filter.noForms && c.areForms(own, row) })
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/engine/internal/train"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 // Limits on settings.
@@ -47,9 +48,12 @@ type Settings struct {
 	Left  []float64 `json:"left"`
 	Right []float64 `json:"right"`
 	// ByDocument makes documents the contexts. The window, the range for contexts and the sides are then ignored.
-	ByDocument bool    `json:"by_document"`
-	Order      Order   `json:"order"`
-	Weights    Weights `json:"weights"`
+	ByDocument bool `json:"by_document"`
+	// Baskets says that the order within a document means nothing. Its tokens are put in an
+	// order that depends only on what they are, and each is also its own context.
+	Baskets bool    `json:"baskets,omitempty"`
+	Order   Order   `json:"order"`
+	Weights Weights `json:"weights"`
 
 	MinCount uint64 `json:"min_count"` // a rarer word has no row, and is no context
 	MaxWords int    `json:"max_words"` // the commonest that get rows; 0 for all
@@ -78,6 +82,16 @@ type Settings struct {
 	// It is left out for the whitespace tokenizer, since ids have no spelling, unless SpellIDs is set.
 	Spelling float64 `json:"spelling"`
 	SpellIDs bool    `json:"spell_ids"`
+	// Families is the weight of a word's other forms, which are then also one context.
+	// They are found by their spelling, so without that there are none.
+	Families float64 `json:"families,omitempty"`
+	// Damping lowers the cosines of rare words, whose vectors are partly chance.
+	Damping float64 `json:"damping,omitempty"`
+	// CapRepeats counts only a few copies of text that is repeated very often, such as a footer.
+	// Communities trains apart the parts of a corpus that share few words, such as its languages.
+	// Neither applies to the whitespace tokenizer, whose tokens may be ids.
+	CapRepeats  bool `json:"cap_repeats,omitempty"`
+	Communities bool `json:"communities,omitempty"`
 	// Plain makes the reflection a truncated singular value decomposition and
 	// nothing more: rows are not scaled or centred, and no labels are mixed in.
 	Plain bool `json:"plain"`
@@ -102,9 +116,20 @@ func Default() Settings {
 	s := Settings{
 		Dims: 300, NonZeros: 8, Seed: 1, Order: Unordered, Weights: SoftPPMI, MinCount: 3,
 		Thin: 0.0001, Rounds: 2, Core: 16384, Power: 0.1, Sides: 0.55, Spelling: 0.65,
+		Families: 1, Damping: 0.6, CapRepeats: true, Communities: true,
 	}
 	s.Left, s.Right = s.WindowWeights(7), s.WindowWeights(7)
 	return s
+}
+
+// Baskets returns the settings for lines of item ids in no order, such as purchases.
+// An item's neighbours are then what goes with it, the popular first.
+func Baskets() Settings {
+	flat := slices.Repeat([]float64{1}, 10)
+	return Settings{
+		Dims: 300, NonZeros: 8, Seed: 1, Left: flat, Right: flat, Baskets: true, Order: Unordered, Weights: Log, MinCount: 3,
+		Rounds: 3, Core: 16384, Power: 1, Damping: 1,
+	}
 }
 
 // LSA returns the paper's point of comparison, latent semantic analysis with 600
@@ -120,28 +145,45 @@ func LSA(normalised bool) Settings {
 	return s
 }
 
-// Preset returns the settings with the given name: default, ri2001, lsa or lsa-raw.
+// Preset returns the settings with the given name: default, ri2001, baskets, lsa or lsa-raw.
 func Preset(name string) (Settings, error) {
 	switch name {
 	case "default":
 		return Default(), nil
 	case "ri2001":
 		return RI2001(), nil
+	case "baskets":
+		return Baskets(), nil
 	case "lsa", "lsa-raw":
 		return LSA(name == "lsa"), nil
 	}
-	return Settings{}, fmt.Errorf("unknown preset %q: use default, ri2001, lsa or lsa-raw", name)
+	return Settings{}, fmt.Errorf("unknown preset %q: use default, ri2001, baskets, lsa or lsa-raw", name)
 }
 
 // effective clears the fields that other fields leave with no effect.
 func (s Settings) effective() Settings {
 	if s.ByDocument {
-		s.Left, s.Right, s.Sides = nil, nil, 0
+		s.Left, s.Right, s.Sides, s.Communities = nil, nil, 0, false
 		s.MinContext, s.MaxContext, s.ScaleMaxContext = 0, 0, false
 	}
 	if s.Rounds == 0 {
-		s.Core, s.Power, s.Sides, s.Spelling = 0, 0, 0, 0
-		s.SpellIDs, s.Plain = false, false
+		s.Core, s.Power, s.Sides, s.Spelling, s.Damping = 0, 0, 0, 0, 0
+		s.SpellIDs, s.Plain, s.CapRepeats, s.Communities = false, false, false, false
+	}
+	if s.Spelling == 0 {
+		s.Families = 0
+	}
+	s.Forms = s.Forms.spelledOut()
+	return s
+}
+
+// forTokens clears what is meant only for words, if a tokenizer's tokens may be ids.
+func (s Settings) forTokens(tokenizer text.Tokenizer) Settings {
+	if tokenizer == text.Whitespace {
+		s.CapRepeats, s.Communities = false, false
+		if !s.SpellIDs {
+			s.Spelling = 0
+		}
 	}
 	return s
 }
@@ -152,7 +194,7 @@ func (s Settings) plan(words uint64) train.Plan {
 		Labels: train.Labels{Dims: s.Dims, NonZeros: s.NonZeros, Vary: s.VaryLabels, Seed: s.Seed},
 		Left:   s.Left, Right: s.Right, ByDocument: s.ByDocument, Order: string(s.Order), Weights: string(s.Weights),
 		MinContext: s.MinContext, MaxContext: s.maxContext(words), Subsample: s.Thin,
-		Rounds: s.Rounds, Core: s.Core, Power: s.Power, Sides: s.Sides, Spelling: s.Spelling, Plain: s.Plain,
+		Rounds: s.Rounds, Core: s.Core, Power: s.Power, Sides: s.Sides, Spelling: s.Spelling, Families: s.Families, Damping: s.Damping, Plain: s.Plain, Baskets: s.Baskets,
 	}
 }
 
@@ -194,13 +236,14 @@ func (s Settings) Check() error {
 		{!s.ByDocument && !slices.ContainsFunc(window, func(w float64) bool { return w > 0 }), "the window is empty: it needs a weight above 0"},
 		{!slices.Contains([]Order{Unordered, ByDirection, ByPosition}, s.Order), fmt.Sprintf("unknown word order %q: use none, direction or position", s.Order)},
 		{s.ByDocument && s.Order != Unordered, "documents as contexts have no word order"},
+		{s.Baskets && (s.Order != Unordered || s.Sides > 0), "baskets have no word order, and no sides"},
 		{!slices.Contains([]Weights{Raw, Log, Entropy, PPMI, SoftPPMI}, s.Weights), fmt.Sprintf("unknown weights %q: use raw, log, entropy, ppmi or soft-ppmi", s.Weights)},
 		{!(0 <= s.Thin && s.Thin <= 1), "thinning must be a share from 0 to 1"},
 		{s.Rounds < 0 || s.Rounds > 100, "the rounds of reflection must be from 0 to 100"},
 		{s.Rounds > 0 && (s.Core < 2 || s.Core > 1<<20), "the core must have from 2 to 1,048,576 words"},
 		{s.Rounds > 0 && s.Dims > MaxReflectedDims, fmt.Sprintf("a reflected space may have at most %d dimensions, not %d", MaxReflectedDims, s.Dims)},
 		{!(0 <= s.Power && s.Power <= 2), "the power must be from 0 to 2"},
-		{!(0 <= s.Sides && s.Sides <= 100 && 0 <= s.Spelling && s.Spelling <= 100), "the weights of sides and spelling must be from 0 to 100"},
+		{!(0 <= s.Sides && s.Sides <= 100 && 0 <= s.Spelling && s.Spelling <= 100 && 0 <= s.Families && s.Families <= 100 && 0 <= s.Damping && s.Damping <= 100), "the weights of sides, spelling, families and damping must be from 0 to 100"},
 		{s.Plain && s.Spelling > 0, "a plain decomposition, as in LSA, has no spelling"},
 		{s.MinCount < 1, "the minimum count must be 1 or more"},
 		{s.MaxWords < 0, "the cap on the vocabulary cannot be negative"},

@@ -32,8 +32,9 @@ type Space struct {
 	rows    spacefile.Rows
 	words   *vocab.Table // of the rows that are not hidden
 	formOf  func(word string) string
-	stored  cache.Lazy[*train.StoredModel]
-	strings vocab.Strings // the words that have been neighbours
+	models  cache.Cache[int, *train.StoredModel]
+	rules   cache.Cache[[2]string, bool] // whether two endings inflect one word
+	strings vocab.Strings                // the words that have been neighbours
 	compare func(a, b hit) int
 
 	explaining sync.Mutex
@@ -50,6 +51,7 @@ func open(path string, kind store.Kind) (*Space, error) {
 	}
 	s := &Space{file: f}
 	s.compare = s.compareHits
+	s.models.Limit, s.rules.Limit = 1<<20, 16<<20
 	err = f.Use(func() error {
 		h := &s.header
 		f.JSON("header", h)
@@ -144,7 +146,8 @@ func (s *Space) Vectors(dst []float32, known []bool, words []string) error {
 	return s.file.Use(func() error {
 		for i, word := range words {
 			row, found := s.findVector(word)
-			if vector := dst[i*dims:][:dims]; found {
+			vector := dst[i*dims:][:dims]
+			if found {
 				s.rows.At(row).Expand(vector)
 			} else {
 				clear(vector)
@@ -223,10 +226,20 @@ func (s *Space) missing(word string) error {
 	return unknown
 }
 
-// model returns what reflection learned, or nil if the space is not reflected.
-func (s *Space) model() *train.StoredModel {
+// model returns what reflection learned of a community, or nil if the space is not reflected.
+func (s *Space) model(community int) *train.StoredModel {
 	if s.header.Settings == nil {
 		return nil
 	}
-	return s.stored.Get(func() *train.StoredModel { return train.OpenModel(s.file, s.header.Settings.plan(0)) })
+	return s.models.Get(community, func() (*train.StoredModel, int) {
+		return train.OpenModel(s.file, s.prefix(community), s.header.Settings.plan(0)), 0
+	})
+}
+
+// prefix starts the names of a community's sections.
+func (s *Space) prefix(community int) string {
+	if s.header.Communities == nil {
+		return ""
+	}
+	return communityPrefix(community)
 }

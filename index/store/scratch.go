@@ -39,8 +39,7 @@ func NewScratch(dir string) (*Scratch, error) {
 	if dir == "" {
 		dir = os.TempDir()
 	}
-	private := Template{restricted: true}
-	pending, err := private.CreatePending(filepath.Join(dir, "(temporary file)"))
+	pending, err := Private().CreatePending(filepath.Join(dir, "(temporary file)"))
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ type Template struct {
 	uid, gid   int
 }
 
+// Private returns the template of a file that only its owner may use.
+func Private() Template { return Template{restricted: true} }
+
 // Like returns t, less the permissions that any file at paths lacks.
 // The first such file gives the owner and the group.
 func (t Template) Like(paths ...string) Template {

@@ -104,10 +104,6 @@ func (b *Build) changeForms(f *space.Forms) (err error) {
 	if b.Phrases {
 		f.PhrasePasses = cmp.Or(f.PhrasePasses, PhrasePasses)
 	}
-	if f.PhrasePasses > 0 {
-		f.PhraseCount = cmp.Or(f.PhraseCount, forms.PhraseCount)
-		f.PhraseScore = cmp.Or(f.PhraseScore, forms.PhraseScore)
-	}
 	if b.given("Forms.Stem") {
 		f.Stem, err = forms.Language(f.Stem)
 	}
@@ -120,6 +116,10 @@ func (b *Build) refuseUseless(s *space.Settings) error {
 	switch {
 	case s.Rounds == 0 && (given.Core != 0 || given.Power != 0 || given.Sides != 0 || given.Spelling != 0 || given.Plain):
 		return errors.New("a core, a power, sides and spelling need at least one round of reflection")
+	case s.Rounds == 0 && (given.Damping != 0 || given.CapRepeats || given.Communities):
+		return errors.New("damping, a cap on repeats and communities need at least one round of reflection")
+	case given.Families != 0 && (s.Rounds == 0 || s.Spelling == 0):
+		return errors.New("families are found by spelling, and need at least one round of reflection")
 	case !s.ByDocument:
 		return nil
 	case b.Window != "" || len(b.WindowWeights)+len(given.Left)+len(given.Right) > 0:

@@ -1,12 +1,15 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/store"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 // BuildSpace builds a word space, or one step of a split build.
@@ -22,6 +25,9 @@ func (b *Build) BuildSpace(ctx context.Context) (space.Info, error) {
 	settings, err := b.SpaceSettings()
 	if err != nil {
 		return space.Info{}, err
+	}
+	if settings.Baskets && !slices.ContainsFunc(b.Inputs, index.Exists) { // ids are kept as they are
+		b.Format.Tokenizer = cmp.Or(b.Format.Tokenizer, text.Whitespace)
 	}
 	return b.fromCorpus(ctx, settings.Forms.POS, func(corpus *index.Corpus) (space.Info, error) {
 		corpus.Disposable = true

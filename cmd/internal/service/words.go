@@ -82,13 +82,14 @@ type filters struct {
 	MinCosine *float32 `json:"min_cosine" range:"-1,1"`
 	MinCount  uint64   `json:"min_count" doc:"Only words that occurred at least so often."`
 	Limit     int      `json:"limit" range:"0,2147483647" doc:"Only so many of the commonest words; 0 for all."`
+	HideForms bool     `json:"hide_forms" doc:"Leave out the other forms of the words asked about."`
 	Allow     []string `json:"allow" doc:"The only words that may be neighbours."`
 	Deny      []string `json:"deny" doc:"Words that may not be neighbours."`
 }
 
 func (f *filters) query(guess space.Guess, opts job.Options) space.Query {
 	return space.Query{Top: f.Top, MinCosine: f.MinCosine, MinCount: f.MinCount, Limit: f.Limit,
-		Allow: f.Allow, Deny: f.Deny, Guess: guess, Threads: opts.Threads}
+		HideForms: f.HideForms, Allow: f.Allow, Deny: f.Deny, Guess: guess, Threads: opts.Threads}
 }
 
 type similarRequest struct {

@@ -45,6 +45,9 @@ type Plan struct {
 	// documents that are not empty.
 	Taps []asm.Tap
 
+	// Contexts, if it is not nil, is the row that each row is counted as when a tap finds it.
+	Contexts []uint32
+
 	// Keep is the probability that a token of each of the first rows stays in
 	// the text. It is decided by a hash of the token's place in the corpus.
 	Keep []float64
@@ -121,6 +124,9 @@ func (t *Table) count(ctx context.Context) (err error) {
 			source.numberDocuments(stream)
 			t.Lengths = source.lengths
 		}
+		if err := s.renameContexts(ctx, t.plan.Contexts, t.opts); err != nil {
+			return err
+		}
 		meter.Add(int64(s.end - first))
 		if err := t.prepare(ctx); err != nil || last {
 			return err
@@ -151,7 +157,7 @@ const BatchRows = 256
 
 // batches makes tasks of about equal work, whose output fits a core's cache.
 func batches(p *Plan) []int {
-	const maxTokens = 1 << 17
+	const maxTokens = 1 << 17 // a few milliseconds of work
 	cuts := []int{p.First}
 	var tokens uint64
 	for row := p.First; row < p.End; row++ {

@@ -10,6 +10,7 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/invert"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/lexspace/lexspace/index/vocab"
 )
 
 // A stretch is consecutive chunks in memory, inverted.
@@ -90,4 +91,21 @@ func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts
 	err = from.margin(s.stream[:margin], first, -1)
 	slices.Reverse(s.stream[:margin])
 	return cmp.Or(err, from.margin(s.stream[margin+size:], s.end-1, +1))
+}
+
+// renameContexts replaces each row in the stream, which has been inverted, by another.
+func (s *stretch) renameContexts(ctx context.Context, rows []uint32, opts job.Options) error {
+	if rows == nil {
+		return nil
+	}
+	values := vocab.Sequence(FirstRow + len(rows))
+	for i, row := range rows {
+		values[FirstRow+i] = FirstRow + row
+	}
+	return parallel.Spans(ctx, opts.Workers(), len(s.stream), 1<<18, func(_, lo, hi int) {
+		stream := s.stream[lo:hi]
+		for i, value := range stream {
+			stream[i] = values[value]
+		}
+	})
 }

@@ -78,7 +78,11 @@ func Write(ctx context.Context, w *store.Writer, t Table, opts job.Options) (nor
 		return quantised.add(b.quantised)
 	}
 	w.Begin("rows")
-	err = parallel.Ordered(ctx, t.Workers, max(1, len(t.Cuts)), encode, write)
+	tasks := 1
+	if len(t.Words) > 0 {
+		tasks = len(t.Cuts)
+	}
+	err = parallel.Ordered(ctx, t.Workers, tasks, encode, write)
 	if err == nil && t.Quantise {
 		err = quantised.write(ctx, w)
 	}

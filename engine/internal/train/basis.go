@@ -75,6 +75,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		if err := core.Heaviest(1).Mul(ctx, threads, words, -shift, packedContexts); err != nil {
 			return contexts, err
 		}
+		t.families.poolRows(words)
 		meter.Add(1)
 		if round == 0 && rank == core.Rows() { // the words span it all
 			clear(words.Data)

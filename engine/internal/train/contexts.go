@@ -102,12 +102,13 @@ func (t *trainer) windowLayout(core bool) (*layout, error) {
 		return nil, errors.New("too many contexts: with word order by position, use a narrower window or fewer words")
 	}
 	l := &layout{core: core, names: rows, name: func(row int) string { return t.Words[row] }, slots: slots, unit: unit}
+	kept := t.keptAsContexts()
 	all := float64(slots) * sub.keptOfAll(ref.counts[lo:hi])
 	perSlot, names := rows, rows
 	var restRarity float32
 	if core {
 		if t.Sides > 0 {
-			t.addSides(l)
+			t.addSides(l, kept)
 		}
 		// Half as many columns again as the core has rows gain about 0.4 of Spearman.
 		perSlot = min(hi-lo, max(t.Core*3/2/slots, min(t.Core, 1024)))
@@ -119,9 +120,9 @@ func (t *trainer) windowLayout(core bool) (*layout, error) {
 	}
 	describe := func(row int) contextInfo {
 		info := contextInfo{column: outside}
-		id := ref.rowOf(row)
+		id := t.families.contextOf(ref.rowOf(row))
 		if lo <= id && id < hi {
-			info.rarity = t.rarity(all, sub.kept(float64(ref.counts[id])))
+			info.rarity = t.rarity(all, kept[id])
 		} else if id < 0 && t.Rounds > 0 { // a new word, as common as it is in the new text
 			info.rarity = t.rarity(all, sub.kept(float64(t.Counts[row])*float64(ref.Total)/float64(t.Total)))
 		}
@@ -150,10 +151,13 @@ func (t *trainer) windowLayout(core bool) (*layout, error) {
 }
 
 // addSides counts the next word on the left and on the right once more, apart, if it is common.
-func (t *trainer) addSides(l *layout) {
+func (t *trainer) addSides(l *layout, kept []float64) {
 	ref, sub, rows := &t.Reference, t.subsampler(), len(t.Words)
 	words := min(sideWords, len(ref.counts))
-	isSide := func(row int) bool { return 0 <= ref.rowOf(row) && ref.rowOf(row) < words }
+	isSide := func(row int) bool { return uint(t.families.contextOf(ref.rowOf(row))) < uint(words) }
+	if ref.rows == nil { // no later row is counted as one of them
+		rows = words
+	}
 	for rows > 0 && !isSide(rows-1) {
 		rows--
 	}
@@ -162,8 +166,8 @@ func (t *trainer) addSides(l *layout) {
 		if !isSide(row) {
 			return contextInfo{column: outside}
 		}
-		id := ref.rowOf(row)
-		return contextInfo{t.rarity(all, sub.kept(float64(ref.counts[id]))), uint32(l.columns + id)}
+		id := t.families.contextOf(ref.rowOf(row))
+		return contextInfo{t.rarity(all, kept[id]), uint32(l.columns + id)}
 	}
 	for side, offset := range []int32{-1, 1} {
 		tap := l.addGroup(rows, l.slots+side, describe, 0)
@@ -192,6 +196,19 @@ func (t *trainer) documentLayout(lengths []uint64, core bool) *layout {
 	return l
 }
 
+// checkDocuments refuses documents as contexts if one has nearly all the text, since all words would be alike.
+func checkDocuments(lengths []uint64) error {
+	var all, longest uint64
+	for _, n := range lengths {
+		all += n
+		longest = max(longest, n)
+	}
+	if 10*longest > 9*all {
+		return fmt.Errorf("documents cannot be the contexts: one of the corpus's %d holds %d of its %d words, so all words would be alike; give a document a line, or use a window", len(lengths), longest, all)
+	}
+	return nil
+}
+
 func (p *Plan) rarity(all, n float64) float32 {
 	if p.Weights == PPMI || p.Weights == SoftPPMI {
 		return float32(all / n)
@@ -210,6 +227,10 @@ type place struct {
 // right proportions, the number of its slots, and the weight that 1 stands for.
 func (p *Plan) window() (places []place, slots int, unit float32) {
 	var divisor uint32
+	if p.Baskets { // so that two items are alike if they stand together, and not only if they stand with the same others
+		divisor = WeightScale
+		places = append(places, place{weight: WeightScale})
+	}
 	for side, weights := range [][]float64{p.Left, p.Right} {
 		for i, weight := range weights {
 			slot := map[string]int{ByDirection: side, ByPosition: 2*i + side}[p.Order]

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"math"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
@@ -59,6 +60,9 @@ func (p *projector) projectTrainingRows(ctx context.Context, arena *offheap.Aren
 	for i := range rows {
 		asm.Mix(p.model.mean, 1, p.training.Row(i), 1/float32(rows+1)) // one more, so that a lone word keeps a vector
 	}
+	if p.Baskets { // popular items lie nearest to the mean, so adding it favours them
+		asm.Mix(p.model.mean, -1, p.model.mean, 0)
+	}
 	return parallel.Spans(ctx, p.workers(), p.training.Rows, blockRows, func(_, lo, hi int) { p.model.centre(p.training.Slice(lo, hi)) })
 }
 
@@ -68,6 +72,7 @@ func (p *projector) vectors(arena *offheap.Arena) spacefile.Source {
 		projected, spelled matrix.Dense
 		scratch            []uint32
 		speller            speller
+		label              Label
 	}
 	workers := make([]buffers, p.workers())
 	for i := range workers {
@@ -75,6 +80,7 @@ func (p *projector) vectors(arena *offheap.Arena) spacefile.Source {
 		workers[i].spelled = matrix.ReuseDense(arena, min(blockRows, len(p.Words)), p.Dims)
 	}
 	cuts := p.weights.all.Cuts
+	evidence := p.familyCounts()
 	fill := func(worker, block int, add func([]float32)) error {
 		b := &workers[worker]
 		lo, hi := cuts[block], cuts[block+1]
@@ -86,6 +92,7 @@ func (p *projector) vectors(arena *offheap.Arena) spacefile.Source {
 				return err
 			}
 			p.model.centre(vectors)
+			p.addKin(vectors, spelled, lo, &b.speller.block)
 		}
 		if p.Spelling > 0 {
 			b.speller.spell(spelled, p.model.spelling, p.Words[lo:hi])
@@ -95,13 +102,30 @@ func (p *projector) vectors(arena *offheap.Arena) spacefile.Source {
 			if !p.Wanted(lo + i) {
 				clear(vector)
 			} else if p.Spelling > 0 && length(vector) > 0 {
-				addSpelling(vector, spelled.Wide(i), float32(p.Spelling))
+				p.addSpelling(vector, spelled.Wide(i), lo+i)
+			}
+			if p.Damping > 0 && length(vector) > 0 {
+				p.damp(vector, lo+i, evidence[lo+i], &b.label)
 			}
 			add(vector[:p.Dims])
 		}
 		return nil
 	}
 	return spacefile.Source{Cuts: cuts, Workers: len(workers), Fill: fill}
+}
+
+// damp lowers all the cosines of a rare word's unit vector, by adding a label that is the word's alone.
+// Otherwise, of the many rare words that once stood beside a word, the luckiest become its neighbours.
+func (p *projector) damp(vector []float32, row int, evidence uint64, label *Label) {
+	const rare = 20                // occurrences of its family; at a hundred times as many, damping is a tenth
+	nonZeros := min(16, p.Dims&^1) // enough that two such labels hardly overlap
+	label.Draw(p.Words[row], Labels{Dims: p.Dims, NonZeros: float64(nonZeros), Seed: ^p.Seed})
+	weight := float32(p.Damping) * float32(math.Sqrt(float64(rare/(rare+float32(evidence))/float32(nonZeros))))
+	for i := range label.Plus {
+		vector[label.Plus[i]] += weight
+		vector[label.Minus[i]] -= weight
+	}
+	toUnit(vector)
 }
 
 // centre takes the mean from the unit vectors in d, and scales them back to length 1.

@@ -23,18 +23,18 @@ type spelling struct {
 	vectors matrix.Packed
 }
 
-func ngramShape(rows, dims int) matrix.Shape {
+func tallShape(rows, dims int) matrix.Shape {
 	return matrix.Shape{Rows: rows, Cols: dims, Stripe: matrix.TallStripe, Digits: 1}
 }
 
-// ngramBound is the most that a value of an n-gram's unit vector can be: six times the typical one.
-func ngramBound(dims int) float32 { return float32(min(1, 6/math.Sqrt(float64(dims)))) }
+// unitBound is the most that a packed value of a unit vector can be: six times the typical one.
+func unitBound(dims int) float32 { return float32(min(1, 6/math.Sqrt(float64(dims)))) }
 
 // learnSpelling learns from the unit vectors of the n-grams' words. The result lives in arena.
 func learnSpelling(ctx context.Context, threads int, ngrams []sharedNgram, words matrix.Dense, arena *offheap.Arena) (s spelling, err error) {
 	var scratch offheap.Arena
 	defer scratch.Free()
-	packed := matrix.NewPacked(&scratch, ngramShape(words.Rows, words.Cols))
+	packed := matrix.NewPacked(&scratch, tallShape(words.Rows, words.Cols))
 	if err := packed.Set(ctx, threads, words, nil); err != nil {
 		return s, err
 	}
@@ -68,8 +68,8 @@ func learnSpelling(ctx context.Context, threads int, ngrams []sharedNgram, words
 	// Weights fade to zero at the cut, so that where it falls matters little.
 	cut := scoreCut(ngrams)
 	ngrams = slices.DeleteFunc(ngrams, func(ngram sharedNgram) bool { return ngram.score <= cut })
-	s = spelling{newNgramTable(len(ngrams)), matrix.NewPacked(arena, ngramShape(len(ngrams), words.Cols))}
-	s.vectors.Bound(ngramBound(words.Cols))
+	s = spelling{newNgramTable(len(ngrams)), matrix.NewPacked(arena, tallShape(len(ngrams), words.Cols))}
+	s.vectors.Bound(unitBound(words.Cols))
 	weights := make([]float32, len(ngrams))
 	err = eachSum(func(i int, sum []float32) {
 		const doubt = 0.2 // makes the root of the agreement less steep at 0, most for few words
@@ -136,11 +136,17 @@ func (s *speller) spell(dst matrix.Dense, from spelling, words []string) {
 
 // addSpelling moves a word's unit vector towards the sum of its n-grams, as far
 // as its contexts bear that out. So ration is not drawn to the words in -ation.
-func addSpelling(vector, spelled []float32, weight float32) {
+func (p *projector) addSpelling(vector, spelled []float32, row int) {
 	const fullAgreement = 0.55 // a cosine
 	const halfSize = 0.5       // a sum of this length says little, and gets half the weight
 	size := length(spelled)
 	trust := min(1, max(0, asm.Dot(vector, spelled))/(float32(fullAgreement*size)+tiny))
+	weight := float32(p.Spelling)
+	if p.Families > 0 { // letters count for little beside a word's own contexts, unless those are in doubt
+		doubt := p.doubt(row)
+		weight *= 2 * doubt
+		trust += float32((1 - trust) * doubt * doubt)
+	}
 	asm.Mix(vector, 1, spelled, weight*trust/(size+halfSize))
 	toUnit(vector)
 }

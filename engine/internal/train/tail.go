@@ -24,7 +24,7 @@ const (
 	tailFrom, tailFull = 0.3, 0.65
 
 	tailSide   = 8 // non-zeros of each sign in a reflected label
-	tailRounds = 2
+	tailRounds = 2 // as for the basis
 )
 
 // A tail is the rows of the long tail, over all their contexts.

@@ -1,6 +1,7 @@
 // Package train turns a corpus into word vectors, as a straight line of stages:
 //
 //	vocabulary.go   choose the words that get rows
+//	family.go       find the forms of each word, which are one context
 //	contexts.go     choose the contexts, and give them columns
 //	package count   count each word's contexts
 //	weigh.go        turn a row's counts into weights
@@ -9,6 +10,7 @@
 //	tail.go         weigh apart the words whose contexts are all rare
 //	basis.go        learn a basis by reflection
 //	project.go      put each row through it
+//	kin.go          move it towards its other forms
 //	spelling.go     and add what its character n-grams say
 //
 // [Run] calls them in that order.
@@ -30,13 +32,14 @@ import (
 // A Plan is the part of a space's settings that training needs. space.Settings documents its fields.
 type Plan struct {
 	Labels
-	Left, Right            []float64
-	ByDocument, Plain      bool
-	Order, Weights         string
-	MinContext, MaxContext uint64
-	Subsample              float64
-	Rounds, Core           int
-	Power, Sides, Spelling float64
+	Left, Right                 []float64
+	ByDocument, Baskets, Plain  bool
+	Order, Weights              string
+	MinContext, MaxContext      uint64
+	Subsample                   float64
+	Rounds, Core                int
+	Power, Sides                float64
+	Spelling, Families, Damping float64
 }
 
 // An Input is all that training starts from.
@@ -53,13 +56,19 @@ type Input struct {
 // A trainer is what every stage reads, and none changes.
 type trainer struct {
 	Input
-	opts job.Options
+	opts     job.Options
+	families families
 }
 
 // Run makes the input's vectors, while its corpus is in use. It gives write their
 // source, and the model if there is one. Both live until write returns.
 func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.Source, *Model) error) error {
-	t := &trainer{in, opts}
+	t := &trainer{Input: in, opts: opts}
+	if in.Model != nil {
+		t.families.heads = in.Model.heads
+	} else if in.Families > 0 {
+		t.families = findFamilies(in.Words)
+	}
 	counts, err := t.count(ctx)
 	if err != nil {
 		return err
@@ -117,10 +126,15 @@ func (t *trainer) count(ctx context.Context) (c counts, err error) {
 		plan.Only = t.Wanted
 	}
 	if t.ByDocument { // they are known only once they are counted
-		if c.Table, err = count.New(ctx, t.Corpus, plan, t.opts); err == nil {
-			c.weigher = t.newWeigher(t.documentLayout(c.Lengths, t.Rounds > 0), nil)
+		if c.Table, err = count.New(ctx, t.Corpus, plan, t.opts); err != nil {
+			return c, err
 		}
-		return c, err
+		if err := checkDocuments(c.Lengths); err != nil {
+			c.Close()
+			return c, err
+		}
+		c.weigher = t.newWeigher(t.documentLayout(c.Lengths, t.Rounds > 0), nil)
+		return c, nil
 	}
 	if t.Weights == Entropy {
 		if c.entropy, err = t.entropyFactors(ctx, plan.Keep); err != nil {
@@ -132,6 +146,7 @@ func (t *trainer) count(ctx context.Context) (c counts, err error) {
 		return c, err
 	}
 	plan.Taps = l.taps
+	plan.Contexts = t.pooledContexts()
 	c.weigher = t.newWeigher(l, c.entropy)
 	c.Table, err = count.New(ctx, t.Corpus, plan, t.opts)
 	return c, err
@@ -151,7 +166,7 @@ func (p *projector) learn(ctx context.Context, arena *offheap.Arena) error {
 	}
 
 	// The eigenvectors take one thread, so the others do what needs no basis.
-	m := new(Model)
+	m := &Model{heads: p.families.heads}
 	p.model = m
 	var scaling *mat.Dense
 	var ngrams []sharedNgram
@@ -173,6 +188,14 @@ func (p *projector) learn(ctx context.Context, arena *offheap.Arena) error {
 
 	if err := p.projectTrainingRows(ctx, arena); err != nil || p.Spelling == 0 {
 		return err
+	}
+	if p.Families > 0 {
+		if m.kin, err = p.learnKin(ctx, arena); err != nil {
+			return err
+		}
+		if err := p.addKinToTrainingRows(ctx); err != nil {
+			return err
+		}
 	}
 	m.spelling, err = learnSpelling(ctx, p.opts.Workers(), ngrams, p.training, arena)
 	return err

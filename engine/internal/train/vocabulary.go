@@ -11,6 +11,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -21,7 +22,8 @@ type Vocabulary struct {
 	Common int    // rows of words that are common enough; those after are only counted
 	Total  uint64 // words in the corpus, with a row or not
 
-	values [][]uint32 // for each part of the corpus, what each of its ids is to the counter
+	highest uint64     // count
+	values  [][]uint32 // for each part of the corpus, what each of its ids is to the counter
 }
 
 // Limits say which words are common enough for a row.
@@ -45,10 +47,10 @@ func countAbove(counts []uint64, n uint64) int {
 	return sort.Search(len(counts), func(i int) bool { return counts[i] <= n })
 }
 
-// Choose gives a row to each form within the limits. It uses f up.
+// Choose gives a row to each form within the limits.
 func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vocabulary, error) {
 	also := func(id uint32) bool { return limits.Also != nil && limits.Also(f.Words[id]) }
-	v := &Vocabulary{values: f.IDs}
+	v := &Vocabulary{values: make([][]uint32, len(f.IDs))}
 	var chosen []uint32
 	valueOf := make([]uint32, len(f.Words)) // count.Skip unless it is set
 	for id, n := range f.Counts {
@@ -56,17 +58,11 @@ func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vo
 			continue
 		}
 		v.Total += n
+		v.highest = max(v.highest, n)
 		valueOf[id] = count.Blank
 		if n >= limits.MinCount || also(uint32(id)) {
 			chosen = append(chosen, uint32(id))
 		}
-	}
-	if v.Total == 0 {
-		return nil, errors.New("the corpus has no words, only punctuation or stop words")
-	}
-	if most := slices.Max(f.Counts); most < limits.MinCount {
-		return nil, fmt.Errorf("none of the corpus's %d words occurs %d times, the minimum count (the commonest occurs %d); give more text or lower Settings.MinCount",
-			v.Total, limits.MinCount, most)
 	}
 	if err := vocab.Rank(ctx, chosen, f.Words, f.Counts, opts); err != nil {
 		return nil, err
@@ -79,11 +75,21 @@ func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vo
 		valueOf[id] = count.FirstRow + uint32(row)
 	}
 	return v, parallel.For(ctx, opts.Workers(), len(v.values), func(_, part int) error {
-		for id, form := range v.values[part] {
-			v.values[part][id] = valueOf[form]
-		}
+		v.values[part] = vocab.Pick(valueOf, f.IDs[part])
 		return nil
 	})
+}
+
+// Check refuses a vocabulary with no word that reaches the minimum count.
+func (v *Vocabulary) Check(minCount uint64) error {
+	if v.Total == 0 {
+		return errors.New("the corpus has no words, only punctuation or stop words")
+	}
+	if v.highest < minCount {
+		return fmt.Errorf("none of the corpus's %d words occurs %d times, the minimum count (the commonest occurs %d); give more text or lower Settings.MinCount",
+			v.Total, minCount, v.highest)
+	}
+	return nil
 }
 
 // Forms are the distinct forms of a corpus's tokens. What is no word has a form whose count is 0.
@@ -93,35 +99,33 @@ type Forms struct {
 	IDs    [][]uint32 // for each part of the corpus, the form of each of its ids
 }
 
-// GatherForms finds the forms of a corpus that is in use. formOf gives a word's
+// GatherForms finds the forms of a stream's tokens. formOf gives a word's
 // form, or "" for a stop word. If it is nil, each word is its own form.
-func GatherForms(ctx context.Context, corpus *index.Corpus, formOf func(word string) string, opts job.Options) (Forms, error) {
-	var union vocab.Union
-	var ids [][]uint32
-	for _, part := range corpus.Parts {
-		words, wordCounts := part.Vocabulary()
-		forms, counts := make([]string, len(words)), make([]uint64, len(words))
-		err := parallel.Spans(ctx, opts.Workers(), len(words), 8192, func(_, lo, hi int) {
-			for id := lo; id < hi; id++ {
-				if !corpus.Rules.IsWord(words[id]) {
-					continue
-				}
-				forms[id] = words[id]
-				if formOf != nil {
-					forms[id] = formOf(words[id])
-				}
-				if forms[id] != "" {
-					counts[id] = wordCounts[id]
-				}
+func GatherForms(ctx context.Context, stream *index.Stream, rules text.Rules, formOf func(word string) string, opts job.Options) (Forms, error) {
+	words := stream.Words
+	f := Forms{make([]string, len(words)), make([]uint64, len(words)), stream.IDs}
+	err := parallel.Spans(ctx, opts.Workers(), len(words), 8192, func(_, lo, hi int) {
+		for id := lo; id < hi; id++ {
+			if !rules.IsWord(words[id]) {
+				continue
 			}
-		})
-		if err != nil {
-			return Forms{}, err
+			f.Words[id] = words[id]
+			if formOf != nil {
+				f.Words[id] = formOf(words[id])
+			}
+			if f.Words[id] != "" {
+				f.Counts[id] = stream.Counts[id]
+			}
 		}
-		if len(corpus.Parts) == 1 && formOf == nil { // nothing to merge
-			return Forms{forms, counts, [][]uint32{vocab.Sequence(len(forms))}}, nil
-		}
-		ids = append(ids, union.AddAll(forms, counts, opts))
+	})
+	if err != nil || formOf == nil {
+		return f, err
 	}
-	return Forms{union.Words, union.Counts, ids}, nil
+	var union vocab.Union
+	forms := union.AddAll(f.Words, f.Counts, opts)
+	f = Forms{Words: union.Words, Counts: union.Counts}
+	for _, ids := range stream.IDs {
+		f.IDs = append(f.IDs, vocab.Pick(forms, ids))
+	}
+	return f, nil
 }

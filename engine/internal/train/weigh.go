@@ -100,7 +100,8 @@ func (w *weigher) weighScanned(out *weightedRow, tally *asm.Tally, groups []grou
 	for _, g := range groups {
 		take(g.base, count.FirstRow) // drains the values that are no words
 		rest := g.base + count.FirstRow + g.names
-		if _, sum := take(rest, 1); w.rarities[rest] > 0 {
+		_, sum := take(rest, 1)
+		if w.rarities[rest] > 0 {
 			beyond += sum
 		}
 		found, sum := take(g.base+count.FirstRow, g.names)
@@ -193,7 +194,7 @@ func (t *trainer) entropyFactors(ctx context.Context, keep []float64) ([]float32
 	if err != nil {
 		return nil, err
 	}
-	table, err := count.New(ctx, t.Corpus, count.Plan{Values: t.values, Counts: t.Counts, End: len(t.Words), Taps: l.taps, Keep: keep}, t.opts)
+	table, err := count.New(ctx, t.Corpus, count.Plan{Values: t.values, Counts: t.Counts, End: len(t.Words), Taps: l.taps, Keep: keep, Contexts: t.pooledContexts()}, t.opts)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,11 @@ func (e *Explainer) readForms(ctx context.Context, formOf func(string) string) e
 		return err
 	}
 	defer corpus.Close()
-	forms, err := train.GatherForms(ctx, corpus, formOf, job.Options{})
+	stream, err := corpus.Stream(job.Options{})
+	if err != nil {
+		return err
+	}
+	forms, err := train.GatherForms(ctx, stream, corpus.Rules, formOf, job.Options{})
 	e.forms = formList(forms)
 	e.formIDs = forms.IDs
 	for _, n := range forms.Counts {
