@@ -37,7 +37,7 @@ Columns: word, score, documents that have it in A and in B, neighbours in A and 
 				var err error
 				var sources [2]request.Source
 				for i := range sources {
-					if sources[i], err = b.Open(cmd.Context(), paths[i:i+1], false); err != nil {
+					if sources[i], err = b.Open(cmd.Context(), paths[i:i+1], space.Settings{}); err != nil {
 						return err
 					}
 					defer sources[i].Close()

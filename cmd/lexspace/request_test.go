@@ -85,6 +85,8 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 	for i, c := range []struct{ command, kind, fields string }{
 		{"index v.txt --keep-case --docs paragraph", "index", text + `"format":{"keep_case":true,"docs":"paragraph"}`},
 		{"build v.txt", "space", `"index":"v.index"`},
+		{"build v.txt --preset baskets --dims 16", "space", text + `"preset":"baskets","settings":{"dims":16}`},
+		{"build v.txt --dims 16 --families 0 --cap-repeats=false", "space", text + `"settings":{"dims":16,"families":0,"cap_repeats":false}`},
 		{"build v.txt --rounds 0", "space", text + `"settings":{"rounds":0}`},
 		{"build v.txt --preset ri2001 --dims 16 --rounds 1", "space", text + `"preset":"ri2001","settings":{"dims":16,"rounds":1}`},
 		{"build v.txt --preset ri2001 --max-context 20", "space", text + `"preset":"ri2001","settings":{"max_context":20}`},

@@ -123,7 +123,7 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 			return b, streamError(path)
 		}
 	}
-	source, err := o.request.Open(cmd.Context(), paths, settings.Forms.POS)
+	source, err := o.request.Open(cmd.Context(), paths, settings)
 	if err != nil {
 		return b, err
 	}
@@ -148,6 +148,9 @@ func streamError(name string) error {
 func (o *slurmFlags) shard(cmd *cobra.Command, b *slurm.Build, paths []string, input index.Input) error {
 	if input.Format.Tagged && !cmd.Flags().Changed("tagged") {
 		b.InputOptions = append(b.InputOptions, "--tagged")
+	}
+	if input.Format.Tokenizer != "" && !cmd.Flags().Changed("tokenizer") {
+		b.InputOptions = append(b.InputOptions, "--tokenizer="+string(input.Format.Tokenizer))
 	}
 	for _, source := range input.Sources {
 		if source.Path == "" {

@@ -126,8 +126,8 @@ func (b *Build) refuseUseless(s *space.Settings) error {
 		return errors.New("documents as contexts leave no use for a window")
 	case given.MinContext != 0 || given.MaxContext != 0:
 		return errors.New("documents as contexts leave no use for a range of context counts")
-	case given.Sides != 0:
-		return errors.New("documents as contexts have no sides")
+	case given.Sides != 0 || given.Communities:
+		return errors.New("documents as contexts have no sides and no communities")
 	}
 	return nil
 }

@@ -1,12 +1,14 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/lexspace/lexspace/cmd/internal/option"
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	_ "github.com/lexspace/lexspace/index/formats/parquet" // the command and the C library read every format
 	"github.com/lexspace/lexspace/index/text"
@@ -19,17 +21,21 @@ type Source struct {
 	Input index.Input
 }
 
-// Open finds the corpus at paths, which name one index, or text. If the job
-// wants parts of speech, the text's own are used where it has them.
-func (b *Build) Open(ctx context.Context, paths []string, wantTags bool) (Source, error) {
+// Open finds the corpus at paths, which name one index, or text. Unless the user
+// says otherwise, text is read as a space of these settings needs it: with its own
+// tags for parts of speech, and with ids kept as they are for baskets.
+func (b *Build) Open(ctx context.Context, paths []string, settings space.Settings) (Source, error) {
 	switch {
 	case b.Index != "":
 		return b.openIndex(b.Index)
 	case b.Data == nil && len(paths) == 1 && index.Exists(paths[0]):
 		return b.openIndex(paths[0])
 	}
+	if settings.Baskets {
+		b.Format.Tokenizer = cmp.Or(b.Format.Tokenizer, text.Whitespace)
+	}
 	in, err := b.findText(ctx, paths)
-	if wantTags && !b.given("Rules.Tagged") {
+	if settings.Forms.POS && !b.given("Rules.Tagged") {
 		untagged := func(s text.Source) bool { return !in.Format.HasTagColumn(s) }
 		in.Format.Tagged = !slices.ContainsFunc(in.Sources, untagged)
 	}

@@ -1,15 +1,12 @@
 package request
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/store"
-	"github.com/lexspace/lexspace/index/text"
 )
 
 // BuildSpace builds a word space, or one step of a split build.
@@ -26,18 +23,15 @@ func (b *Build) BuildSpace(ctx context.Context) (space.Info, error) {
 	if err != nil {
 		return space.Info{}, err
 	}
-	if settings.Baskets && !slices.ContainsFunc(b.Inputs, index.Exists) { // ids are kept as they are
-		b.Format.Tokenizer = cmp.Or(b.Format.Tokenizer, text.Whitespace)
-	}
-	return b.fromCorpus(ctx, settings.Forms.POS, func(corpus *index.Corpus) (space.Info, error) {
+	return b.fromCorpus(ctx, settings, func(corpus *index.Corpus) (space.Info, error) {
 		corpus.Disposable = true
 		return space.Build(ctx, b.Output, corpus, settings, b.Job)
 	})
 }
 
 // fromCorpus checks the output, and only then reads the corpus for build.
-func (b *Build) fromCorpus(ctx context.Context, wantTags bool, build func(*index.Corpus) (space.Info, error)) (space.Info, error) {
-	source, err := b.Open(ctx, b.Inputs, wantTags)
+func (b *Build) fromCorpus(ctx context.Context, settings space.Settings, build func(*index.Corpus) (space.Info, error)) (space.Info, error) {
+	source, err := b.Open(ctx, b.Inputs, settings)
 	if err != nil {
 		return space.Info{}, err
 	}
@@ -72,7 +66,7 @@ func (b *Build) buildLike(ctx context.Context) (space.Info, error) {
 		return space.Info{}, err
 	}
 	like := space.Like{MinCount: b.Settings.MinCount, MaxWords: b.Settings.MaxWords, Tagger: b.Tagger}
-	return b.fromCorpus(ctx, old.Info().Settings.Forms.POS, func(corpus *index.Corpus) (space.Info, error) {
+	return b.fromCorpus(ctx, *old.Info().Settings, func(corpus *index.Corpus) (space.Info, error) {
 		return space.BuildLike(ctx, b.Output, corpus, old, like, b.Job)
 	})
 }
