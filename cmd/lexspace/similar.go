@@ -34,7 +34,7 @@ opposites and collocates, and spells words as the corpus does.`,
   lexspace similar english.space voilin --guess
   lexspace similar english.space rebec --example 'She played a tune on the rebec.'
   lexspace similar english.space violin cello --why --index corpus.index
-  lexspace similar english.space --all --synonyms --index corpus.index --top 3 --min-count 100 > synonyms.txt`,
+  lexspace similar english.space --all --synonyms --index corpus.index --hide-forms --top 3 --min-count 100 > synonyms.txt`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			words, changed := args[1:], cmd.Flags().Changed

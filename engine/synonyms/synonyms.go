@@ -167,11 +167,17 @@ func (e *evidence) allows(a, b int32) bool {
 		return false
 	}
 	beside := 0
-	for _, t := range []int32{a, b} {
-		for _, other := range e.terms[t].neighbours[:min(minNeighbours, len(e.terms[t].neighbours))] {
-			if e.standTogether(t, other) {
-				beside++
+	for _, p := range []pair{{a, b}, {b, a}} {
+		neighbours := e.terms[p[0]].neighbours
+		for _, other := range neighbours[:min(minNeighbours, len(neighbours))] {
+			if !e.standTogether(p[0], other) {
+				continue
 			}
+			// "increase" stands beside "decrease", which also rules out "decreases".
+			if differByEnding(e.terms[other].spellings[0].text, e.terms[p[1]].spellings[0].text) {
+				return false
+			}
+			beside++
 		}
 	}
 	return float64(beside) <= maxListed*2*minNeighbours
@@ -193,6 +199,16 @@ func differByPrefix(a, b string) bool {
 	}
 	prefix, found := strings.CutSuffix(a, b)
 	return found && utf8.RuneCountInString(strings.TrimRight(prefix, "- ")) <= maxPrefix
+}
+
+// differByEnding reports whether two words agree up to the last letter of the shorter, as "decrease" and "decreasing" do.
+func differByEnding(a, b string) bool {
+	const minStem = 4 // bytes; shorter words agree by chance
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	_, last := utf8.DecodeLastRuneInString(b)
+	return len(b) >= minStem && strings.HasPrefix(a, b[:max(minStem, len(b)-last)])
 }
 
 // unfiltered makes a rule of all the neighbours of each word.

@@ -30,6 +30,7 @@ func corpus() string {
 		{[]string{"1901", "1902"}, ""},
 		{[]string{"heiß", "kalt"}, " oder "},
 		{[]string{"hurly", "burly"}, " "},
+		{[]string{"widen", "narrow", "narrowish"}, " or "},
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var lines strings.Builder
@@ -39,7 +40,7 @@ func corpus() string {
 		context := func() string { return fmt.Sprintf("%c%cx", 'a'+number, 'a'+random.IntN(20)) }
 		word := g.words[random.IntN(len(g.words))]
 		if g.joiner != "" && random.IntN(10) == 0 {
-			word = strings.Join(g.words, g.joiner)
+			word = strings.Join(g.words[:2], g.joiner)
 		}
 		fmt.Fprintln(&lines, context(), context(), word, context(), context())
 	}
@@ -65,14 +66,15 @@ func TestFind(t *testing.T) {
 	s := must(space.Open(filepath.Join(dir, "space")))
 	defer s.Close()
 
-	q := space.Query{Top: 1, Allow: strings.Split("sofa,couch,university,academies,united kingdom,britain,aware,unaware,1901,1902,heiß,kalt,hurly,burly", ",")}
+	floor := float32(0.7)
+	q := space.Query{Top: 2, MinCosine: &floor, Allow: strings.Split("sofa,couch,university,academies,united kingdom,britain,aware,unaware,1901,1902,heiß,kalt,hurly,burly,widen,narrow,narrowish", ",")}
 	rules := must(synonyms.Find(t.Context(), s, ix, q, job.Options{Threads: 1}))
 	var got []string
 	for _, rule := range rules {
 		got = append(got, fmt.Sprint(rule.Word, rule.Synonyms))
 	}
 	slices.Sort(got)
-	want := "britain[united kingdom] couch[sofa] sofa[couch] united kingdom[britain] universities[academies] university[academies]"
+	want := "britain[united kingdom] couch[sofa] narrow[narrowish] narrowish[narrow] sofa[couch] united kingdom[britain] universities[academies] university[academies]"
 	if !strings.HasPrefix(got[0], "academies[universit") || strings.Join(got[1:], " ") != want {
 		t.Errorf("got %q", got)
 	}
