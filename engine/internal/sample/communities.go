@@ -25,12 +25,11 @@ import (
 const (
 	mostCommunities = 8 // beside the rest; each costs a pass over the corpus, and a model in the file
 	mostFailures    = 3 // seeds that come to nothing
-	growthRounds    = 4
 
 	// A community needs so many words in the sample, to tell it by, and in the corpus, to learn from.
 	leastHits, leastWords = 400, 15_000
-	// It must hold this share of its words' other occurrences, beyond chance. A language holds over 0.8, and a topic under 0.4.
-	leastClosure = 0.6
+	// It must hold this share of its words' other occurrences, beyond chance. A language holds about 0.9, and a topic up to 0.5.
+	leastClosure = 0.65
 
 	// A word's weight is its log odds for a community, in sixteenths. The cap keeps a quotation from deciding.
 	weightUnit, mostWeight = 16, 4 * 16
@@ -77,9 +76,9 @@ func (c *Classifier) weightsOf(stream *index.Stream) [][]int8 {
 	return weights
 }
 
-// classify returns the first community for which some words' weights add up to more than 0.
+// classify returns the first community that claims some words.
 func classify(weights [][]int8, words []uint32) int {
-	return 1 + slices.IndexFunc(weights, func(w []int8) bool { return sum(w, words) > 0 })
+	return 1 + slices.IndexFunc(weights, func(w []int8) bool { return claims(w, words) })
 }
 
 // Of returns the community of a short text's words.
@@ -99,11 +98,14 @@ func (c *Classifier) Select(ctx context.Context, stream *index.Stream, rules tex
 	return rewrite(ctx, stream, rules, "parting communities", passage, opts)
 }
 
-func sum(weights []int8, words []uint32) (total int) {
+// claims reports whether some words' weights make a community likelier than the rest, which is the larger as a rule.
+func claims(weights []int8, words []uint32) bool {
+	const margin = 3 * weightUnit // odds of 20 to 1
+	total := 0
 	for _, word := range words {
 		total += int(weights[word])
 	}
-	return total
+	return total > margin
 }
 
 // Communities returns the classifier of the corpus's communities, or nil if it is all one.
@@ -116,10 +118,11 @@ func (s *Sample) Communities() *Classifier {
 			break
 		}
 		g := s.newGroup(rest, tried)
-		for range growthRounds {
-			g.grow()
+		// A young group has seen few of its own words, so at first it is lenient towards those that it has not.
+		for _, lenience := range []float64{0.7, 0.7, 0.5, 0.5, 0, 0} {
+			g.grow(lenience)
 		}
-		weights := g.weights(0, 0)
+		weights := g.weights(0, 0, 0)
 		for word, weight := range weights {
 			tried[word] = tried[word] || weight > weightUnit
 		}
@@ -129,7 +132,7 @@ func (s *Sample) Communities() *Classifier {
 			continue
 		}
 		c.weights = append(c.weights, weights...)
-		rest = slices.DeleteFunc(rest, func(piece []uint32) bool { return sum(weights, piece) > 0 })
+		rest = slices.DeleteFunc(rest, func(piece []uint32) bool { return claims(weights, piece) })
 	}
 	if c.weights == nil {
 		return nil
@@ -200,12 +203,14 @@ func (g *group) set(i int, member bool) {
 }
 
 // weights returns each word's log odds for the group, when so many of its occurrences inside and outside are left out.
-func (g *group) weights(inside, outside int) []int8 {
+// lenience is the share of a word's rate inside that is taken from its rate outside.
+func (g *group) weights(inside, outside int, lenience float64) []int8 {
 	share := (float64(g.size) + 0.5) / float64(g.total+1)
 	weights := make([]int8, len(g.all))
 	for word, n := range g.all {
 		if in, out := g.inside[word]-inside, n-g.inside[word]-outside; in >= 0 && out >= 0 && in+out > 0 {
-			odds := (float64(in)/share + 1) / (float64(out)/(1-share) + 1)
+			rateIn, rateOut := float64(in)/share+1, float64(out)/(1-share)+1
+			odds := lenience + (1-lenience)*rateIn/rateOut
 			weights[word] = int8(min(max(math.Round(weightUnit*math.Log(odds)), -mostWeight), mostWeight))
 		}
 	}
@@ -213,14 +218,14 @@ func (g *group) weights(inside, outside int) []int8 {
 }
 
 // grow classifies every piece again, by the words of the others.
-func (g *group) grow() {
-	ofMembers, ofOthers := g.weights(1, 0), g.weights(0, 1)
+func (g *group) grow(lenience float64) {
+	ofMembers, ofOthers := g.weights(1, 0, lenience), g.weights(0, 1, lenience)
 	for i, piece := range g.pieces {
 		weights := ofOthers
 		if g.member[i] {
 			weights = ofMembers
 		}
-		g.set(i, sum(weights, piece) > 0)
+		g.set(i, claims(weights, piece))
 	}
 }
 
