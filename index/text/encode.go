@@ -7,6 +7,7 @@ package text
 // are looked up in batches, so that their cache misses overlap.
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/bits"
@@ -187,28 +188,42 @@ func (s *Scanner) fillBatch(lo, hi int) int {
 	return n
 }
 
-// findStarts writes eight starts at a time, however many there are, because a
-// loop that stopped at the last one would be mispredicted for every mask word.
+// setBits lists the places of each byte's ones, as eight uint16s.
+var setBits = func() (table [256]struct{ low, high, count uint64 }) {
+	for mask := range table {
+		var places [2]uint64
+		for n, rest := 0, uint8(mask); rest != 0; n++ {
+			places[n/4] |= uint64(bits.TrailingZeros8(rest)) << (n % 4 * 16)
+			rest &= rest - 1
+		}
+		table[mask].low, table[mask].high = places[0], places[1]
+		table[mask].count = uint64(bits.OnesCount8(uint8(mask)))
+	}
+	return table
+}()
+
+// findStarts writes eight starts for each byte of a mask, however many it has. A loop that stopped
+// at the last one would be mispredicted, and Go counts zeros by an instruction that is slow on a Zen 3.
 func (s *Scanner) findStarts(lo, hi int) int {
-	var n uint
+	const each = 0x0001_0001_0001_0001 // of four uint16s
+	var masks [batchBytes / 64]uint64
 	afterSpace := uint64(1)
 	if lo > 0 {
 		afterSpace = s.spaces[lo-1] >> 63
 	}
 	for i, spaces := range s.spaces[lo:hi] {
-		starts := ^spaces&(spaces<<1|afterSpace) | s.newlines[lo+i]
+		masks[i] = ^spaces&(spaces<<1|afterSpace) | s.newlines[lo+i]
 		afterSpace = spaces >> 63
-		next := func() uint16 {
-			start := 64*i + bits.TrailingZeros64(starts|1<<63)
-			starts &= starts - 1
-			return uint16(start)
-		}
-		at := n
-		for n += uint(bits.OnesCount64(starts)); at < n; at += 8 {
-			out := (*[8]uint16)(s.raw.Starts[at%batchBytes:])
-			out[0], out[1], out[2], out[3] = next(), next(), next(), next()
-			out[4], out[5], out[6], out[7] = next(), next(), next(), next()
-		}
+	}
+	starts := (*[2 * len(s.raw.Starts)]byte)(offheap.Bytes(s.raw.Starts[:]))
+	var n, offset uint64
+	for _, mask := range offheap.Bytes(masks[:hi-lo]) {
+		places := &setBits[mask]
+		out := (*[16]byte)(starts[n%batchBytes*2:])
+		binary.LittleEndian.PutUint64(out[:], places.low+offset)
+		binary.LittleEndian.PutUint64(out[8:], places.high+offset)
+		n += places.count
+		offset += 8 * each
 	}
 	return int(n)
 }
