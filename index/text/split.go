@@ -8,6 +8,7 @@ package text
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/clipperhouse/uax29/v2/words"
 	"golang.org/x/text/cases"
@@ -33,9 +34,7 @@ func (s *splitter) split(raw []byte, emit func(token []byte)) {
 	case s.rules.Tokenizer == Whitespace:
 		emit(raw)
 	case !s.rules.Tagged && isSimple(raw):
-		for s.segments = *words.FromBytes(s.foldASCII(raw)); s.segments.Next(); {
-			emit(s.segments.Value())
-		}
+		s.splitSimple(s.foldASCII(raw), emit)
 	case s.rules.Tagged || s.rules.Legacy():
 		s.splitSentence(raw, emit)
 	default:
@@ -51,6 +50,26 @@ func (s *splitter) split(raw []byte, emit func(token []byte)) {
 // nothing to fold but its case, and breaks alike in any case.
 func isSimple(raw []byte) bool {
 	return !slices.ContainsFunc(raw, func(c byte) bool { return c-'!' > '~'-'!' || c == '_' })
+}
+
+// splitSimple is splitSpaced for simple text whose case is folded. UAX #29 takes a run of
+// letters and digits whole and any other character alone, unless that may join two runs.
+func (s *splitter) splitSimple(text []byte, emit func(token []byte)) {
+	isAlphanumeric := func(at int) bool { return at < len(text) && ((text[at]|0x20)-'a' < 26 || text[at]-'0' < 10) }
+	for len(text) > 0 {
+		end := 0
+		for isAlphanumeric(end) {
+			end++
+		}
+		if end > 0 && isAlphanumeric(end+1) && strings.IndexByte(".,:;'", text[end]) >= 0 {
+			s.segments = *words.FromBytes(text)
+			s.segments.Next()
+			end = len(s.segments.Value())
+		}
+		end = max(end, 1)
+		emit(text[:end])
+		text = text[end:]
+	}
 }
 
 func (s *splitter) splitSentence(sentence []byte, emit func(token []byte)) {
