@@ -9,6 +9,7 @@ package train
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,37 +48,30 @@ func findFamilies(words []string) families {
 	words = words[:min(len(words), trainingRows)]
 	f := families{heads: vocab.Sequence(len(words))}
 	stems := sortHashes(stemsOf(words))
+
+	// Most pairs are chance, and alone in their rule. Counting the rules roughly first keeps those out of the map.
+	rough := make([]uint8, 16<<bits.Len(uint(len(stems))))
+	roughOf := func(key uint64) *uint8 { return &rough[(key^key>>32)&uint64(len(rough)-1)] }
+	eachPair(words, stems, func(_ pair, key uint64) {
+		n := roughOf(key)
+		*n += uint8(bit(*n < fewestPairs))
+	})
 	ruleOf := map[uint64]int32{}
 	var support []int // of each rule: its pairs with sure stems
-	var endings []uint64
-	for lo, hi := 0, 0; lo < len(stems); lo = hi {
-		for hi < len(stems) && stems[hi]>>rowBits == stems[lo]>>rowBits {
-			hi++
+	eachPair(words, stems, func(p pair, key uint64) {
+		if *roughOf(key) < fewestPairs {
+			return
 		}
-		forms := stems[lo:min(hi, lo+mostForms)]
-		size := int(forms[0] >> rowBits % 128)
-		letters := uint8(utf8.RuneCountInString(words[uint16(forms[0])][:size]))
-		endings = endings[:0]
-		for j, rare := range forms {
-			ending := words[uint16(rare)][size:]
-			first, _ := utf8.DecodeRuneInString(ending)
-			endings = append(endings, xxh3.HashString(ending)<<32|uint64(first))
-			for i, common := range forms[:j] {
-				if rune(endings[i]) == first { // they share a longer stem
-					continue
-				}
-				key := min(endings[i], endings[j])>>32<<32 | max(endings[i], endings[j])>>32
-				rule, known := ruleOf[key]
-				if !known {
-					rule = int32(len(support))
-					ruleOf[key] = rule
-					support = append(support, 0)
-				}
-				support[rule] += bit(letters >= sureStem)
-				f.pairs = append(f.pairs, pair{uint16(common), uint16(rare), letters, endings[i] > endings[j], rule})
-			}
+		rule, known := ruleOf[key]
+		if !known {
+			rule = int32(len(support))
+			ruleOf[key] = rule
+			support = append(support, 0)
 		}
-	}
+		support[rule] += bit(p.stem >= sureStem)
+		p.rule = rule
+		f.pairs = append(f.pairs, p)
+	})
 	f.rules = len(support)
 
 	// A word joins the commoner word that it has the best rule with, and so that word's family.
@@ -95,9 +89,38 @@ func findFamilies(words []string) families {
 	return f
 }
 
+// eachPair calls f with each pair that sorted stems give, and a hash of its two endings in place of its rule.
+func eachPair(words []string, stems []uint64, f func(p pair, key uint64)) {
+	var endings []uint64
+	for lo, hi := 0, 0; lo < len(stems); lo = hi {
+		for hi < len(stems) && stems[hi]>>rowBits == stems[lo]>>rowBits {
+			hi++
+		}
+		forms := stems[lo:min(hi, lo+mostForms)]
+		if len(forms) == 1 {
+			continue
+		}
+		size := int(forms[0] >> rowBits % 128)
+		letters := uint8(utf8.RuneCountInString(words[uint16(forms[0])][:size]))
+		endings = endings[:0]
+		for j, rare := range forms {
+			ending := words[uint16(rare)][size:]
+			first, _ := utf8.DecodeRuneInString(ending)
+			endings = append(endings, xxh3.HashString(ending)<<32|uint64(first))
+			for i, common := range forms[:j] {
+				if rune(endings[i]) != first { // or else they share a longer stem
+					key := min(endings[i], endings[j])>>32<<32 | max(endings[i], endings[j])>>32
+					f(pair{common: uint16(common), rare: uint16(rare), stem: letters, swapped: endings[i] > endings[j]}, key)
+				}
+			}
+		}
+	}
+}
+
 // stemsOf returns each stem that each word of letters may have. From the top, an
 // entry is 41 bits of the stem's hash, 7 of its length in bytes, and the word's row.
-func stemsOf(words []string) (stems []uint64) {
+func stemsOf(words []string) []uint64 {
+	stems := make([]uint64, 0, (1+longestEnding)*len(words))
 	for row, stem := range words {
 		if len(stem) > maxSpelled || strings.ContainsFunc(stem, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsMark(c) }) {
 			continue
