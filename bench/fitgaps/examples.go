@@ -20,11 +20,11 @@ const rivalsPerGap = 48
 
 // An example is a gap's answer, and then a sample of its rivals.
 type example struct {
-	Linear   int         // the number of the linear stage's features
-	Features [][]float32 // of each token
-	Offsets  []float32   // the log of how many tokens each stands for
-	Rescored []bool
-	Content  bool // the rivals are content words only
+	Linear      int         // the number of the linear stage's features
+	Features    [][]float32 // of each token
+	Offsets     []float32   // the log of how many tokens each stands for
+	Shortlisted []bool
+	Content     bool // the rivals are content words only
 }
 
 // A question is a gap with its answer.
@@ -100,8 +100,8 @@ func readExamples(ctx context.Context, indexPath, textPath string, n int) (examp
 	return examples, err
 }
 
-// newExample samples twice. Tokens that the network does not score are drawn by their rank in
-// the corpus, and then those and all that it does score are drawn by their first probability.
+// newExample samples twice. Tokens that are not on the shortlist are drawn by their rank in
+// the corpus, and then those and all on it are drawn by their first probability.
 func newExample(ctx context.Context, m *expect.Sentence, q question, random *rand.Rand) (example, error) {
 	chanceOf := func(id uint32) float64 { return min(1, 32/float64(id)) }
 	var others []uint32
@@ -111,7 +111,7 @@ func newExample(ctx context.Context, m *expect.Sentence, q question, random *ran
 		}
 	}
 	f, err := m.Features(ctx, q.Gap, others)
-	if err != nil || f.Rescored == 0 {
+	if err != nil || f.Shortlisted == 0 {
 		return example{}, err
 	}
 	e := example{Linear: f.Linear, Content: q.content}
@@ -122,7 +122,7 @@ func newExample(ctx context.Context, m *expect.Sentence, q question, random *ran
 		}
 		e.Features = append(e.Features, features)
 		e.Offsets = append(e.Offsets, float32(math.Log(standsFor)))
-		e.Rescored = append(e.Rescored, column < f.Rescored)
+		e.Shortlisted = append(e.Shortlisted, column < f.Shortlisted)
 	}
 	answer := slices.Index(f.IDs, q.Answer)
 	if answer < 0 {
@@ -137,7 +137,7 @@ func newExample(ctx context.Context, m *expect.Sentence, q question, random *ran
 			continue
 		}
 		standsFor[i] = 1
-		if i >= f.Rescored {
+		if i >= f.Shortlisted {
 			standsFor[i] = 1 / chanceOf(id)
 		}
 		interest[i] = math.Pow(standsFor[i]*math.Exp(float64(f.Values[f.Linear][i])), 0.75) // flattened, since the network may disagree

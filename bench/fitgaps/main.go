@@ -23,7 +23,7 @@ func main() {
 	log.SetFlags(0)
 	stage := flag.String("stage", "network", "fit the linear stage or the network")
 	path := flag.String("weights", "engine/expect/sentence_weights.txt", "the weights file")
-	epochs := flag.Int("epochs", 8, "passes over the gaps")
+	epochs := flag.Int("epochs", 6, "passes over the gaps")
 	flag.Parse()
 	if err := run(*stage, *path, *epochs, flag.Args()); err != nil {
 		log.Fatal(err)

@@ -17,7 +17,7 @@ import (
 
 var hiddenUnits = []int{64, 32}
 
-var (
+const (
 	gapsPerStep  = 32
 	learningRate = 0.003
 	weightDecay  = 0.1
@@ -118,7 +118,9 @@ func (n *network) forward(batch []example) (loss float64, errors []float32) {
 
 	errors = make([]float32, len(out))
 	row := 0
-	for _, e := range batch {
+	for k, e := range batch {
+		// The network must both rank the runners-up, and leave them the right share when it does not score them.
+		isScored := func(i int) bool { return n.isLinear || e.Shortlisted[i] || k%2 == 0 }
 		odds := make([]float64, len(e.Features))
 		var sum float64
 		for i, x := range e.Features {
@@ -126,7 +128,7 @@ func (n *network) forward(batch []example) (loss float64, errors []float32) {
 			if !n.isLinear {
 				logit += x[e.Linear]
 			}
-			if n.isLinear || e.Rescored[i] {
+			if isScored(i) {
 				logit += out[(row+i)*outputUnits]
 			}
 			odds[i] = math.Exp(float64(logit))
@@ -135,7 +137,7 @@ func (n *network) forward(batch []example) (loss float64, errors []float32) {
 		loss -= math.Log(odds[0] / sum)
 		odds[0] -= sum
 		for i := range odds {
-			if n.isLinear || e.Rescored[i] {
+			if isScored(i) {
 				errors[(row+i)*outputUnits] = float32(odds[i] / sum)
 			}
 		}

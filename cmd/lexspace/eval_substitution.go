@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/lexspace/lexspace/engine/eval"
 	"github.com/lexspace/lexspace/engine/expect"
@@ -27,18 +28,19 @@ space or a hyphen are left out.`,
 			if err != nil {
 				return err
 			}
-			return useSubstituter(cmd, args[0], func(s *expect.Substituter, ix *index.Index) error {
+			return useSubstituter(cmd, args[0], func(s *expect.Substituter, ix *index.Index, opts job.Options) error {
 				occurrences := make([]expect.Occurrence, len(items))
 				candidates := make([][]string, len(items))
 				for i, item := range items {
-					gap, err := expect.GapBetween(ix, item.Before, item.After)
+					// The published test set has a few bytes that are not UTF-8.
+					gap, err := expect.GapBetween(ix, strings.ToValidUTF8(item.Before, " "), strings.ToValidUTF8(item.After, " "))
 					if err != nil {
 						return err
 					}
 					occurrences[i] = expect.Occurrence{Gap: gap, Word: item.Lemma}
 					candidates[i] = item.Candidates
 				}
-				scored, err := s.ScoreAll(cmd.Context(), occurrences, candidates, job.Options{Threads: threads(cmd)})
+				scored, err := s.ScoreAll(cmd.Context(), occurrences, candidates, opts)
 				if err != nil {
 					return err
 				}

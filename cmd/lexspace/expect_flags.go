@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +77,9 @@ func addMemoryFlag(cmd *cobra.Command) {
 // modelLimits reads --threads and --memory.
 func modelLimits(cmd *cobra.Command) (job.Options, error) {
 	memory, err := memoryBudget(cmd)
+	if memory > 0 {
+		debug.SetMemoryLimit(memory / 4 * 3) // or the collector would let the heap double
+	}
 	return job.Options{Threads: threads(cmd), Memory: memory}, err
 }
 

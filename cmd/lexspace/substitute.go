@@ -4,6 +4,7 @@ import (
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/spf13/cobra"
 )
 
@@ -31,7 +32,7 @@ What the space or the index cannot tell of a word is NA.`,
 			if err := candidates.check(cmd); err != nil {
 				return err
 			}
-			return useSubstituter(cmd, args[0], func(s *expect.Substituter, ix *index.Index) (err error) {
+			return useSubstituter(cmd, args[0], func(s *expect.Substituter, ix *index.Index, _ job.Options) (err error) {
 				o := expect.Occurrence{Word: word}
 				if word == "" {
 					o, err = expect.ParseOccurrence(ix, args[1])
@@ -82,7 +83,7 @@ func addSubstituterFlags(cmd *cobra.Command) {
 }
 
 // useSubstituter calls use with the index at path and the space of --space open.
-func useSubstituter(cmd *cobra.Command, path string, use func(*expect.Substituter, *index.Index) error) error {
+func useSubstituter(cmd *cobra.Command, path string, use func(*expect.Substituter, *index.Index, job.Options) error) error {
 	spacePath, _ := cmd.Flags().GetString("space")
 	opts, err := modelLimits(cmd)
 	if err != nil {
@@ -98,7 +99,7 @@ func useSubstituter(cmd *cobra.Command, path string, use func(*expect.Substitute
 			if err != nil {
 				return err
 			}
-			return use(substituter, ix)
+			return use(substituter, ix, opts)
 		})
 	})
 }

@@ -29,6 +29,10 @@ const spareWorkers = 8
 // answers for each thread, and 16 more, are held at once.
 func Each[T any](ctx context.Context, m Model, gaps []Gap, opts job.Options,
 	answer func(prepared Model, i int) (T, error), use func(i int, answer T) error) error {
+	return m.Index().Use(func() error { return each(ctx, m, gaps, opts, answer, use) })
+}
+
+func each[T any](ctx context.Context, m Model, gaps []Gap, opts job.Options, answer func(Model, int) (T, error), use func(int, T) error) error {
 	size := int(min(batchGaps, 1+opts.Budget()/budgetPerGap))
 	for first := 0; first < len(gaps); first += size {
 		batch := gaps[first:min(len(gaps), first+size)]

@@ -19,7 +19,7 @@ type Explained struct {
 
 // Explain is [Top] with up to the given number of lines for each word. Unless
 // that is 0, the model must be an [Explainer].
-func Explain(ctx context.Context, m Model, gap Gap, q Query, lines int) ([]Explained, error) {
+func Explain(ctx context.Context, m Model, gap Gap, q Query, lines int) (ranked []Explained, err error) {
 	if err := q.resolve(); err != nil {
 		return nil, err
 	}
@@ -27,81 +27,74 @@ func Explain(ctx context.Context, m Model, gap Gap, q Query, lines int) ([]Expla
 	if lines > 0 && size < math.MaxInt {
 		q.Top++ // the last word is explained against the one after it
 	}
-	top, err := Top(ctx, m, gap, q)
+	err = m.Index().Use(func() error {
+		top, err := Top(ctx, m, gap, q)
+		if err != nil {
+			return err
+		}
+		ranked = make([]Explained, len(top))
+		for i, f := range top {
+			ranked[i].Filler = f
+		}
+		size = min(size, len(ranked))
+		return addEvidence(ctx, m, gap, ranked, size, lines)
+	})
 	if err != nil {
 		return nil, err
 	}
-	ranked := make([]Explained, len(top))
-	for i, f := range top {
-		ranked[i].Filler = f
-	}
-	return explain(ctx, m, gap, ranked, size, lines)
+	return ranked[:size], nil
 }
 
 // Rank is [Explain] for the given words, which keep their spelling. Each is listed
 // once, by falling score and then in the order given. Those that the index lacks come last.
-func Rank(ctx context.Context, m Model, gap Gap, candidates []string, lines int) ([]Explained, error) {
-	ix := m.Index()
-	var ranked []Explained
-	err := ix.View(func(ix index.View) error {
+func Rank(ctx context.Context, m Model, gap Gap, candidates []string, lines int) (ranked []Explained, err error) {
+	err = m.Index().View(func(ix index.View) error {
 		v, err := checkedVector(ctx, m, gap, ix.Lexicon().Len())
 		if err != nil {
 			return err
 		}
 		words := dictionaryOf(m)
 		seen := map[string]bool{}
+		var lacking []Explained
 		for _, candidate := range candidates {
 			if seen[candidate] {
 				continue
 			}
 			seen[candidate] = true
-			e := Explained{Filler: Filler{Word: candidate}, Unknown: true}
-			for _, id := range words.appendIDs(nil, ix.Rules().Normalize(candidate)) { // its best tag, if it has none
-				if e.Unknown || v.At(id) > e.Score {
-					e = Explained{Filler: Filler{id, candidate, v.At(id)}}
-				}
+			ids := words.appendIDs(nil, ix.Rules().Normalize(candidate))
+			if len(ids) == 0 {
+				lacking = append(lacking, Explained{Filler: Filler{Word: candidate}, Unknown: true})
+				continue
 			}
-			ranked = append(ranked, e)
+			id := slices.MaxFunc(ids, func(a, b uint32) int { return cmp.Compare(v.At(a), v.At(b)) }) // its best tag, if it has none
+			ranked = append(ranked, Explained{Filler: Filler{id, candidate, v.At(id)}})
 		}
-		return nil
+		slices.SortStableFunc(ranked, func(a, b Explained) int { return cmp.Compare(b.Score, a.Score) })
+		err = addEvidence(ctx, m, gap, ranked, len(ranked), lines)
+		ranked = append(ranked, lacking...)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(ranked, func(a, b Explained) int {
-		if a.Unknown || b.Unknown {
-			return cmp.Compare(b.ID, a.ID) // an unknown word's is 0
-		}
-		return cmp.Compare(b.Score, a.Score)
-	})
-	return explain(ctx, m, gap, ranked, len(ranked), lines)
+	return ranked, nil
 }
 
-// explain returns the first n of some ranked words, with their evidence.
-func explain(ctx context.Context, m Model, gap Gap, ranked []Explained, n, lines int) (_ []Explained, err error) {
-	n = min(n, len(ranked))
+// addEvidence explains the first n of some ranked words.
+func addEvidence(ctx context.Context, m Model, gap Gap, ranked []Explained, n, lines int) (err error) {
 	if lines <= 0 {
-		return ranked[:n], nil
+		return nil
 	}
-	explainer, ok := m.(Explainer)
-	if !ok {
-		return nil, errors.New("this model cannot show the lines behind a score")
-	}
-	for i := 0; i < n && !ranked[i].Unknown; i++ {
-		if sentence, ok := m.(*Sentence); ok {
-			next := uint32(index.Boundary)
-			if i+1 < len(ranked) {
-				next = ranked[i+1].ID
-			}
-			ranked[i].Evidence, err = sentence.WhyAbove(ctx, gap, ranked[i].ID, next, lines)
-		} else {
-			ranked[i].Evidence, err = explainer.Why(ctx, gap, ranked[i].ID, lines)
+	switch m := m.(type) {
+	case *Sentence:
+		return m.explainOrder(ctx, gap, ranked, n, lines)
+	case Explainer:
+		for i := 0; i < n && err == nil; i++ {
+			ranked[i].Evidence, err = m.Why(ctx, gap, ranked[i].ID, lines)
 		}
-		if err != nil {
-			return nil, err
-		}
+		return err
 	}
-	return ranked[:n], nil
+	return errors.New("this model cannot show the lines behind a score")
 }
 
 // UnknownWords returns the words of a gap's context that a model's index lacks, each once, in reading order.

@@ -1,10 +1,11 @@
 package expect
 
-// The sentence model, in the order of its files:
+// The sentence model, in the order of its files. sentence_head.go has what it keeps of the lexicon.
 //
 //	sentence_clues.go     the gap's context becomes clues: sparse rows of counts, each read from the postings
 //	sentence_rows.go      what stands near one context word, in a sample of its occurrences
 //	sentence_passages.go  what stands in the few passages that hold several of them
+//	sentence_features.go  what the clues say of each token
 //	sentence_score.go     a log-linear model scores every word from the clues, and a small
 //	                      network, which weighs each clue by the others, corrects the best
 //	sentence_weights.go   their weights, which are fixed, and know nothing of any word or language
@@ -75,6 +76,7 @@ func (m *Sentence) Ngram() *Ngram { return m.ngram }
 // commonest 65,535 tokens, and the rarer ones that the context points to.
 func (m *Sentence) Expect(ctx context.Context, gap Gap) (v Vector, err error) {
 	err = m.withScores(ctx, gap, func(s *scorer) error {
+		s.orderRunnersUp()
 		v = s.vector()
 		v.IDs = slices.Clone(v.IDs)
 		v.Scores = slices.Clone(v.Scores)
@@ -90,6 +92,10 @@ func (m *Sentence) Top(ctx context.Context, gap Gap, q Query) (top []Filler, err
 	}
 	err = m.withScores(ctx, gap, func(s *scorer) error {
 		top = s.vector().top(m.ix, q)
+		if len(top) > 0 && top[len(top)-1].Score <= s.ceiling {
+			s.orderRunnersUp()
+			top = s.vector().top(m.ix, q)
+		}
 		return nil
 	})
 	return top, err

@@ -7,6 +7,7 @@ package expect
 // the network adds to their scores. A softmax over all gives the probabilities.
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -17,11 +18,14 @@ import (
 )
 
 const (
-	// The network scores about so many tokens of the head. Four times as many lower the
-	// perplexity by a few percent, and double the time of a gap.
-	rescoredHead = 1024
-	floorStride  = 8 // one in so many scores is read to find how good those are
-	rescoredTail = 48
+	// The network scores a shortlist of about so many tokens of the head, which holds most of the
+	// probability. It orders the runners-up only when asked about them, since that doubles a gap's time.
+	shortlistHead = 1024
+	runnersUp     = 7 * 1024
+	// No runner-up gets past this place on the shortlist, so a ranking that ends before it need not look at them.
+	ceilingPlace  = 128
+	floorStride   = 8 // one in so many scores is read to find how good those are
+	shortlistTail = 48
 
 	// nominatingTail is the longest tail of a row that can put its words forward. A longer one points to none.
 	nominatingTail = 256
@@ -41,6 +45,8 @@ type scorer struct {
 	topicByLevel [levels]float32 // and for their chance
 	logSum       float32         // of the first stage's exponentials
 	shortlist    []uint32        // the tokens that the network scores, by rising id
+	runnersUp    []uint32        // the next best, once they are ordered
+	ceiling      float32         // of their probabilities
 	table        table
 	rare         Vector // the probabilities of the shortlist's words of the tail
 
@@ -78,7 +84,8 @@ func (s *scorer) logShare(id uint32) float32 {
 // score leaves the probabilities in scores and rare. With no clue, they are the shares of the corpus.
 func (s *scorer) score() {
 	s.rare.IDs, s.rare.Scores = s.rare.IDs[:0], s.rare.Scores[:0]
-	s.shortlist = s.shortlist[:0]
+	s.shortlist, s.runnersUp = s.shortlist[:0], s.runnersUp[:0]
+	s.ceiling = 0
 	if !slices.ContainsFunc(s.clues, func(c clue) bool { return len(c.row.cells)+len(c.row.tail) > 0 }) {
 		s.scores = append(s.scores[:0], s.head.shares...)
 		s.clues = s.clues[:0]
@@ -110,6 +117,49 @@ func (s *scorer) score() {
 		} else {
 			s.rare.add(id, rescored[i]/whole)
 		}
+	}
+	best := topk.Of(rescored, ceilingPlace, func(a, b float32) int { return cmp.Compare(b, a) })
+	s.ceiling = best[len(best)-1] / whole
+}
+
+// orderRunnersUp shares out anew, as the network would, the probability of the best
+// tokens that are not on the shortlist. No score above the ceiling changes, and none rises above it.
+func (s *scorer) orderRunnersUp() {
+	if s.ceiling == 0 || len(s.runnersUp) > 0 {
+		return
+	}
+	others := append(s.listed[:0], s.scores[:s.head.tail]...)
+	for _, id := range s.shortlist {
+		if id < s.head.tail {
+			others[id] = 0
+		}
+	}
+	s.listed = others
+	s.runnersUp = s.appendBest(s.runnersUp[:0], others, runnersUp, 0)
+	s.runnersUp = slices.DeleteFunc(s.runnersUp, func(id uint32) bool { return others[id] > s.ceiling })
+	if len(s.runnersUp) == 0 {
+		return
+	}
+	shares := others[:len(s.runnersUp)]
+	for i, id := range s.runnersUp {
+		shares[i] = s.scores[id]
+	}
+	mass := total(shares)
+	s.fillTable(s.runnersUp, nil)
+	odds := s.logProbabilities(len(shares))
+	asm.Exp(odds, -vek32.Max(odds))
+	// What the ceiling cuts off goes to the others. Few reach it, so a few steps do.
+	scale := mass / total(odds)
+	for range 1000 {
+		vek32.MinimumNumber_Inplace(vek32.MulNumber_Into(shares, odds, scale), s.ceiling)
+		sum := total(shares)
+		if sum >= mass*(1-1e-5) {
+			break
+		}
+		scale *= mass / sum
+	}
+	for i, id := range s.runnersUp {
+		s.scores[id] = shares[i]
 	}
 }
 
@@ -188,11 +238,9 @@ func bestScoreFirst(a, b Filler) int {
 	return 1
 }
 
-// chooseShortlist takes the best of the head, the words of the tail that the clues point to, and the rest as one.
-func (s *scorer) chooseShortlist() {
-	scores := s.scores[:s.head.tail]
-	floor := float32(noScore)
-	s.best.Reset(rescoredHead/floorStride, bestScoreFirst)
+// appendBest appends the rising ids of about the n best scores that are above a floor.
+func (s *scorer) appendBest(ids []uint32, scores []float32, n int, floor float32) []uint32 {
+	s.best.Reset(n/floorStride, bestScoreFirst)
 	for id := floorStride / 2; id < len(scores); id += floorStride {
 		if scores[id] > floor {
 			s.best.Offer(Filler{ID: uint32(id), Score: scores[id]})
@@ -203,9 +251,15 @@ func (s *scorer) chooseShortlist() {
 	}
 	for id, score := range scores {
 		if score > floor {
-			s.shortlist = append(s.shortlist, uint32(id))
+			ids = append(ids, uint32(id))
 		}
 	}
+	return ids
+}
+
+// chooseShortlist takes the best of the head, the words of the tail that the clues point to, and the rest as one.
+func (s *scorer) chooseShortlist() {
+	s.shortlist = s.appendBest(s.shortlist, s.scores[:s.head.tail], shortlistHead, noScore)
 
 	support := map[uint32]float32{}
 	for i := range s.clues {
@@ -216,7 +270,7 @@ func (s *scorer) chooseShortlist() {
 		}
 	}
 	// At least one word stays in the tail, to bear its probability.
-	s.best.Reset(min(rescoredTail, max(0, s.ix.Lexicon().Len()-int(s.head.tail)-1)), bestScoreFirst)
+	s.best.Reset(min(shortlistTail, max(0, s.ix.Lexicon().Len()-int(s.head.tail)-1)), bestScoreFirst)
 	for id, score := range support {
 		s.best.Offer(Filler{ID: id, Score: score})
 	}

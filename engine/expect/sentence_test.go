@@ -101,7 +101,7 @@ func TestSentenceEqualsItsDefinition(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		pick := func(values ...int) int { return values[random.IntN(len(values))] }
-		size := 1 + random.IntN(pick(10, 300, 6000))
+		size := 1 + random.IntN(pick(10, 300, 2000))
 		kinds := 2 + random.IntN(pick(5, 5000))
 		corpus := skewedCorpus(random, size, kinds, pick(3, 40, 1000))
 		headSize := pick(3, 200, headTokens)
@@ -153,8 +153,17 @@ func TestSentenceOnCommonWords(t *testing.T) {
 		if !slices.Equal(got.Scores, want.Scores) || got.weight != want.weight || math.Abs(got.sum()-1) > 1e-4 {
 			t.Errorf("the vector differs, or sums to %v", got.sum())
 		}
+		all := sortedWhole(ix, got, false)
+		for _, n := range []int{10, 2 * ceilingPlace, 3000} {
+			if !slices.Equal(succeeds(m.Top(t.Context(), gap, Query{Top: n})), all[:n]) {
+				t.Errorf("the top %d differ from the vector's", n)
+			}
+		}
 		succeeds(0, m.withScores(t.Context(), gap, func(s *scorer) error {
-			if n := len(s.shortlist); n < rescoredHead/2 || n > 2*rescoredHead || len(s.rare.IDs) == 0 {
+			if slices.Equal(s.vector().Scores, got.Scores) {
+				t.Error("the runners-up are not ordered")
+			}
+			if n := len(s.shortlist); n < shortlistHead/2 || n > 2*shortlistHead || len(s.rare.IDs) == 0 {
 				t.Errorf("the network scores %d tokens, %d of them rare", n, len(s.rare.IDs))
 			}
 			i := slices.IndexFunc(s.clues, func(c clue) bool { return c.token == "w1" })

@@ -76,12 +76,12 @@ func (s *scorer) logProbabilities(n int) []float32 {
 
 // Features are what a [Sentence] model knows of some tokens in a gap. They serve to fit its weights.
 type Features struct {
-	// IDs are first the tokens that the network scores, and then the others that were asked for.
+	// IDs are first the tokens of the shortlist, and then the others that were asked for.
 	// math.MaxUint32 stands for all the rare tokens that are not among the first.
-	IDs      []uint32
-	Rescored int         // how many are of the first sort
-	Values   [][]float32 // for each feature, that of each of IDs
-	OfGap    []float32   // the features that follow those, and are the same for every token
+	IDs         []uint32
+	Shortlisted int         // how many are of the first sort
+	Values      [][]float32 // for each feature, that of each of IDs
+	OfGap       []float32   // the features that follow those, and are the same for every token
 	// Linear is how many features the first stage has. The next is its result, as a log probability.
 	Linear int
 }
@@ -90,18 +90,18 @@ type Features struct {
 // A gap with no known context has none.
 func (m *Sentence) Features(ctx context.Context, gap Gap, others []uint32) (f Features, err error) {
 	err = m.withScores(ctx, gap, func(s *scorer) error {
-		f = Features{Rescored: len(s.shortlist), Values: make([][]float32, tokenFeatures), OfGap: slices.Clone(s.table.ofGap[:]), Linear: linearFeatures}
+		f = Features{Shortlisted: len(s.shortlist), Values: make([][]float32, tokenFeatures), OfGap: slices.Clone(s.table.ofGap[:]), Linear: linearFeatures}
 		add := func(ids []uint32) {
 			f.IDs = append(f.IDs, ids...)
 			for i := range f.Values {
 				f.Values[i] = append(f.Values[i], s.table.feature(i)[:len(ids)]...)
 			}
 		}
-		if f.Rescored == 0 {
+		if f.Shortlisted == 0 {
 			return nil
 		}
 		add(s.shortlist)
-		others = slices.DeleteFunc(slices.Clone(others), func(id uint32) bool { return id >= m.head.tail || s.isRescored(id) })
+		others = slices.DeleteFunc(slices.Clone(others), func(id uint32) bool { return id >= m.head.tail || contains(s.shortlist, id) })
 		if len(others) > 0 {
 			s.fillTable(others, nil)
 			add(others)
@@ -111,7 +111,7 @@ func (m *Sentence) Features(ctx context.Context, gap Gap, others []uint32) (f Fe
 	return f, err
 }
 
-func (s *scorer) isRescored(id uint32) bool {
-	_, found := slices.BinarySearch(s.shortlist, id)
+func contains(rising []uint32, id uint32) bool {
+	_, found := slices.BinarySearch(rising, id)
 	return found
 }

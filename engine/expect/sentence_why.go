@@ -35,50 +35,64 @@ func (c *clue) cause() cause {
 	return cause{kind: c.kind}
 }
 
-// Why returns the clues that raise the word's score most, each with a line of the corpus.
-func (m *Sentence) Why(ctx context.Context, gap Gap, id uint32, limit int) ([]Evidence, error) {
-	return m.WhyAbove(ctx, gap, id, index.Boundary, limit)
-}
-
-// WhyAbove returns the clues that do most to lift a word above another, each with a line of
-// the corpus. A reason begins with the factor that its clue gives to the odds, as in "×2.5 over
-// salad: 14× near soup". A reason that needs no line has none. If other is [index.Boundary], it is [Sentence.Why].
-func (m *Sentence) WhyAbove(ctx context.Context, gap Gap, id, other uint32, limit int) (evidence []Evidence, err error) {
+// Why returns the clues that raise the word's score most, each with a line of the corpus. A reason begins with
+// the factor that its clue gives, as in "×2.5: 14× near soup". [Explain] and [Rank] give those that lift it above the next word.
+func (m *Sentence) Why(ctx context.Context, gap Gap, id uint32, limit int) (evidence []Evidence, err error) {
 	err = m.withScores(ctx, gap, func(s *scorer) error {
-		if err := cmp.Or(m.words.checkID(id), m.words.checkID(cmp.Or(other, id))); err != nil {
+		if err := m.words.checkID(id); err != nil {
 			return err
 		}
-		lexicon := m.ix.Lexicon()
-		over := ""
-		if other != index.Boundary {
-			over = " over " + lexicon.Word(other)
-		}
-		shown := map[uint64]bool{}
-		for _, f := range s.factors(id, other) {
-			if len(evidence) >= limit || f.odds < leastFactor {
-				break
-			}
-			reason, places := s.describe(f.cause, id)
-			if reason == "" {
-				continue
-			}
-			e := Evidence{Reason: fmt.Sprintf("×%.1f%s: %s", f.odds, over, reason)}
-			if len(places) > 0 {
-				fresh := max(0, slices.IndexFunc(places, func(p place) bool { return !shown[p.position] }))
-				p := places[fresh]
-				shown[p.position] = true
-				if e.Excerpt, err = m.ix.Excerpt(p.position, 1, max(evidenceReach, p.reach)); err != nil {
-					return err
-				}
-			}
-			evidence = append(evidence, e)
-		}
-		if len(evidence) == 0 && limit > 0 && other != index.Boundary {
-			evidence = []Evidence{{Reason: fmt.Sprintf("no one clue favours it%s: %d uses against %d", over, lexicon.Count(id), lexicon.Count(other))}}
-		}
-		return ctx.Err()
+		evidence, err = s.why(id, index.Boundary, limit)
+		return cmp.Or(err, ctx.Err())
 	})
 	return evidence, err
+}
+
+// explainOrder gives the first n of some ranked words the evidence that lifts each above the next.
+func (m *Sentence) explainOrder(ctx context.Context, gap Gap, ranked []Explained, n, limit int) error {
+	return m.withScores(ctx, gap, func(s *scorer) (err error) {
+		for i := 0; i < n && err == nil; i++ {
+			next := uint32(index.Boundary)
+			if i+1 < len(ranked) {
+				next = ranked[i+1].ID
+			}
+			ranked[i].Evidence, err = s.why(ranked[i].ID, next, limit)
+			err = cmp.Or(err, ctx.Err())
+		}
+		return err
+	})
+}
+
+// why returns the clues that do most to lift a word above another, or above none if that is the boundary.
+func (s *scorer) why(id, other uint32, limit int) (evidence []Evidence, err error) {
+	lexicon := s.ix.Lexicon()
+	over := ""
+	if other != index.Boundary {
+		over = " over " + lexicon.Word(other)
+	}
+	shown := map[uint64]bool{}
+	for _, f := range s.factors(id, other) {
+		if len(evidence) >= limit || f.odds < leastFactor {
+			break
+		}
+		reason, places := s.describe(f.cause, id)
+		if reason == "" {
+			continue
+		}
+		e := Evidence{Reason: fmt.Sprintf("×%.1f%s: %s", f.odds, over, reason)}
+		if len(places) > 0 {
+			p := places[max(0, slices.IndexFunc(places, func(p place) bool { return !shown[p.position] }))]
+			shown[p.position] = true
+			if e.Excerpt, err = s.ix.Excerpt(p.position, 1, max(evidenceReach, p.reach)); err != nil {
+				return nil, err
+			}
+		}
+		evidence = append(evidence, e)
+	}
+	if len(evidence) == 0 && other != index.Boundary {
+		evidence = []Evidence{{Reason: fmt.Sprintf("no one clue favours it%s: %d uses against %d", over, lexicon.Count(id), lexicon.Count(other))}}
+	}
+	return evidence, nil
 }
 
 // leastFactor would be printed as ×1.1.
@@ -91,25 +105,41 @@ type factor struct {
 
 // factors returns what each cause gives to a word's odds against another, the greatest first.
 func (s *scorer) factors(id, other uint32) (factors []factor) {
-	logit := func(id uint32, omit func(*clue) bool) float32 {
-		if id == index.Boundary {
-			return 0
+	pair := []uint32{id, cmp.Or(other, id)}
+	for i, id := range pair {
+		if contains(s.shortlist, id) {
+			continue
 		}
-		if id >= s.head.tail && !s.isRescored(id) {
-			id = restID
+		if id >= s.head.tail {
+			pair[i] = restID
+		} else {
+			s.orderRunnersUp()
 		}
-		s.fillTable([]uint32{id}, omit)
-		if s.isRescored(id) {
-			return s.logProbabilities(1)[0]
-		}
-		return s.table.feature(featurePrior)[0]
 	}
-	whole := logit(id, nil) - logit(other, nil)
+	columns := slices.Compact(slices.Sorted(slices.Values(pair)))
+	if len(s.clues) == 0 || len(columns) == 1 && other != index.Boundary { // frequency alone decides
+		return nil
+	}
+	logOdds := func(omit func(*clue) bool) float32 {
+		s.fillTable(columns, omit)
+		corrected := s.logProbabilities(len(columns))
+		logit := func(id uint32) float32 {
+			if contains(s.shortlist, id) || contains(s.runnersUp, id) {
+				return corrected[slices.Index(columns, id)]
+			}
+			return s.table.feature(featurePrior)[slices.Index(columns, id)]
+		}
+		if other == index.Boundary {
+			return logit(pair[0])
+		}
+		return logit(pair[0]) - logit(pair[1])
+	}
+	whole := logOdds(nil)
 	for i := range s.clues {
 		cause := s.clues[i].cause()
 		if !slices.ContainsFunc(factors, func(f factor) bool { return f.cause == cause }) {
 			omit := func(c *clue) bool { return c.cause() == cause }
-			factors = append(factors, factor{cause, exp(min(whole-(logit(id, omit)-logit(other, omit)), 80))})
+			factors = append(factors, factor{cause, exp(min(whole-logOdds(omit), 80))})
 		}
 	}
 	slices.SortStableFunc(factors, func(a, b factor) int { return cmp.Compare(b.odds, a.odds) })

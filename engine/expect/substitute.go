@@ -29,13 +29,13 @@ import (
 
 const (
 	// The weights, against 1 for similarity, were fitted on the trial set of SemEval-2007 task 10.
-	contextWeight = 1.7
-	fitWeight     = 0.04
+	contextWeight = 1.0
+	fitWeight     = 0.11
 
 	contextReach   = 50   // tokens on each side; a farther one would weigh under 2%
 	frequentShare  = 1e-3 // a context word with this share of the corpus counts half
 	centreWords    = 5000 // the commonest, whose mean is the centre
-	nearCandidates = 100  // neighbours that Suggest ranks, at least
+	nearCandidates = 30   // neighbours that Suggest ranks, at least; with 100, its top ten held less of the trial set's gold
 )
 
 // An Occurrence is a word in its context.
@@ -68,6 +68,8 @@ type Substitute struct {
 	Fit              float64 `json:"fit"`   // in bits; the lowest of the other candidates' if the model has none
 	Known            bool    `json:"known"` // to both the space and the model
 	InSpace, InModel bool    `json:"-"`
+
+	probability float32
 }
 
 // SpaceScore is the score that the word space gives by itself.
@@ -84,7 +86,7 @@ type Substituter struct {
 }
 
 // NewSubstituter returns a substituter. The model's scores should be
-// proportional to probabilities, as those of [Ngram] are. A space whose text
+// proportional to probabilities, as those of [Sentence] are. A space whose text
 // was tokenised differently from the index's is refused.
 func NewSubstituter(m Model, s *space.Space) (*Substituter, error) {
 	ix := m.Index()
@@ -163,16 +165,16 @@ func (s *Substituter) unitVector(dst []float32, word string) (known bool, err er
 	return known, err
 }
 
-// Suggest returns the best substitutes among the word's nearest neighbours in
-// the space. Those that seem to be forms of the word itself are left out, and so
-// are the words right beside it, which would score well only for being its context.
+// Suggest returns the best substitutes among the word's nearest neighbours in the space, less
+// the half that is least likely in the gap. Those that seem to be forms of the word itself are left
+// out, and so are the words right beside it, which would score well only for being its context.
 func (s *Substituter) Suggest(ctx context.Context, o Occurrence, q space.Query) ([]Substitute, error) {
 	top, err := topk.Size(q.Top)
 	if err != nil {
 		return nil, err
 	}
 	top = min(top, s.space.Len())
-	q.Top = max(nearCandidates, 2*top)
+	q.Top = max(nearCandidates, 3*top)
 	nearest, err := s.space.Similar(ctx, s.inSpace(o.Word), q)
 	if err != nil {
 		return nil, err
@@ -189,8 +191,21 @@ func (s *Substituter) Suggest(ctx context.Context, o Occurrence, q space.Query) 
 			candidates = append(candidates, n.Word)
 		}
 	}
-	ranked, err := s.Rank(ctx, o, candidates)
-	return ranked[:min(top, len(ranked))], err
+	scored, err := s.score(ctx, s.model, o, candidates)
+	likely := topk.Of(scored, max(top, q.Top/2), func(a, b Substitute) int {
+		return cmp.Or(cmp.Compare(b.probability, a.probability), cmp.Compare(a.Word, b.Word))
+	})
+	return topk.Of(likely, top, bestSubstituteFirst), err
+}
+
+// bestSubstituteFirst puts those that the space lacks last.
+func bestSubstituteFirst(a, b Substitute) int {
+	if a.InSpace && !b.InSpace {
+		return -1
+	} else if b.InSpace && !a.InSpace {
+		return 1
+	}
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word))
 }
 
 // sameStem reports whether two words begin with the same four letters or more, and all but the last of the shorter.
@@ -208,14 +223,7 @@ func (s *Substituter) Rank(ctx context.Context, o Occurrence, candidates []strin
 		return nil, err
 	}
 	scored, err := s.score(ctx, s.model, o, candidates)
-	slices.SortFunc(scored, func(a, b Substitute) int {
-		if a.InSpace && !b.InSpace {
-			return -1
-		} else if b.InSpace && !a.InSpace {
-			return 1
-		}
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word))
-	})
+	slices.SortFunc(scored, bestSubstituteFirst)
 	return scored, err
 }
 
@@ -265,13 +273,15 @@ func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidat
 				return err
 			}
 			fit := unfit
+			var probability float32
 			if id := s.find(candidate); id != unknown && expected.At(id) > 0 {
-				fit = math.Log2(float64(expected.At(id)) / sum * s.tokens / float64(lexicon.Count(id)))
+				probability = expected.At(id)
+				fit = math.Log2(float64(probability) / sum * s.tokens / float64(lexicon.Count(id)))
 			}
 			lowest = min(lowest, fit)
 			scored[i] = Substitute{
 				Word: candidate, Similarity: float64(asm.Dot(vector, word)), Context: float64(asm.Dot(vector, around)),
-				Fit: fit, Known: wordKnown && known && fit != unfit, InSpace: known, InModel: fit != unfit,
+				Fit: fit, Known: wordKnown && known && fit != unfit, InSpace: known, InModel: fit != unfit, probability: probability,
 			}
 		}
 		if lowest == unfit {

@@ -86,12 +86,8 @@ func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ran
 			s.Bits = max(0, math.Log2(sum/float64(score)))
 		}
 	}
-	if ngram, ok := m.(*Ngram); ok { // it need not make the whole vector
-		return ngram.withMix(ctx, gap, func(x *mix) { set(x.at(id), 1, x.count) })
-	}
-	size := dictionaryOf(m).ix.Lexicon().Len()
-	v, err := checkedVector(ctx, m, gap, size)
-	if err == nil {
+	size := ranked.ix.Lexicon().Len()
+	setFrom := func(v Vector) {
 		set(v.At(id), v.sum(), func(floor float32, ranked listing) (n int) {
 			v.scan(size, &floor, func(id uint32, _ float32) {
 				if ranked.has(id) {
@@ -100,6 +96,22 @@ func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ran
 			})
 			return n
 		})
+	}
+	switch m := m.(type) { // these need not make the whole vector
+	case *Ngram:
+		return m.withMix(ctx, gap, func(x *mix) { set(x.at(id), 1, x.count) })
+	case *Sentence:
+		return m.withScores(ctx, gap, func(s *scorer) error {
+			if s.vector().At(id) <= s.ceiling {
+				s.orderRunnersUp()
+			}
+			setFrom(s.vector())
+			return nil
+		})
+	}
+	v, err := checkedVector(ctx, m, gap, size)
+	if err == nil {
+		setFrom(v)
 	}
 	return err
 }

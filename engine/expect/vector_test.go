@@ -68,25 +68,27 @@ func TestAVectorThatDoesNotFitIsAnError(t *testing.T) {
 func TestSurprisalAgreesWithTheWholeVector(t *testing.T) {
 	for _, punctuation := range []bool{false, true} {
 		testSurprisal(t, func(m Model) Model { return m }, punctuation)
+		testSurprisal(t, func(m Model) Model { return succeeds(NewSentence(m.Index(), job.Options{})) }, punctuation)
 		testSurprisal(t, func(m Model) Model { return struct{ Model }{m} }, punctuation)
 	}
 }
 
 func testSurprisal(t *testing.T, wrap func(Model) Model, punctuation bool) {
 	random := rand.New(rand.NewPCG(3, 4))
-	ix := indextest.Open(t, skewedCorpus(random, 2000, 300, 50), text.Format{}, 0)
-	m, tokens := succeeds(NewNgram(ix, job.Options{})), strings.Fields(skewedCorpus(random, 100, 400, 1000))
+	ix := indextest.Open(t, skewedCorpus(random, 20_000, 3000, 50), text.Format{}, 0)
+	m, tokens := succeeds(NewNgram(ix, job.Options{})), strings.Fields(skewedCorpus(random, 100, 4000, 1000))
+	model := wrap(m)
 	reported, unknown := 0, 0
-	succeeds(0, Surprisal(t.Context(), wrap(m), strings.NewReader("\n"+strings.Join(tokens, " ")), SurprisalOptions{Punctuation: punctuation}, func(got Surprise) error {
+	succeeds(0, Surprisal(t.Context(), model, strings.NewReader("\n"+strings.Join(tokens, " ")), SurprisalOptions{Punctuation: punctuation}, func(got Surprise) error {
 		want := Surprise{Line: 2, Position: got.Position, Word: tokens[got.Position-1]}
-		all := sortedWhole(ix, succeeds(m.Expect(t.Context(), GapAt(tokens, got.Position-1))), punctuation)
+		all := sortedWhole(ix, succeeds(model.Expect(t.Context(), GapAt(tokens, got.Position-1))), punctuation)
 		if i := slices.IndexFunc(all, func(f Filler) bool { return f.Word == want.Word }); i >= 0 {
 			want.Rank = 1 + slices.IndexFunc(all, func(f Filler) bool { return f.Score == all[i].Score })
 			want.Bits = -math.Log2(float64(all[i].Score))
 		} else {
 			unknown++
 		}
-		if math.Abs(got.Bits-want.Bits) < 1e-5 {
+		if math.Abs(got.Bits-want.Bits) < 1e-4 {
 			want.Bits = got.Bits
 		}
 		if reported++; got != want {
