@@ -37,6 +37,7 @@ var onCheckout = []string{
 var benchFlags = map[string]string{
 	"./bench":             "-lexspace lexspace -runs 1 -words 1000",
 	"./bench/chart":       "-lexspace lexspace -runs 1",
+	"./bench/fitgaps":     "-weights weights.txt -epochs 1",
 	"./bench/gocomments":  "",
 	"./bench/load":        "-lexspace lexspace -clients 2 -time 1s",
 	"./bench/pseudowords": "-wordnet wordnet -pairs 1 -min 20",

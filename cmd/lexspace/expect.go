@@ -47,7 +47,7 @@ nothing is written if a line is bad, or a blank one comes before a gap.
 The default model uses every word of the text. Its scores are probabilities, as
 are those of ngram. They sum to 1 over all tokens, so give --punctuation to see
 the whole of that sum. A candidate that the index lacks comes last, with NA.`,
-		Example: `  lexspace expect corpus.index 'She played the ___ in an orchestra.'
+		Example: `  lexspace expect corpus.index 'She put the flowers in a ___ on the table.'
   lexspace expect corpus.index 'a cup of <?>' --top 3 --why
   lexspace expect corpus.index 'He rode his ___ home.' --candidates horse,house
   lexspace expect corpus.index --gaps gaps.txt -o gaps.npy    # and gaps.words.txt`,

@@ -72,7 +72,7 @@ var table = sync.OnceValue(func() []operation {
 		define("similar", aSpace, Scan, (*Models).similar, "List the words that are used most like a word or phrase.", `{"word":"violin","top":5}`),
 		define("analogy", aSpace, Scan, (*Models).analogy, "List the words that are to c as b is to a.", `{"a":"man","b":"king","c":"woman"}`),
 		define("why", aSpace|anIndex, Bounded, (*Models).why, "Show the contexts that two words share, with corpus lines.", `{"a":"violin","b":"cello"}`),
-		define("expect", anIndex, Gap, (*Models).expect, "List the words that fit a gap.", `{"text":"she played the ___","top":5}`),
+		define("expect", anIndex, Gap, (*Models).expect, "List the words that fit a gap.", `{"text":"she poured a cup of ___","top":5}`),
 		define("surprisal", anIndex, Unbounded, (*Models).surprisal, "Say how unexpected each word of a text is.", `{"text":"she played the bread"}`),
 		define("substitute", aSpace|anIndex, Gap, (*Models).substitute, "List words that could replace one in its context.", `{"text":"she played the [violin]"}`),
 		define("concordance", anIndex, Scan, (*Models).concordance, "Count a pattern's matches, and show them in context.", `{"pattern":"played the *"}`),

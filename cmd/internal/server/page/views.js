@@ -61,11 +61,12 @@ async function why({ query, call }) {
 
 /** @type {View["show"]} */
 async function gap({ query, call }) {
-  const model = query.get("model") ?? "ngram";
-  /** @type {{fillers: {word: string, score: number, evidence?: (Excerpt & {reason: string})[]}[]}} */
-  const { fillers } = await call("expect", { text: query.get("text"), model, evidence: 2 });
-  return fillers.map((f) => ranked(f.word, gauge(f.score, model === "ngram" ? percent(f.score) : f.score.toPrecision(3)),
-    ...(f.evidence?.map((e) => excerpt(e, e.reason)) ?? [note("Never seen in this context.")])));
+  const model = query.get("model") ?? "sentence";
+  /** @type {{fillers: {word: string, score: number, evidence?: (Excerpt & {reason: string})[]}[], unknown?: string[]}} */
+  const { fillers, unknown } = await call("expect", { text: query.get("text"), model, evidence: 2 });
+  const cards = fillers.map((f) => ranked(f.word, gauge(f.score, model !== "distance" ? percent(f.score) : f.score.toPrecision(3)),
+    ...(f.evidence?.map((e) => e.match ? excerpt(e, e.reason) : note(e.reason)) ?? [note("Never seen in this context.")])));
+  return [unknown && note(`The corpus does not have: ${unknown.join(", ")}.`), ...cards];
 }
 
 /** @typedef {{name: string, share: number, personal: boolean, substitutes: string[], cues: string[], lines: Excerpt[], uses?: Usage[]}} Usage */
@@ -151,8 +152,8 @@ export const views = {
   "/gap": {
     tab: "Gap", title: "What fits the gap?", needs: ["index"], show: gap,
     fields: [
-      { name: "text", label: "Sentence, with ___ for the gap", hint: "She played the ___ in an orchestra." },
-      { name: "model", label: "Model", hint: "", options: ["ngram", "distance"] },
+      { name: "text", label: "Sentence, with ___ for the gap", hint: "She put the flowers in a ___ on the table." },
+      { name: "model", label: "Model", hint: "", options: ["sentence", "ngram", "distance"] },
     ],
   },
   "/senses": {
