@@ -20,14 +20,35 @@ import (
 )
 
 // A blend weights the views.
-type blend struct{ linear, squared [views]float32 }
+type blend struct {
+	bias            float32 // lets the regression learn how common each sense is
+	linear, squared [views]float32
+}
 
 func (b *blend) has(view int) bool { return b.linear[view] != 0 || b.squared[view] != 0 }
 
-// forTagging minimises the leave-one-out log loss on the training parts of
-// Senseval-3 and SemEval-2007 together. About sixty other views lowered it by
-// under 1%. An instance's kernel with itself is near bias + 1.
+// recipes are the blends that models are saved with, by number.
+var recipes = map[int]*blend{1: firstRecipe, recipe: forTagging}
+
+// forTagging minimises the leave-one-out log loss on the training parts of Senseval-3 and SemEval-2007
+// together. Fitted on half their words, it lowered the loss on the others by 2 to 6% against firstRecipe.
+// An instance's kernel with itself is near bias + 1.
 var forTagging = &blend{
+	bias: 0.037,
+	linear: [views]float32{
+		topicView: 0.008, passageView: 0.032, nearView: 0.056, plainNearView: 0.041, leftWordsView: 0.016, rightWordsView: 0.039,
+		substituteView: 0.019, rightRatioView: 0.054, rightRootView: 0.013,
+		stemsView: 0.111, beforeView: 0.032, afterView: 0.037,
+	},
+	squared: [views]float32{
+		topicView: 0.153, followerView: 0.015, plainTopicView: 0.135, plainNearView: 0.048, leftWordsView: 0.041,
+		fillerView: 0.039, leftRatioView: 0.075, rightRootView: 0.019,
+		stemsView: 0.067, headView: 0.075, capitalView: 0.05,
+	},
+}
+
+var firstRecipe = &blend{
+	bias: 1,
 	linear: [views]float32{
 		passageView: 0.12, nearView: 0.09, followerView: 0.03, substituteView: 0.03,
 		leftRatioView: 0.03, rightRatioView: 0.08, rightRootView: 0.02,
@@ -41,6 +62,7 @@ var forTagging = &blend{
 
 // forClusters was the best of nine blends on SemEval-2007's training part.
 var forClusters = &blend{
+	bias: 1,
 	linear: [views]float32{
 		topicView: 0.2, passageView: 0.25, nearView: 0.25, followerView: 0.05, formView: 0.02,
 		substituteView: 0.1, leftRatioView: 0.05, rightRatioView: 0.05, rightRootView: 0.03,
@@ -48,7 +70,6 @@ var forClusters = &blend{
 }
 
 const (
-	bias      = 1    // lets the regression learn how common each sense is
 	minLength = 0.01 // a centred view that is shorter is mostly rounding, and is not stretched to length 1
 	blockRows = 32   // instances encoded together; a multiple of 16
 	gramRows  = 96   // of a kernel matrix that are made together; a multiple of 16, and of asm.MulAdd's tile
@@ -57,7 +78,7 @@ const (
 // A basis is a word's examples, laid out for comparing instances with them.
 type basis struct {
 	*reading
-	blend   *blend // the views that it lacks are left zero
+	blend   *blend // the views that it lacks are not used, and those of the space take no room
 	target  target
 	common  *commonWords
 	favours []float32           // how much each common word counts as a substitute
@@ -84,9 +105,11 @@ func (r *reading) newBasis(ctx context.Context, blend *blend, examples []Instanc
 		b.favours = append(b.favours, float32(math.Exp(substituteBias*float64(target.likeness(word)))))
 	}
 	for view := range denseViews {
-		b.starts[view+1] = b.starts[view] + r.dims
+		b.starts[view+1] = b.starts[view]
 		if view >= spaceViews {
-			b.starts[view+1] = b.starts[view] + min(sideFillers, len(common.entries))
+			b.starts[view+1] += min(sideFillers, len(common.entries))
+		} else if blend.has(view) {
+			b.starts[view+1] += r.dims
 		}
 	}
 	width := b.width()
@@ -164,7 +187,7 @@ func (b *basis) kernel(dst, rows []float32, sparse []sparseViews, examples int) 
 		asm.Mix(squared, 1, cosines, b.blend.squared[view])
 	}
 	squares := vek32.Mul_Into(cosines, squared, squared)
-	vek32.AddNumber_Inplace(squares, bias)
+	vek32.AddNumber_Inplace(squares, b.blend.bias)
 	for i := range sparse {
 		vek32.Add_Into(dst[i*b.stride:][:examples], linear[i*examples:][:examples], squares[i*examples:][:examples])
 	}

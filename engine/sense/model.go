@@ -16,8 +16,8 @@ import (
 const Kind store.Kind = "senses"
 
 // recipe numbers the views and the kernel, without which weights mean nothing.
-// Any change to either needs a new number.
-const recipe = 1
+// Any change to either needs a new number, and the old ones stay in recipes.
+const recipe = 2
 
 // A Classifier is a way to choose a sense.
 type Classifier string
@@ -127,7 +127,7 @@ func Load(path string) (*Model, error) {
 	m := new(Model)
 	err = f.Use(func() error {
 		f.JSON("header", &m.info)
-		if m.info.Recipe != recipe {
+		if recipes[m.info.Recipe] == nil {
 			return fmt.Errorf("%s was trained by another version of lexspace (recipe %d, not %d): train it again", path, m.info.Recipe, recipe)
 		}
 		settings, err := m.info.Canonical()

@@ -189,8 +189,8 @@ func (b *basis) fitLandmarks(ctx context.Context, dst *mat.Dense, w *wordModel, 
 }
 
 // predict fills in the tags of a batch.
-func (r *reading) predict(ctx context.Context, w *batch, tags []Tag, nearest, threads int, meter *job.Meter) error {
-	b, err := r.newBasis(ctx, forTagging, w.Examples, threads)
+func (r *reading) predict(ctx context.Context, blend *blend, w *batch, tags []Tag, nearest, threads int, meter *job.Meter) error {
+	b, err := r.newBasis(ctx, blend, w.Examples, threads)
 	if err != nil {
 		return err
 	}
@@ -201,7 +201,7 @@ func (r *reading) predict(ctx context.Context, w *batch, tags []Tag, nearest, th
 			for sense := range scores {
 				scores[sense] = asm.Dot(row, w.weights[sense*b.size:][:b.size])
 			}
-			vek32.SubNumber_Inplace(row, bias)
+			vek32.SubNumber_Inplace(row, blend.bias)
 			softmax(scores)
 			w.decide(&tags[w.places[i]], scores)
 			tags[w.places[i]].Nearest = w.nearest(row, nearest)

@@ -116,7 +116,7 @@ func naiveKernel(t *testing.T, r *reading, instances []Instance) *mat.Dense {
 				squared += float64(forTagging.squared[view]) * x * other[key]
 			}
 		}
-		return bias + linear + squared*squared
+		return float64(forTagging.bias) + linear + squared*squared
 	}, kernel)
 	return kernel
 }

@@ -79,7 +79,7 @@ func (e *Engine) tag(ctx context.Context, m *Model, classifiers []Classifier, in
 		}
 		size := func(i int) int { return len(batches[i].Examples) + len(batches[i].instances) }
 		return eachWord(ctx, opts, len(batches), size, func(i, threads int) error {
-			return r.predict(ctx, batches[i], tags[Ridge], nearest, threads, meter)
+			return r.predict(ctx, recipes[m.info.Recipe], batches[i], tags[Ridge], nearest, threads, meter)
 		})
 	})
 	if err != nil {

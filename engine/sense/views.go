@@ -24,6 +24,11 @@ const (
 	nearView            // fading fast
 	followerView        // the words that follow, function words too
 	formView            // the target's own form
+	// The same, with no regard to a word's cosine with the target.
+	plainTopicView
+	plainNearView
+	leftWordsView // one side, fading fast
+	rightWordsView
 	// Expectation vectors, projected through the space.
 	fillerView     // the positive log-ratios of the gap's fillers to the unigram
 	substituteView // the likely fillers that are like the target
@@ -57,6 +62,9 @@ const (
 	topicDamping, passageDamping, nearDamping = 1e-4, 3e-4, 1e-3
 	// Added to a word's cosine with the target, so that an unrelated word still counts a little.
 	topicFloor, nearFloor = 0.03, 0.1
+
+	// The plain views read so many tokens. A word counts half in the topic at plainHalfway, and fades by plainFade a step in the other.
+	plainReach, plainHalfway, plainFade = 50, 25, 0.85
 )
 
 // commonWords are the commonest tokens of the index, by id.
@@ -162,8 +170,13 @@ func (b *basis) encodeWords(row []float32, p passage) (sparse sparseViews) {
 			sparse[view-denseViews] = append(sparse[view-denseViews], term{key, value})
 		}
 	}
+	addVector := func(view int, token *entry, weight float32) {
+		if b.blend.has(view) {
+			token.addTo(b.view(row, view), weight)
+		}
+	}
 	head := p.entries[p.head]
-	head.addTo(b.view(row, formView), 1)
+	addVector(formView, head, 1)
 	add(headView, head.hash, 1)
 	for offset := -1; offset <= 1; offset++ {
 		key := uint64(2 * (offset + 1))
@@ -172,19 +185,20 @@ func (b *basis) encodeWords(row []float32, p passage) (sparse sparseViews) {
 		}
 		add(capitalView, key, 1)
 	}
-	for _, side := range []struct{ step, tokens, view int }{{-1, p.head, beforeView}, {1, len(p.tokens) - p.head - 1, afterView}} {
-		near, follower := float32(1), float32(1)
+	for _, side := range []struct{ step, tokens, view, wordsView int }{{-1, p.head, beforeView, leftWordsView}, {1, len(p.tokens) - p.head - 1, afterView, rightWordsView}} {
+		near, follower, plain := float32(1), float32(1), float32(1)
 		for distance := 1; distance <= side.tokens; distance++ {
 			token := p.entries[p.head+side.step*distance]
 			near *= nearFade
 			follower *= followerFade
+			plain *= plainFade
 			if token.endsSentence {
 				follower = 0
 			}
 			if distance <= sideReach {
 				add(side.view, token.hash, near)
 				if side.step > 0 {
-					token.addTo(b.view(row, followerView), follower)
+					addVector(followerView, token, follower)
 				}
 			}
 			if !token.isWord {
@@ -192,10 +206,15 @@ func (b *basis) encodeWords(row []float32, p passage) (sparse sparseViews) {
 			}
 			relevance := max(0, b.target.likeness(token))
 			add(stemsView, token.stem, token.logShare*token.logShare*token.weight(nearDamping))
-			token.addTo(b.view(row, topicView), (relevance+topicFloor)*token.weight(topicDamping))
-			token.addTo(b.view(row, passageView), (relevance+topicFloor)*token.weight(passageDamping)/float32(distance+2))
+			addVector(topicView, token, (relevance+topicFloor)*token.weight(topicDamping))
+			addVector(passageView, token, (relevance+topicFloor)*token.weight(passageDamping)/float32(distance+2))
 			if distance <= nearReach {
-				token.addTo(b.view(row, nearView), (relevance+nearFloor)*token.weight(nearDamping)*near)
+				addVector(nearView, token, (relevance+nearFloor)*token.weight(nearDamping)*near)
+				addVector(side.wordsView, token, token.weight(nearDamping)*near)
+			}
+			if distance <= plainReach {
+				addVector(plainTopicView, token, token.weight(topicDamping)/(1+float32(distance)/plainHalfway))
+				addVector(plainNearView, token, token.weight(topicDamping)*plain)
 			}
 		}
 	}
