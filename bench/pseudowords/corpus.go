@@ -19,6 +19,7 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/text"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // the corpus may quote Chinese or Japanese
 )
 
 type noun struct {
