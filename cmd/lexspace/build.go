@@ -50,7 +50,7 @@ func summariseSpace(w *work, path string, info space.Info) {
 	if info.Repeated > 0 {
 		say(w.cmd, "left out %s of text that is repeated very often; --cap-repeats=false counts it in full", counted(info.Repeated, "word"))
 	}
-	if len(info.Communities) > 0 {
+	if len(info.Communities) > 0 && info.Like == nil {
 		say(w.cmd, "the text has %d parts that share few words, such as languages, and each has a basis of its own", len(info.Communities))
 	}
 	if without := info.Rows - info.Vectors; without > 0 {

@@ -11,8 +11,9 @@ import (
 )
 
 // Analogy returns the words that are to c as b is to a: those nearest to
-// b - a + c, each at length 1, with the three left out. It also says where
-// the three vectors came from.
+// b - a + c, each at length 1, with the three left out. In a space with
+// families, so are the other forms of a and b, which would crowd out the answer.
+// It also says where the three vectors came from.
 func (s *Space) Analogy(ctx context.Context, a, b, c string, q Query) (nearest []Neighbour, sources [3]Source, err error) {
 	nearest, err = s.appendNearest(ctx, nil, q, func(t *target) error {
 		var terms [3]target
@@ -23,6 +24,11 @@ func (s *Space) Analogy(ctx context.Context, a, b, c string, q Query) (nearest [
 		}
 		if err := errors.Join(errs[:]...); err != nil {
 			return err
+		}
+		if settings := s.header.Settings; settings != nil && settings.Families > 0 {
+			t.families = slices.DeleteFunc(slices.Concat(terms[0].excluded, terms[1].excluded), func(row int) bool {
+				return slices.ContainsFunc(terms[2].excluded, func(c int) bool { return c == row || s.areForms(c, row) })
+			})
 		}
 		t.offset(terms[0].unit, terms[1].unit, terms[2].unit)
 		if len(t.unit) == 0 {
@@ -43,9 +49,9 @@ func (t *target) offset(a, b, c []float32) {
 	}
 }
 
-// Solve returns, for each question's rows a, b and c, the row that
-// [Space.Analogy] puts first among the first limit rows, or -1 if there is
-// none. A limit of 0 is no limit.
+// Solve returns, for each question's rows a, b and c, the row nearest to
+// b - a + c among the first limit rows, or -1 if there is none. As in the published
+// tests, only those three are left out. A limit of 0 is no limit.
 func (s *Space) Solve(ctx context.Context, questions [][3]int, limit int) ([]int, error) {
 	q := Query{Top: 1, Limit: limit}
 	answers := slices.Repeat([]int{-1}, len(questions))

@@ -36,6 +36,7 @@ const (
 type target struct {
 	unit     []float32
 	excluded []int // rows
+	families []int // rows whose other forms are excluded too
 }
 
 type hit struct {
@@ -73,7 +74,7 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 func (b *batch) emptyTargets(n int) []target {
 	b.targets = resized(b.targets, n)
 	for i, t := range b.targets {
-		b.targets[i] = target{t.unit[:0], t.excluded[:0]}
+		b.targets[i] = target{unit: t.unit[:0], excluded: t.excluded[:0]}
 	}
 	return b.targets
 }
@@ -277,5 +278,9 @@ func (c *scanner) try(i, id int, r spacefile.Row, norm float32) {
 }
 
 func (c *scanner) excludes(t *target, row int) bool {
-	return slices.ContainsFunc(t.excluded, func(own int) bool { return own == row || c.filter.noForms && c.areForms(own, row) })
+	families := t.families
+	if c.filter.noForms {
+		families = t.excluded
+	}
+	return slices.Contains(t.excluded, row) || slices.ContainsFunc(families, func(own int) bool { return c.areForms(own, row) })
 }

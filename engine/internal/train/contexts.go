@@ -204,7 +204,7 @@ func checkDocuments(lengths []uint64) error {
 		longest = max(longest, n)
 	}
 	if 10*longest > 9*all {
-		return fmt.Errorf("documents cannot be the contexts: one of the corpus's %d holds %d of its %d words, so all words would be alike; give a document a line, or use a window", len(lengths), longest, all)
+		return fmt.Errorf("documents cannot be the contexts: one document holds %d of the corpus's %d words, so all words would be alike; give a document a line, or use a window", longest, all)
 	}
 	return nil
 }
