@@ -11,15 +11,15 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// Spaces of format version 1 must keep opening, and keep their coordinates.
-// Both are of village.txt, with --dims 32; the linear one with --preset ri2001.
-func TestVersion1SpacesStillServe(t *testing.T) {
+// Spaces of each format version must keep opening, and keep their coordinates.
+// All are of village.txt, with --dims 32; the linear one with --preset ri2001.
+func TestOldSpacesStillServe(t *testing.T) {
 	village, err := os.ReadFile("../../testdata/village.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"linear", "reflected"} {
-		path := "../../testdata/golden/village-v1-" + name + ".space"
+	for _, name := range []string{"v1-linear", "v1-reflected", "v2-reflected"} {
+		path := "../../testdata/golden/village-" + name + ".space"
 		s, err := space.Open(path)
 		if err != nil {
 			t.Fatal(err)

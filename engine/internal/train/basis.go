@@ -26,6 +26,9 @@ const (
 	// wanted, it cannot lift any other above them.
 	shiftShare = 0.41
 
+	// Below this many words, the spectrum is flat and converges slowly. With families, one more round gains up to 2 points of Spearman.
+	smallCorpus = 20_000_000
+
 	// A trace of the labels, of this length, keeps apart words that the basis cannot tell from each other.
 	labelTrace = 0.1
 )
@@ -39,7 +42,8 @@ func (p *Plan) basisShape(rows, cols int) matrix.Shape {
 // reflect returns the contexts' labels after the last round: VΣ, times some rotation. They live in arena.
 func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena) (contexts matrix.Dense, err error) {
 	threads, core := t.opts.Workers(), w.core
-	meter := t.opts.Stage("reflecting", "products", int64(2*t.Rounds))
+	rounds := t.Rounds + bit(t.Families > 0 && t.Total < smallCorpus)
+	meter := t.opts.Stage("reflecting", "products", int64(2*rounds))
 	spill := matrix.NewSpillBuffer(t.opts)
 	defer spill.Close()
 	transposed, err := core.Heaviest(2).Transpose(ctx, threads, spill)
@@ -63,7 +67,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		contexts.Row(i)[i%rank]++
 	}
 
-	for round := range t.Rounds {
+	for round := range rounds {
 		// words = M·contexts - shift × words
 		var shift float32
 		if round > 0 {
@@ -91,7 +95,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		if err := packedWords.Set(ctx, threads, words, core.Scales); err != nil {
 			return contexts, err
 		}
-		if err := transposed.Heaviest(1+bit(round == t.Rounds-1)).Mul(ctx, threads, contexts, 0, packedWords); err != nil {
+		if err := transposed.Heaviest(1+bit(round == rounds-1)).Mul(ctx, threads, contexts, 0, packedWords); err != nil {
 			return contexts, err
 		}
 		meter.Add(1)

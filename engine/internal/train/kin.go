@@ -27,9 +27,9 @@ const (
 	// A pair of less kinship is not worth its time.
 	leastKinship = 0.05
 	// The weight of a word's kin, if its contexts are sure, and what full doubt adds.
-	kinWeight, kinWeightInDoubt = 0.75, 1.3
-	// The weight of the offsets. From 0 to 2 it gains about 8 points on analogies, and loses 1 of Spearman.
-	offsetWeight = 2
+	kinWeight, kinWeightInDoubt = 1.1, 0.6
+	// The weight of the offsets. More is better for analogies, and worse for ratings of similarity.
+	offsetWeight = 1.4
 )
 
 // A link is a pair and its kinship, from 0 to 1.

@@ -144,7 +144,7 @@ func (p *projector) addSpelling(vector, spelled []float32, row int) {
 	weight := float32(p.Spelling)
 	if p.Families > 0 { // letters count for little beside a word's own contexts, unless those are in doubt
 		doubt := p.doubt(row)
-		weight *= 2 * doubt
+		weight *= 0.2 + float32(1.8*doubt)
 		trust += float32((1 - trust) * doubt * doubt)
 	}
 	asm.Mix(vector, 1, spelled, weight*trust/(size+halfSize))
