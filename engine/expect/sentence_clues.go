@@ -36,14 +36,11 @@ type kind int
 
 // patternOffsets are the kinds that come first: what fills the gap among the tokens at these offsets.
 var patternOffsets = [...][]int{
-	{-1}, {1}, {-2, -1}, {1, 2}, {-1, 1}, // the network also sees the endings of these
+	{-1}, {1}, {-2, -1}, {1, 2}, {-1, 1},
 	{-3, -2, -1}, {1, 2, 3}, {-2, -1, 1}, {-1, 1, 2}, {-2, 1}, {-1, 2},
 }
 
-const (
-	rightNeighbour kind = 1
-	endingKinds         = 5
-)
+const endingKinds = 5 // the first patterns, whose fillers' endings are also counted
 
 const (
 	// atOffset starts a kind for each offset from 2 to offsetReach, left and right in turn.

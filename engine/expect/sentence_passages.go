@@ -15,10 +15,10 @@ const (
 	cellTokens   = 16      // so three cells are about a long sentence
 	maxCells     = 1 << 23 // a larger corpus shares them, which only lets in passages that then score low
 	passageReach = 24      // tokens read on each side of a passage's word
-	maxPassages  = 64
-	alignReach   = 6   // tokens on each side of the gap that are compared with those around a place
-	widePassages = 8   // the best, whose surroundings give the names and terms of their documents
-	wideReach    = 256 // about a page in all
+	maxPassages  = 64      // so reading them costs less than one common word's sample
+	alignReach   = 6       // tokens on each side of the gap that are compared with those around a place
+	widePassages = 8       // the best, whose surroundings give the names and terms of their documents
+	wideReach    = 256     // about a page in all
 )
 
 // A passage is the tokens around a position.
@@ -126,7 +126,7 @@ func (s *scorer) addPassageClues() {
 	}
 	slices.SortFunc(s.passages, bestPassageFirst)
 
-	// Each of these stands for its score, a quarter of which the model then sees. Past 64 nats it is a copy.
+	// A quarter of a score is taken, so that the count fits 32 bits. Past 64 nats a passage is a copy of the text.
 	countOf := func(score float32) uint32 { return uint32(exp(min(score, 64) / 4)) }
 	for _, p := range s.passages {
 		votes := 1 + uint32(8*exp((p.score-s.passages[0].score)/4))

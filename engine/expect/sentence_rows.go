@@ -13,6 +13,7 @@ import (
 
 const (
 	// sampleSize is the most occurrences of a context word that are read, evenly spread.
+	// Each is a cache miss, and they are a third of a gap's time.
 	sampleSize = 8192
 
 	// smoothing is added to a count and to what chance would give, before one is divided by the other.

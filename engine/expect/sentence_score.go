@@ -23,9 +23,10 @@ const (
 	shortlistHead = 1024
 	runnersUp     = 7 * 1024
 	// No runner-up gets past this place on the shortlist, so a ranking that ends before it need not look at them.
-	ceilingPlace  = 128
-	floorStride   = 8 // one in so many scores is read to find how good those are
-	shortlistTail = 48
+	ceilingPlace = 128
+
+	floorStride   = 8  // one in so many scores is read to find how good the best are
+	shortlistTail = 48 // words of the tail, few since each is sought in every row
 
 	// nominatingTail is the longest tail of a row that can put its words forward. A longer one points to none.
 	nominatingTail = 256
@@ -260,6 +261,9 @@ func (s *scorer) appendBest(ids []uint32, scores []float32, n int, floor float32
 // chooseShortlist takes the best of the head, the words of the tail that the clues point to, and the rest as one.
 func (s *scorer) chooseShortlist() {
 	s.shortlist = s.appendBest(s.shortlist, s.scores[:s.head.tail], shortlistHead, noScore)
+	if len(s.shortlist) == 0 { // the best are all tied
+		s.shortlist = append(s.shortlist, uint32(slices.Index(s.scores, slices.Max(s.scores[:s.head.tail]))))
+	}
 
 	support := map[uint32]float32{}
 	for i := range s.clues {
