@@ -52,10 +52,13 @@ func findFamilies(words []string) families {
 	// Most pairs are chance, and alone in their rule. Counting the rules roughly first keeps those out of the map.
 	rough := make([]uint8, 16<<bits.Len(uint(len(stems))))
 	roughOf := func(key uint64) *uint8 { return &rough[(key^key>>32)&uint64(len(rough)-1)] }
+	all := 0
 	eachPair(words, stems, func(_ pair, key uint64) {
+		all++
 		n := roughOf(key)
 		*n += uint8(bit(*n < fewestPairs))
 	})
+	f.pairs = make([]pair, 0, all)
 	ruleOf := map[uint64]int32{}
 	var support []int // of each rule: its pairs with sure stems
 	eachPair(words, stems, func(p pair, key uint64) {

@@ -115,11 +115,11 @@ func (t *trainer) sharedNgrams(ctx context.Context, w *weighted) ([]sharedNgram,
 	}
 	shards := make([][]sharedNgram, shardCount)
 	err = parallel.For(ctx, threads, shardCount, func(_, shard int) error {
-		var all []uint64
+		lists := make([][]uint64, len(parts))
 		for i := range parts {
-			all = append(all, parts[i][shard]...)
+			lists[i] = parts[i][shard]
 		}
-		all = slices.Compact(sortHashes(all))
+		all := slices.Compact(sortHashes(slices.Concat(lists...)))
 		rows := make([]uint32, len(all))
 		for lo, hi := 0, 0; lo < len(all); lo = hi {
 			for ; hi < len(all) && all[hi]>>rowBits == all[lo]>>rowBits; hi++ {
