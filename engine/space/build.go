@@ -9,6 +9,7 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/train"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -68,29 +69,25 @@ func (b build) save(ctx context.Context, path string, given *index.Corpus, opts 
 
 // write stores a corpus's rows, and all that puts other words into the space's coordinates.
 func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) (err error) {
-	learned := cmp.Or(b.like, b.basis)
-	findCommunities := w.Settings.Communities && learned == nil
-	var taken *sample.Sample
-	if capRepeats || findCommunities {
-		if taken, err = sample.Take(ctx, c.Corpus, c.stream, w.opts); err != nil {
-			return err
+	var (
+		repeats    *sample.Repeats
+		classifier *sample.Classifier
+		in         train.Input
+	)
+	// Much of each task takes one thread.
+	err = parallel.For(ctx, w.opts.Workers(), 2, func(_, task int) (err error) {
+		if task == 1 {
+			repeats, classifier, err = b.survey(ctx, w, c, capRepeats)
+		} else if in, err = b.input(ctx, c, *w.Settings, w.opts); err == nil {
+			in.Prepare()
 		}
-	}
-	if capRepeats {
-		if repeats := taken.Repeats(); repeats != nil {
-			return b.writeWithout(ctx, w, c, repeats)
-		}
-	}
-	var classifier *sample.Classifier
-	if findCommunities {
-		classifier = taken.Communities()
-	} else if learned != nil {
-		classifier = sample.OpenClassifier(learned.file)
-	}
-
-	in, err := b.input(ctx, c, *w.Settings, w.opts)
+		return err
+	})
 	if err != nil {
 		return err
+	}
+	if repeats != nil {
+		return b.writeWithout(ctx, w, c, repeats)
 	}
 	if err := in.Check(w.Settings.MinCount); err != nil {
 		return err
@@ -122,6 +119,29 @@ func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) 
 		return write(spacefile.Source{}, nil)
 	}
 	return train.Run(ctx, in, w.opts, write)
+}
+
+// survey returns a corpus's repeats, or else the classifier of its communities. Each is nil if there are none.
+func (b build) survey(ctx context.Context, w *writer, c corpus, capRepeats bool) (repeats *sample.Repeats, classifier *sample.Classifier, err error) {
+	learned := cmp.Or(b.like, b.basis)
+	if learned != nil {
+		classifier = sample.OpenClassifier(learned.file)
+	}
+	findCommunities := w.Settings.Communities && learned == nil
+	if !capRepeats && !findCommunities {
+		return nil, classifier, nil
+	}
+	taken, err := sample.Take(ctx, c.Corpus, c.stream, w.opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	if capRepeats {
+		repeats = taken.Repeats()
+	}
+	if findCommunities && repeats == nil {
+		classifier = taken.Communities()
+	}
+	return repeats, classifier, nil
 }
 
 // writeWithout is write for what is left of a corpus without its repeats.

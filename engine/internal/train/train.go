@@ -53,6 +53,13 @@ type Input struct {
 	Wanted     func(row int) bool // the other rows are zero
 }
 
+// Prepare does now what [Run] would do first on one thread, so that a caller can give the others work meanwhile.
+func (in Input) Prepare() {
+	if in.Model == nil && in.Families > 0 {
+		in.families()
+	}
+}
+
 // A trainer is what every stage reads, and none changes.
 type trainer struct {
 	Input
@@ -67,7 +74,7 @@ func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.S
 	if in.Model != nil {
 		t.families.heads = in.Model.heads
 	} else if in.Families > 0 {
-		t.families = findFamilies(in.Words)
+		t.families = in.Vocabulary.families()
 	}
 	counts, err := t.count(ctx)
 	if err != nil {

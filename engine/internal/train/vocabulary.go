@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
+	"sync"
 
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/index"
@@ -22,8 +24,9 @@ type Vocabulary struct {
 	Common int    // rows of words that are common enough; those after are only counted
 	Total  uint64 // words in the corpus, with a row or not
 
-	highest uint64     // count
-	values  [][]uint32 // for each part of the corpus, what each of its ids is to the counter
+	highest  uint64     // count
+	values   [][]uint32 // for each part of the corpus, what each of its ids is to the counter
+	families func() families
 }
 
 // Limits say which words are common enough for a row.
@@ -70,7 +73,8 @@ func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vo
 	v.Common = limits.Common(vocab.Pick(f.Counts, chosen))
 	rare := slices.DeleteFunc(chosen[v.Common:], func(id uint32) bool { return !also(id) })
 	chosen = chosen[:v.Common+len(rare)]
-	v.Words, v.Counts = vocab.Pick(f.Words, chosen), vocab.Pick(f.Counts, chosen)
+	v.Words, v.Counts = sideBySide(vocab.Pick(f.Words, chosen)), vocab.Pick(f.Counts, chosen)
+	v.families = sync.OnceValue(func() families { return findFamilies(v.Words) })
 	for row, id := range chosen {
 		valueOf[id] = count.FirstRow + uint32(row)
 	}
@@ -78,6 +82,15 @@ func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vo
 		v.values[part] = vocab.Pick(valueOf, f.IDs[part])
 		return nil
 	})
+}
+
+// sideBySide moves the bytes of words together, since many stages read them in this order.
+func sideBySide(words []string) []string {
+	all := strings.Join(words, "")
+	for i, word := range words {
+		words[i], all = all[:len(word)], all[len(word):]
+	}
+	return words
 }
 
 // Check refuses a vocabulary with no word that reaches the minimum count.
