@@ -134,7 +134,7 @@ type Word struct {
 
 // Search answers a query.
 func (s *Searcher) Search(ctx context.Context, q Query) (result Result, err error) {
-	err = s.ix.Use(func() error {
+	err = s.space.UseWith(s.ix.Index, func() error {
 		r := &request{Searcher: s, ctx: ctx, threads: job.Options{Threads: q.Threads}.Workers()}
 		result, err = r.answer(q)
 		return cmp.Or(err, ctx.Err())
@@ -177,7 +177,7 @@ func (s *Searcher) Describe(document uint64, top int) (words []Word, err error) 
 	if err := cmp.Or(err, s.checkDocument(document)); err != nil {
 		return nil, err
 	}
-	err = s.ix.Use(func() error {
+	err = s.space.UseWith(s.ix.Index, func() error {
 		for _, d := range s.descriptors(s.spanOf(document-1), top) {
 			words = append(words, Word{s.terms.bare(d.word.text), d.weight})
 		}

@@ -84,7 +84,7 @@ func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Option
 	if err != nil {
 		return err
 	}
-	return e.index.Use(func() error { return use(r) })
+	return e.space.UseWith(e.index.Index, func() error { return use(r) })
 }
 
 // prepare returns a reading for some gaps.

@@ -84,7 +84,7 @@ func (e *Engine) Induce(ctx context.Context, q Inquiry, opts job.Options) (*Indu
 		return nil, err
 	}
 	found := &Induction{Word: e.index.Rules().Normalize(q.Forms[0]), engine: e, sampled: map[uint64]int{}}
-	if err := e.index.Use(func() error { return found.induce(ctx, q, opts) }); err != nil {
+	if err := e.space.UseWith(e.index.Index, func() error { return found.induce(ctx, q, opts) }); err != nil {
 		return nil, err
 	}
 	return found, nil
@@ -189,7 +189,7 @@ func (found *Induction) Lines(ctx context.Context, name string, opts job.Options
 	}
 	e, inv := found.engine, found.inventory
 	likeliest := inv.classifier(true)
-	return e.index.Use(func() error {
+	return e.space.UseWith(e.index.Index, func() error {
 		for batch := range batches(e.positions(inv.subject), maxSample) {
 			unsampled := slices.DeleteFunc(slices.Clone(batch), func(position uint64) bool {
 				_, ok := found.sampled[position]

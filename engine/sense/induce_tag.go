@@ -60,7 +60,7 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, q Inquir
 // knownForms returns those of the instances' heads that the corpus has.
 func (e *Engine) knownForms(instances []Instance) ([]string, error) {
 	forms := map[string]bool{}
-	err := e.index.Use(func() error {
+	err := e.space.UseWith(e.index.Index, func() error {
 		for _, in := range instances {
 			form := e.index.Rules().Normalize(in.Head)
 			if len(e.ngram.Lookup(form)) > 0 {

@@ -153,6 +153,7 @@ func (b build) writeWithout(ctx context.Context, w *writer, c corpus, repeats *s
 	defer rest.Close()
 	c.Spend(w.opts)
 	w.Repeated = dropped
+	w.makeRoomForCorpus()
 	if c, err = newCorpus(rest, c.formOf, w.opts); err != nil {
 		return err
 	}
@@ -217,3 +218,6 @@ func untagged(rules text.Rules) text.Rules {
 	rules.Tagged = false
 	return rules
 }
+
+// makeRoomForCorpus takes from the budget what one more copy of the corpus may hold in memory.
+func (w *writer) makeRoomForCorpus() { w.opts.Memory = w.opts.Budget() / 4 * 3 }

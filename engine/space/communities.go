@@ -27,6 +27,7 @@ func communityPrefix(community int) string { return fmt.Sprintf("c%d.", communit
 // writeCommunities is write for a corpus that the classifier parts. whole has the rows to make.
 func (b build) writeCommunities(ctx context.Context, w *writer, c corpus, whole train.Input, classifier *sample.Classifier) error {
 	rows := vocab.New(whole.Words, whole.Counts)
+	w.makeRoomForCorpus()
 	var files []*store.File
 	var totals []uint64
 	for community := range classifier.Len() {
@@ -59,6 +60,9 @@ func (b build) writeCommunities(ctx context.Context, w *writer, c corpus, whole 
 	words, counts := b.rowsOf(whole)
 	err := w.writeRows(ctx, words, counts, w.eachRow(len(words), func(sum, addend []float32, row int) error {
 		for _, part := range parts {
+			if row%(1<<13) == 0 { // the files would otherwise count against the budget
+				part.Evict()
+			}
 			if id, ok := part.Words.Find(words[row]); ok && whole.Wanted(whole.First+row) {
 				part.At(int(id)).Expand(addend)
 				asm.Mix(sum, 1, addend, float32(math.Sqrt(float64(part.Words.Count(id))/float64(counts[row]))))

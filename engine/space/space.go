@@ -16,6 +16,7 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/engine/internal/train"
 	"github.com/lexspace/lexspace/engine/internal/why"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
@@ -74,6 +75,14 @@ func open(path string, kind store.Kind) (*Space, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// UseWith holds an index open during f, and the space too unless it is nil. So their Close waits for work that makes many calls.
+func (s *Space) UseWith(ix *index.Index, f func() error) error {
+	if s == nil {
+		return ix.Use(f)
+	}
+	return s.file.Use(func() error { return ix.Use(f) })
 }
 
 // Close waits for calls in flight and releases the space.

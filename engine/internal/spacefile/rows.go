@@ -57,6 +57,9 @@ func Open(f *store.File, dims int) Rows {
 	return r
 }
 
+// Evict drops the rows' values from resident memory. They stay readable.
+func (r *Rows) Evict() { r.data.Evict() }
+
 // TilesFor returns the number of tiles that hold so many rows.
 func TilesFor(rows int) int { return (rows + asm.TileRows - 1) / asm.TileRows }
 

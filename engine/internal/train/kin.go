@@ -66,13 +66,17 @@ func (p *projector) learnKin(ctx context.Context, arena *offheap.Arena) (kin mat
 		sum := make([]float32, words.Stride())
 		for row := lo; row < hi; row++ {
 			clear(sum)
-			var total float32
+			var total, evidence float32
 			for _, end := range ends[row] {
-				asm.Mix(sum, 1, words.Wide(rowAt(int(end^1))), links[end/2].kinship)
-				total += links[end/2].kinship
+				other, kinship := rowAt(int(end^1)), links[end/2].kinship
+				asm.Mix(sum, 1, words.Wide(other), kinship)
+				total += kinship
+				evidence += float32(kinship * float32(p.Counts[other]))
 			}
-			asm.Mix(sum, 1/(length(sum)+1), sum, 0)
-			scale := offsetWeight * (1 - p.doubt(row)) / (total + 1)
+			// A word that is over ten times as common as all its kin has a life of its own.
+			share := min(1, 10*evidence/float32(p.Counts[row]))
+			asm.Mix(sum, share/(length(sum)+1), sum, 0)
+			scale := offsetWeight * p.sureness(row) / (total + 1)
 			for _, end := range ends[row] {
 				if l := links[end/2]; offsets[l.rule] != nil {
 					asm.Mix(sum, 1, offsets[l.rule], scale*l.towards(row))
@@ -136,9 +140,9 @@ func (p *projector) judgePairs(ctx context.Context) (links []link, err error) {
 		size := float32(sizes[pair.rule])
 		purity := min(max(got[pair.rule]/wanted[pair.rule], 0), 1) * size / (size + ruleDoubt)
 		// The log odds that the two are kin come from their rule, the length of their stem, and their cosine.
-		// That counts, and must be high, only as far as contexts are sure. 0.7 parts doctoral from doctor.
+		// That counts, and must be high, only as far as their contexts are sure. 0.7 parts doctoral from doctor.
 		e := expected.at(p.Counts[pair.rare])
-		sure := e / fullLikeness
+		sure := max(e/fullLikeness, float32(p.Counts[pair.rare])/float32(p.Counts[pair.rare]+20))
 		odds := float32(4*(purity-0.5)) + float32(min(int(pair.stem)-sureStem, 2))
 		odds += sure * e * (cosines[i] - float32(0.7*sure*e)) / (cosineNoise * cosineNoise)
 		chance := min(max(0.5+odds/5, 0), 1) // a line through the logistic curve
@@ -181,9 +185,15 @@ func (p *projector) expectCosines(pairs []pair, cosines []float32, sizes []int) 
 	return l
 }
 
-// doubt is 0 for a row whose contexts give its meaning, and near 1 for one whose contexts say little.
+// sureness is 1 for a row whose contexts give its meaning, and near 0 for one whose contexts are mostly noise or grammar.
+func (p *projector) sureness(row int) float32 {
+	return min(1, p.model.likeness.at(p.Counts[row])/fullLikeness)
+}
+
+// doubt is how far a row needs help. A common word needs little, in any language.
 func (p *projector) doubt(row int) float32 {
-	return max(0, 1-p.model.likeness.at(p.Counts[row])/fullLikeness)
+	const common = 500 // occurrences
+	return (1 - p.sureness(row)) * common / (common + float32(p.Counts[row]))
 }
 
 // addKin moves the unit vectors of the rows from first on towards their kin, the
