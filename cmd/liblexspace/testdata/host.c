@@ -95,21 +95,21 @@ static void exchange(void) {
 static void *ask(void *handle) {
   lexspace_handle h = *(lexspace_handle *)handle;
   char text[4096];
-  float scores[3], cosine, dog[300], both[600];
+  float scores[3], cosine, tea[300], both[600];
   lexspace_ranking r = {scores, 3, 0, {text, sizeof text, 0}};
-  OK(lexspace_similar(h, "Dog", &r, &e));
-  CHECK(r.count == 3 && strncmp(text, "cat\n", 4) == 0 && r.words.size == strlen(text) + 1);
-  OK(lexspace_cosine(h, "dog", "cat", &cosine, &e));
+  OK(lexspace_similar(h, "Tea", &r, &e));
+  CHECK(r.count == 3 && strncmp(text, "coffee\n", 7) == 0 && r.words.size == strlen(text) + 1);
+  OK(lexspace_cosine(h, "tea", "coffee", &cosine, &e));
   CHECK(cosine == scores[0]);
 
-  lexspace_floats one = {dog, 300, 0}, two = {both, 600, 0};
+  lexspace_floats one = {tea, 300, 0}, two = {both, 600, 0};
   uint8_t known[2];
-  OK(lexspace_vector(h, "dog", &one, &e));
-  OK(lexspace_vectors(h, "zebra\ndog\n", 2, &two, known, &e));
-  CHECK(!known[0] && known[1] && both[0] == 0 && memcmp(both + one.size, dog, one.size * sizeof *dog) == 0);
-  GIVES(UNKNOWN_WORD, lexspace_vectors(h, "zebra\ndog\n", 2, &two, NULL, &e));
-  OK(lexspace_nearest(h, dog, one.size, &r, &e));
-  CHECK(strncmp(text, "dog\ncat\n", 8) == 0 && fabsf(scores[0] - 1) < 1e-5f);
+  OK(lexspace_vector(h, "tea", &one, &e));
+  OK(lexspace_vectors(h, "zebra\ntea\n", 2, &two, known, &e));
+  CHECK(!known[0] && known[1] && both[0] == 0 && memcmp(both + one.size, tea, one.size * sizeof *tea) == 0);
+  GIVES(UNKNOWN_WORD, lexspace_vectors(h, "zebra\ntea\n", 2, &two, NULL, &e));
+  OK(lexspace_nearest(h, tea, one.size, &r, &e));
+  CHECK(strncmp(text, "tea\ncoffee\n", 11) == 0 && fabsf(scores[0] - 1) < 1e-5f);
 
   OK(lexspace_expect(h, "ngram", "the baker bakes ___ in the oven", &r, &e));
   CHECK(strncmp(text, "bread\n", 6) == 0);
@@ -150,14 +150,14 @@ static void misuse(lexspace_handle h) {
   GIVES(SHORT, lexspace_vector(h, "dog", &few, &e));
   CHECK(few.size > 3);
   GIVES(SHORT, lexspace_expect_vector(h, "ngram", "a ___", &few, &e));
-  GIVES(SHORT, lexspace_similar(h, "dog", &r, &e));
+  GIVES(SHORT, lexspace_similar(h, "tea", &r, &e));
   char *text = calloc(r.words.size + 1, 1);
   text[r.words.size] = '!';
   r.words = (lexspace_text){text, r.words.size - 1, 0};
-  GIVES(SHORT, lexspace_similar(h, "dog", &r, &e));
+  GIVES(SHORT, lexspace_similar(h, "tea", &r, &e));
   r.words.capacity++;
-  OK(lexspace_similar(h, "dog", &r, &e));
-  CHECK(r.count == 3 && strncmp(text, "cat\n", 4) == 0 && text[r.words.size] == '!');
+  OK(lexspace_similar(h, "tea", &r, &e));
+  CHECK(r.count == 3 && strncmp(text, "coffee\n", 7) == 0 && text[r.words.size] == '!');
   free(text);
 
   char long_word[5000] = {0};

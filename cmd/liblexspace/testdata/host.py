@@ -88,7 +88,7 @@ class Queries(unittest.TestCase):
             finally:
                 os._exit(1)
         self.assertEqual(os.waitpid(child, 0)[1], 0)
-        self.assertEqual(self.models.similar("dog").words[0], "cat")
+        self.assertEqual(self.models.similar("tea").words[0], "coffee")
 
 
 class Builds(unittest.TestCase):
