@@ -83,7 +83,7 @@ func tryInstalled(t *testing.T, binary, commit string) {
 	dir := t.TempDir()
 	must(0, os.WriteFile(filepath.Join(dir, "corpus.txt"), must(os.ReadFile("testdata/village.txt")), 0o666))
 	run(dir, nil, binary, "build", "corpus.txt", "-o", "village.space")
-	if got := run(dir, nil, binary, "similar", "village.space", "dog", "--top", "1"); !strings.HasPrefix(got, "dog\tcat\t") {
+	if got := run(dir, nil, binary, "similar", "village.space", "tea", "--top", "1"); !strings.HasPrefix(got, "tea\tcoffee\t") {
 		t.Errorf("similar printed %q", got)
 	}
 	var version struct{ Commit, Kernels string }

@@ -107,7 +107,7 @@ func RI2001() Settings {
 		Dims: 1800, NonZeros: 8, Seed: 1,
 		Left: []float64{1, 0.5}, Right: []float64{1, 0.5}, Order: Unordered, Weights: Raw,
 		MinCount: 3, MaxContext: 14000, ScaleMaxContext: true,
-		Core: Default().Core, Power: 0.1, // in case Rounds is raised
+		Core: 16384, Power: 0.1, // in case Rounds is raised
 	}
 }
 
@@ -115,10 +115,10 @@ func RI2001() Settings {
 func Default() Settings {
 	s := Settings{
 		Dims: 300, NonZeros: 8, Seed: 1, Order: Unordered, Weights: SoftPPMI, MinCount: 3,
-		Thin: 0.0001, Rounds: 2, Core: 16384, Power: 0.05, Sides: 0.62, Spelling: 0.65,
+		Thin: 0.0001, Rounds: 2, Core: 20480, Power: 0.05, Sides: 0.62, Spelling: 0.65,
 		Families: 1, Damping: 0.6, CapRepeats: true, Communities: true,
 	}
-	s.Left, s.Right = s.WindowWeights(7), s.WindowWeights(7)
+	s.Left, s.Right = s.WindowWeights(6), s.WindowWeights(6)
 	return s
 }
 

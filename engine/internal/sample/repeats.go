@@ -78,7 +78,8 @@ func (s *Sample) Repeats() *Repeats {
 		}
 		covered := 0
 		eachShingle(words, func(s shingle, start int) {
-			if end := min(start+shingleWords, len(words)); hits[s] > 0 {
+			if hits[s] > 0 {
+				end := min(start+shingleWords, len(words))
 				repeated += end - max(start, covered)
 				covered = end
 			}
