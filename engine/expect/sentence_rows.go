@@ -156,7 +156,12 @@ func (m *Sentence) findNeighbours(ctx context.Context, clues []*clue, streams []
 	}
 	counter := pooled[rowCounter](&m.rowCounters)
 	counter.held = span{}
-	for _, c := range clues {
+	for i, c := range clues {
+		// Clues that share a row are added up together, so the sharing must not depend on what the cache keeps.
+		if i > 0 && c.neighbourhood == clues[i-1].neighbourhood {
+			c.row = clues[i-1].row
+			continue
+		}
 		r, err := m.cache.Try(ctx, c.neighbourhood, func() (any, int, error) {
 			if c.from < counter.held.from || c.to > counter.held.to {
 				counter.read(m, c.word, span{min(wanted.from, c.from), max(wanted.to, c.to)}, streams) // it may have been evicted since
