@@ -29,7 +29,7 @@ const (
 	// The weight of a word's kin, if its contexts are sure, and what full doubt adds.
 	kinWeight, kinWeightInDoubt = 1.1, 0.6
 	// The weight of the offsets. More is better for analogies, and worse for ratings of similarity.
-	offsetWeight = 1.4
+	offsetWeight = 1.7
 )
 
 // A link is a pair and its kinship, from 0 to 1.
@@ -76,7 +76,8 @@ func (p *projector) learnKin(ctx context.Context, arena *offheap.Arena) (kin mat
 			// A word that is over ten times as common as all its kin has a life of its own.
 			share := min(1, 10*evidence/float32(p.Counts[row]))
 			asm.Mix(sum, share/(length(sum)+1), sum, 0)
-			scale := offsetWeight * p.sureness(row) / (total + 1)
+			sure := p.sureness(row)
+			scale := offsetWeight * sure * sure / (total + 1)
 			for _, end := range ends[row] {
 				if l := links[end/2]; offsets[l.rule] != nil {
 					asm.Mix(sum, 1, offsets[l.rule], scale*l.towards(row))
