@@ -67,6 +67,7 @@ func TestFormsPoolTheirEvidence(t *testing.T) {
 	pooled.MinCount = 1
 	apart := pooled
 	apart.Families = 0
+	buildFrom(t, corpus, pooled, job.Options{Threads: 1}).sameFile(t, buildFrom(t, corpus, pooled, job.Options{Threads: 5}), "on five threads")
 	if pooled, alone := mistakes(pooled), mistakes(apart); 2*pooled >= alone {
 		t.Errorf("%d mistakes with families, and %d without", pooled, alone)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/matrix"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
-	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -60,9 +59,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	contexts = matrix.NewDense(arena, core.Cols, rank)
 	packedWords := matrix.NewPacked(&scratch, t.basisShape(words.Rows, rank))
 	packedContexts := matrix.NewPacked(&scratch, t.basisShape(contexts.Rows, rank))
-	if err := t.addLabels(ctx, w.layout, contexts, 1); err != nil {
-		return contexts, err
-	}
+	t.addLabels(w.layout, contexts, 1)
 	for i := range contexts.Rows { // labels sum to zero, so alone they would miss one direction
 		contexts.Row(i)[i%rank]++
 	}
@@ -141,34 +138,27 @@ func (t *trainer) finishBasis(ctx context.Context, l *layout, contexts matrix.De
 	}
 	if !t.Plain {
 		weight := labelTrace / math.Sqrt(t.NonZeros*(1+float64(t.Sides*t.Sides)))
-		if err := t.addLabels(ctx, l, basis, float32(weight)); err != nil {
-			return packed, err
-		}
+		t.addLabels(l, basis, float32(weight))
 	}
 	packed = matrix.NewPacked(arena, t.basisShape(basis.Rows, t.Dims))
 	return packed, packed.Set(ctx, t.opts.Workers(), basis, nil)
 }
 
 // addLabels adds weight times its context's label to each row of a matrix over the core's columns.
-func (t *trainer) addLabels(ctx context.Context, l *layout, d matrix.Dense, weight float32) error {
+// The forms of a family share a row, and all add their labels to it, so it takes one thread.
+func (t *trainer) addLabels(l *layout, d matrix.Dense, weight float32) {
+	var label Label
 	for _, g := range l.groups {
-		err := parallel.Spans(ctx, t.opts.Workers(), g.names, 1024, func(_, lo, hi int) {
-			var label Label
-			l.eachColumn(g, lo, hi, func(name, column int) {
-				label.Draw(l.name(name), t.Labels)
-				label.rotate(g.slot, t.Dims)
-				row := d.Row(column)
-				for _, position := range label.Plus {
-					row[int(position)%d.Cols] += weight
-				}
-				for _, position := range label.Minus {
-					row[int(position)%d.Cols] -= weight
-				}
-			})
+		l.eachColumn(g, func(name, column int) {
+			label.Draw(l.name(name), t.Labels)
+			label.rotate(g.slot, t.Dims)
+			row := d.Row(column)
+			for _, position := range label.Plus {
+				row[int(position)%d.Cols] += weight
+			}
+			for _, position := range label.Minus {
+				row[int(position)%d.Cols] -= weight
+			}
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
 }

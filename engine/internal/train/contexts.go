@@ -80,11 +80,11 @@ func (l *layout) addGroup(names, slot int, info func(name int) contextInfo, rest
 	return asm.Tap{Weight: 1, Base: uint32(base), Limit: uint32(count.FirstRow + names)}
 }
 
-// eachColumn calls f for each of a group's names in [lo, hi) that has a column.
-func (l *layout) eachColumn(g group, lo, hi int, f func(name, column int)) {
-	for i, info := range l.contexts[g.base+count.FirstRow:][lo:hi] {
+// eachColumn calls f for each of a group's names that has a column.
+func (l *layout) eachColumn(g group, f func(name, column int)) {
+	for i, info := range l.contexts[g.base+count.FirstRow:][:g.names] {
 		if info.column != outside {
-			f(lo+i, int(info.column))
+			f(i, int(info.column))
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (t *trainer) newWeigher(l *layout, entropy []float32) *weigher {
 	if entropy != nil {
 		w.entropy = make([]float32, l.columns)
 		for _, g := range l.groups {
-			l.eachColumn(g, 0, g.names, func(row, column int) { w.entropy[column] = entropy[row] })
+			l.eachColumn(g, func(row, column int) { w.entropy[column] = entropy[row] })
 		}
 	}
 	return w
