@@ -69,8 +69,8 @@ func newRoot() *cobra.Command {
 		Long: `Lexspace learns word meaning from raw text.
 
 Results go to standard output: as a table on a terminal, as tab-separated rows
-in a pipe, and as JSON Lines with --json. The exit status is 0 on success, 1 on
-failure and 2 on wrong usage.`,
+in a pipe, as JSON Lines with --json, and for a spreadsheet with --csv. The exit
+status is 0 on success, 1 on failure and 2 on wrong usage.`,
 		Example: `  lexspace build corpus.txt -o english.space
   lexspace similar english.space violin`,
 		SilenceErrors: true,
@@ -78,6 +78,8 @@ failure and 2 on wrong usage.`,
 	}
 	root.PersistentFlags().Int("threads", 0, "use `N` threads (default: one for each core)")
 	root.PersistentFlags().Bool("json", false, "print results as JSON Lines")
+	root.PersistentFlags().Bool("csv", false, "print results as CSV with a header; text that starts with =, +, - or @ gets a ' before it")
+	root.MarkFlagsMutuallyExclusive("json", "csv")
 	root.PersistentFlags().BoolP("quiet", "q", false, "print no progress or summary")
 	addSection(root, "Building:", buildCommand(), indexCommand(), mergeCommand(), slurmCommand(), slurmTaskCommand())
 	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand())

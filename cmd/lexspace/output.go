@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -16,11 +17,13 @@ import (
 )
 
 // A table prints results in the form that suits standard output: aligned on a
-// terminal, tab-separated in a pipe, or as JSON Lines whose keys are the columns.
+// terminal, tab-separated in a pipe, as JSON Lines whose keys are the columns,
+// or as CSV, which is the pipe's rows under a header.
 type table struct {
 	out     *bufio.Writer
 	columns []string
 	json    bool
+	csv     *csv.Writer // nil in the other forms
 	aligned bool
 	held    [][]string // rows that wait for the widths to be known
 	numeric []bool
@@ -36,8 +39,11 @@ const pipeBuffer = 64 << 10
 func newTable(cmd *cobra.Command, columns ...string) *table {
 	t := &table{out: bufio.NewWriterSize(os.Stdout, pipeBuffer), columns: columns, numeric: make([]bool, len(columns))}
 	t.json, _ = cmd.Flags().GetBool("json")
-	t.aligned = !t.json && isTerminal(os.Stdout)
-	if t.aligned {
+	if asCSV, _ := cmd.Flags().GetBool("csv"); asCSV {
+		t.csv = csv.NewWriter(t.out) // it shares that buffer, which keeps the first error
+		t.csv.Write(columns)
+	} else if !t.json && isTerminal(os.Stdout) {
+		t.aligned = true
 		t.held = [][]string{columns}
 	}
 	return t
@@ -58,6 +64,14 @@ func percent(fraction float64) decimal { return decimal{100 * fraction, 2} }
 func (t *table) row(cells ...any) {
 	if t.aligned {
 		t.hold(cells)
+		return
+	}
+	if t.csv != nil {
+		record := make([]string, len(cells))
+		for i, cell := range cells {
+			record[i] = csvCell(cell)
+		}
+		t.csv.Write(record)
 		return
 	}
 	line := t.line[:0]
@@ -105,6 +119,19 @@ func appendCell(dst []byte, cell any) []byte {
 		return strconv.AppendInt(dst, int64(cell), 10)
 	}
 	return fmt.Append(dst, cell)
+}
+
+// csvCell puts an apostrophe before text that a spreadsheet would run as a formula. Numbers keep their signs.
+func csvCell(cell any) string {
+	switch cell.(type) {
+	case decimal, float32, float64, int, int64:
+		return string(appendCell(nil, cell))
+	}
+	text := fmt.Sprint(cell)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
 }
 
 func appendJSON(dst []byte, cell any) []byte {

@@ -143,13 +143,14 @@ the words that the query was widened with on standard error.`,
 	cmd.MarkFlagsMutuallyExclusive("trec", "snippets", "describe")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		asJSON, _ := f.GetBool("json")
+		asCSV, _ := f.GetBool("csv")
 		switch {
 		case (len(args) == 2) == (o.file != "" || f.Changed("like") || f.Changed("describe")):
 			return usagef("give one of a query, --queries, --like and --describe")
 		case f.Changed("like") && o.query.Like == 0:
 			return usagef("documents are numbered from 1")
-		case trec && asJSON:
-			return usagef("--trec and --json are different formats: choose one")
+		case trec && (asJSON || asCSV):
+			return usagef("--trec, --json and --csv are different formats: choose one")
 		case len(args) == 2:
 			o.query.Text = args[1]
 		}
@@ -157,7 +158,7 @@ the words that the query was widened with on standard error.`,
 			if f.Changed("describe") {
 				return printDescription(cmd, s, describe, o.query.Top)
 			}
-			show, flush := o.printer(cmd, trec, snippets || asJSON || isTerminal(os.Stdout))
+			show, flush := o.printer(cmd, trec, snippets || asJSON || !asCSV && isTerminal(os.Stdout))
 			if o.file != "" {
 				return errors.Join(o.answerFile(cmd, s, !isTerminal(os.Stdout), show), flush())
 			}

@@ -43,8 +43,8 @@ opposites and collocates, and spells words as the corpus does.`,
 				return usagef("--all takes no words, but got %q", words[0])
 			case !all && len(words) == 0:
 				return usagef("too few arguments: give a word, or --all")
-			case synonyms && (!all || changed("json")):
-				return usagef("--synonyms goes with --all, and not with --json")
+			case synonyms && (!all || changed("json") || changed("csv")):
+				return usagef("--synonyms goes with --all, and not with --json or --csv")
 			case why && indexPath == "", changed("contexts") && !why:
 				return usagef("--why needs --index, and --contexts is only for --why")
 			case indexPath != "" && !why && !synonyms:

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/concordance"
-	"github.com/lexspace/lexspace/engine/search"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 )
@@ -108,46 +107,4 @@ func (m *Models) collocates(ctx context.Context, r *collocatesRequest, opts job.
 		Left: r.Left, Right: r.Right, Measure: r.Measure, MinCount: r.MinCount, Top: r.Top, Punctuation: r.Punctuation,
 	}, opts)
 	return collocatesResponse{count, list(ranked)}, err
-}
-
-type searchRequest struct {
-	Text    string   `json:"text" doc:"What to look for."`
-	Like    uint64   `json:"like" doc:"A document's number from 1, in place of a text."`
-	Top     int      `json:"top" default:"10" range:"1,10000" doc:"How many hits."`
-	Plain   bool     `json:"plain" doc:"Rank by BM25 alone, with no feedback and no word vectors."`
-	Without []string `json:"without" range:"0,10000" doc:"Words that the query must not be widened with."`
-	Detail  string   `json:"detail" default:"snippets" enum:"numbers sources snippets" doc:"How much to tell of each hit."`
-}
-
-func (r *searchRequest) expensive() bool { return r.Top > 100 || len(r.Text) > 1000 }
-
-func (m *Models) search(ctx context.Context, r *searchRequest, opts job.Options) (search.Result, error) {
-	s, err := m.searcher()
-	if err != nil {
-		return search.Result{}, err
-	}
-	detail := map[string]search.Detail{"numbers": search.Numbers, "sources": search.Sources, "snippets": search.Snippets}[r.Detail]
-	result, err := s.Search(ctx, search.Query{
-		Text: r.Text, Like: r.Like, Top: r.Top, Plain: r.Plain, Without: r.Without, Detail: detail, Threads: opts.Threads,
-	})
-	result.Hits = list(result.Hits)
-	return result, err
-}
-
-type describeRequest struct {
-	Document uint64 `json:"document" range:"1,9007199254740991" doc:"Its number, from 1."`
-	Top      int    `json:"top" default:"10" range:"1,1000" doc:"How many words."`
-}
-
-type describeResponse struct {
-	Words []search.Word `json:"words" doc:"The weightiest first."`
-}
-
-func (m *Models) describe(_ context.Context, r *describeRequest, _ job.Options) (describeResponse, error) {
-	s, err := m.searcher()
-	if err != nil {
-		return describeResponse{}, err
-	}
-	words, err := s.Describe(r.Document, r.Top)
-	return describeResponse{list(words)}, err
 }
