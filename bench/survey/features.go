@@ -22,7 +22,7 @@ var features = []feature{
 	{name: "build phrases", command: "build {text} -o {out}/x --phrases"},
 	{name: "build tags", command: "build {text} -o {out}/x --pos"},
 	{name: "build like", command: "build {text} -o {out}/x --like {space}"},
-	{name: "drift", command: "drift {in}/earlier {in}/later"},
+	{name: "drift", command: "drift {in}/earlier {in}/later --docs line"},
 
 	{name: "export text", command: exportText},
 	{name: "import text", prepare: exportText, command: "import {out}/vectors -o {out}/x --format word2vec"},
