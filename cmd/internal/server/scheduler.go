@@ -17,14 +17,15 @@ import (
 
 const (
 	queues = int(service.Unbounded) + 1 // one for each cost
-	// maxQueued is the most requests that may run or wait in a queue. At
-	// service.MaxRequest each, their bodies take a gigabyte.
+	// maxQueued is the most requests that may run or wait in a queue.
 	maxQueued = 1024
 	// minSlots lets a queue go on beside one slow request, even on one thread.
 	minSlots = 2
 )
 
 const busy service.Class = "busy"
+
+var errBusy = &service.Error{Class: busy, Message: "too many requests are waiting: try again shortly"}
 
 type queue struct {
 	threads int
@@ -41,7 +42,7 @@ func Processors(threads int) int { return (queues + 2) * max(minSlots, threads) 
 func (q *queue) enter(ctx context.Context) (threads int, err error) {
 	if q.present.Add(1) > maxQueued {
 		q.present.Add(-1)
-		return 0, &service.Error{Class: busy, Message: "too many requests are waiting: try again shortly"}
+		return 0, errBusy
 	}
 	select {
 	case q.running <- struct{}{}:

@@ -6,8 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -15,13 +13,14 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lexspace/lexspace/cmd/internal/service"
 	"github.com/lexspace/lexspace/index/job"
+	"golang.org/x/net/netutil"
 )
 
 const (
@@ -50,6 +49,8 @@ type Server struct {
 	opts   Options
 	models *live
 	*scheduler
+	inbox   atomic.Int64
+	outbox  outbox
 	origins http.CrossOriginProtection
 }
 
@@ -59,7 +60,10 @@ func New(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{opts: opts, models: models, scheduler: newScheduler(opts.Job.Workers(), opts.Timeout)}, nil
+	return &Server{
+		opts: opts, models: models, scheduler: newScheduler(opts.Job.Workers(), opts.Timeout),
+		outbox: outbox{limit: outboxBytes, sizes: map[*download]int{}},
+	}, nil
 }
 
 // Close waits for calls in flight, and releases the models.
@@ -83,7 +87,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	defer web.Close()
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- web.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	select {
 	case err := <-failed:
 		return err
@@ -105,7 +109,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !s.knowsHost(r):
 		refuse(w, http.StatusForbidden, "the host %.100q is not this server's name: use localhost, or start it with --allow-host", r.Host)
 	case s.origins.Check(r) != nil:
-		refuse(w, http.StatusForbidden, "requests from other sites' pages are refused")
+		refuse(w, http.StatusForbidden, "requests from other sites' pages are refused; a proxy must pass on the Host header, with its port")
 	case isCall && r.Method != http.MethodPost:
 		w.Header().Set("Allow", "POST")
 		refuse(w, http.StatusMethodNotAllowed, "use POST, with the request as JSON: see /openapi.json")
@@ -115,11 +119,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Allow", "GET, HEAD")
 		refuse(w, http.StatusMethodNotAllowed, "the operations are under %s: see /openapi.json", prefix)
 	case r.URL.Path == "/openapi.json":
-		reply(w, http.StatusOK, service.OpenAPI(prefix))
+		send(w, http.StatusOK, description())
 	default:
 		servePage(w, r)
 	}
 }
+
+var description = sync.OnceValue(func() []byte {
+	body, _ := json.MarshalIndent(service.OpenAPI(prefix), "", "  ") // it is made of constants
+	return body
+})
 
 // knowsHost keeps out a page whose own name has been pointed at this machine,
 // which a browser would take for the same origin.
@@ -133,76 +142,4 @@ func (s *Server) knowsHost(r *http.Request) bool {
 	}
 	is := func(name string) bool { return strings.EqualFold(name, host) }
 	return is("localhost") || slices.ContainsFunc(s.opts.Hosts, is)
-}
-
-func (s *Server) call(w http.ResponseWriter, r *http.Request, name string) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, service.MaxRequest))
-	if errors.As(err, new(*http.MaxBytesError)) {
-		refuse(w, http.StatusRequestEntityTooLarge, "the request is over the limit of %d bytes", service.MaxRequest)
-		return
-	} else if err != nil {
-		refuse(w, http.StatusBadRequest, "the request did not arrive whole: %v", err)
-		return
-	}
-	response, err := s.answer(r.Context(), name, body)
-	if err == nil {
-		reply(w, http.StatusOK, response)
-		return
-	}
-	failure := service.Classify(err)
-	if errors.Is(err, context.DeadlineExceeded) {
-		failure.Message = fmt.Sprintf("%s took more than the limit of %v: ask for less, or raise --timeout", name, s.opts.Timeout)
-	}
-	reply(w, statusOf(failure.Class), failure)
-}
-
-func (s *Server) answer(ctx context.Context, name string, body []byte) (response any, err error) {
-	request, err := service.Parse(name, body)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
-	defer cancel()
-	models := s.models.borrow()
-	defer models.calls.Done()
-	err = s.schedule(ctx, models.Cost(request), func(threads int) (err error) {
-		response, err = models.Answer(ctx, request, threads)
-		return err
-	})
-	return response, err
-}
-
-func statusOf(class service.Class) int {
-	switch class {
-	case service.BadRequest:
-		return http.StatusBadRequest
-	case service.UnknownOperation:
-		return http.StatusNotFound
-	case service.NotLoaded:
-		return http.StatusConflict
-	case service.UnknownWord:
-		return http.StatusUnprocessableEntity
-	case busy:
-		return http.StatusTooManyRequests
-	case service.Internal:
-		return http.StatusInternalServerError
-	}
-	return http.StatusServiceUnavailable
-}
-
-func refuse(w http.ResponseWriter, status int, format string, args ...any) {
-	reply(w, status, &service.Error{Class: service.BadRequest, Message: fmt.Sprintf(format, args...)})
-}
-
-func reply(w http.ResponseWriter, status int, value any) {
-	body, err := json.Marshal(value)
-	if err != nil {
-		reply(w, http.StatusInternalServerError, &service.Error{Class: service.Internal, Message: err.Error()})
-		return
-	}
-	body = append(body, '\n')
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	w.Write(body)
 }

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -141,6 +143,64 @@ func TestTimeLimit(t *testing.T) {
 	s := start(t, village(t), 10*time.Millisecond)
 	defer s.block(service.Unbounded)()
 	s.post(503, "limit of 10ms", "collocates", `{"pattern":"t*"}`)
+}
+
+func TestClientsThatDoNotRead(t *testing.T) {
+	s := start(t, village(t), time.Minute)
+	const request = `{"word":"tea","top":10000,"vectors":true}`
+	s.outbox.mu.Lock()
+	s.outbox.limit = 1 // room for one large answer
+	s.outbox.mu.Unlock()
+	held := func() int {
+		s.outbox.mu.Lock()
+		defer s.outbox.mu.Unlock()
+		return len(s.outbox.sizes)
+	}
+	deaf, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+	must(t, err)
+	defer deaf.Close()
+	for range 200 { // more answers than the system's buffers take
+		fmt.Fprintf(deaf, "POST /v1/similar HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(request), request)
+	}
+	for !s.stalled() {
+		time.Sleep(10 * time.Millisecond)
+	}
+	s.post(200, "coffee", "similar", `{"word":"tea"}`)
+	if held() != 1 {
+		t.Error("a small answer took the room of a large one")
+	}
+	s.post(200, "vectors", "similar", request)
+	if answers, _ := io.ReadAll(deaf); bytes.Count(answers, []byte("200 OK")) == 200 {
+		t.Error("the client that did not read was not cut off")
+	}
+	s.stop()
+	if held() != 0 {
+		t.Errorf("%d answers still hold room", held())
+	}
+}
+
+// stalled reports whether an answer has waited for its client for stallTime.
+func (s *running) stalled() bool {
+	s.outbox.mu.Lock()
+	defer s.outbox.mu.Unlock()
+	for d := range s.outbox.sizes {
+		if moved := d.moved.Load(); moved != nil && time.Since(*moved) > stallTime {
+			return true
+		}
+	}
+	return false
+}
+
+func TestLargeRequestsShareTheirRoom(t *testing.T) {
+	s := start(t, village(t), time.Minute)
+	large := `{"word":"tea"}` + strings.Repeat(" ", 2*smallBody)
+	s.post(200, "coffee", "similar", large)
+	s.inbox.Add(inboxBytes)
+	s.post(429, "try again", "similar", large)
+	s.post(200, "coffee", "similar", `{"word":"tea"}`)
+	if left := s.inbox.Add(-inboxBytes); left != 0 {
+		t.Errorf("%d bytes are still counted", left)
+	}
 }
 
 func TestQueuesAndShutdown(t *testing.T) {
