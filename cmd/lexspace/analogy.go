@@ -11,7 +11,9 @@ func analogyCommand() *cobra.Command {
 		Use:   "analogy X.space A B C",
 		Short: "Complete an analogy: A is to B as C is to what?",
 		Long: `Complete an analogy: A is to B as C is to what? Prints the words nearest to
-B - A + C, those three left out, each with its cosine.`,
+B - A + C, those three left out, each with its cosine. In a space with word
+families, a short step from A is lengthened, and the words' other forms are left
+out unless the step leads to them.`,
 		Example: `  lexspace analogy english.space man king woman --top 3`,
 		Args:    arguments(4, 4),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -14,6 +14,7 @@ import (
 func similarCommand() *cobra.Command {
 	var (
 		flags              queryFlags
+		sum                sumFlags
 		all, synonyms, why bool
 		indexPath          string
 		contexts           int
@@ -25,12 +26,16 @@ func similarCommand() *cobra.Command {
 Prints the word, a neighbour and their cosine. Floors and lists apply before the
 top K are taken. With --all they also choose the words that get an entry.
 
+--plus, --minus and --vector make a sum of each WORD, or a sum on their own. Every
+term counts at length 1. Two words less a third are read as by analogy.
+
 --why shows the contexts that one word shares with each of its neighbours, or,
 given more words, that the first shares with each of the others.
 
 --synonyms writes a file for Solr or Elasticsearch. With --index, it leaves out
 opposites and collocates, and spells words as the corpus does.`,
 		Example: `  lexspace similar english.space violin 'string quartet' --top 5
+  lexspace similar english.space king --plus woman --minus man
   lexspace similar english.space voilin --guess
   lexspace similar english.space rebec --example 'She played a tune on the rebec.'
   lexspace similar english.space violin cello --why --index corpus.index
@@ -41,7 +46,9 @@ opposites and collocates, and spells words as the corpus does.`,
 			switch {
 			case all && len(words) > 0:
 				return usagef("--all takes no words, but got %q", words[0])
-			case !all && len(words) == 0:
+			case sum.given() && (all || why):
+				return usagef("--plus, --minus and --vector do not go with --all or --why")
+			case !all && !sum.given() && len(words) == 0:
 				return usagef("too few arguments: give a word, or --all")
 			case synonyms && (!all || changed("json") || changed("csv")):
 				return usagef("--synonyms goes with --all, and not with --json or --csv")
@@ -62,6 +69,8 @@ opposites and collocates, and spells words as the corpus does.`,
 					return printSynonyms(cmd, s, nil, q)
 				case all:
 					return printThesaurus(cmd, s, q)
+				case sum.given():
+					return sum.print(cmd, s, words, q)
 				case why:
 					return useIndex(indexPath, func(ix *index.Index) error { return printReasons(cmd, s, ix, words, q, contexts) })
 				}
@@ -71,6 +80,7 @@ opposites and collocates, and spells words as the corpus does.`,
 	}
 	flags.add(cmd)
 	flags.addExamples(cmd)
+	sum.add(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "list the neighbours of every word")
 	cmd.Flags().BoolVar(&synonyms, "synonyms", false, "with --all, print a synonym file for Solr or Elasticsearch")
 	cmd.Flags().BoolVar(&why, "why", false, "show the shared contexts that make words alike, with corpus lines")

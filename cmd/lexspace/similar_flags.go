@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/space"
@@ -169,12 +168,7 @@ func noteSources(cmd *cobra.Command, texts []string, sources []space.Source) spa
 	for i, source := range sources {
 		noteSource(cmd, texts[i], source)
 	}
-	for _, source := range []space.Source{space.FromSpelling, space.FromPhrase} {
-		if slices.Contains(sources, source) {
-			return source
-		}
-	}
-	return space.FromWord
+	return space.LeastCertain(sources)
 }
 
 // suggestGuess adds the remedy to an error about an unknown word.

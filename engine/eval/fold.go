@@ -74,8 +74,13 @@ func (f folded) foldAnswer(ctx context.Context, question [3]int, answer, limit i
 		row, _, err = f.Row(spelling)
 		return row, err
 	}
+	c := make([]float32, f.Dims()) // given as a vector, it keeps the sum plain
+	if err := f.RowVector(c, question[2]); err != nil {
+		return 0, err
+	}
 	const candidates = 5 // as in gensim
-	nearest, _, err := f.Analogy(ctx, words[0], words[1], words[2], space.Query{Top: candidates, Limit: min(limit, f.Len())})
+	terms := append(space.Terms(words[1:2], words[:1]), space.Term{Vector: c, Weight: 1})
+	nearest, _, err := f.SimilarSum(ctx, terms, space.Query{Top: candidates, Limit: min(limit, f.Len()), Deny: words[2:3]})
 	for _, n := range nearest {
 		if !slices.Contains(words[:3], f.spell(n.Word)) {
 			row, _, err = f.Row(n.Word)

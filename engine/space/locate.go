@@ -29,7 +29,18 @@ const (
 	FromPhrase   Source = "phrase"   // the sum of several words' unit vectors
 	FromSpelling Source = "spelling" // guessed, for the word or for one in the phrase
 	FromExamples Source = "examples"
+	FromVector   Source = "vector" // given by the caller
 )
+
+// LeastCertain returns the source that stands for a result made from several.
+func LeastCertain(sources []Source) Source {
+	for _, source := range []Source{FromSpelling, FromExamples, FromPhrase, FromVector} {
+		if slices.Contains(sources, source) {
+			return source
+		}
+	}
+	return FromWord
+}
 
 // Locate writes the vector of a word or phrase to dst, whose length must be
 // [Space.Dims]. A word's own vector is as stored, and any other has length 1.

@@ -35,8 +35,8 @@ const (
 // A target is what one query looks for the neighbours of. If its unit vector is empty, it finds nothing.
 type target struct {
 	unit     []float32
-	excluded []int // rows
-	families []int // rows whose other forms are excluded too
+	excluded []int              // rows
+	rejects  func(row int) bool // further rows; may be nil
 }
 
 type hit struct {
@@ -278,9 +278,5 @@ func (c *scanner) try(i, id int, r spacefile.Row, norm float32) {
 }
 
 func (c *scanner) excludes(t *target, row int) bool {
-	families := t.families
-	if c.filter.noForms {
-		families = t.excluded
-	}
-	return slices.Contains(t.excluded, row) || slices.ContainsFunc(families, func(own int) bool { return c.areForms(own, row) })
+	return slices.Contains(t.excluded, row) || c.filter.noForms && c.isFormOf(t, row) || t.rejects != nil && t.rejects(row)
 }

@@ -2,12 +2,10 @@ package space
 
 import (
 	"context"
-	"fmt"
 	"math/bits"
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -39,21 +37,6 @@ func (s *Space) AppendSimilar(ctx context.Context, dst []Neighbour, text string,
 	return s.appendNearest(ctx, dst, q, func(t *target) error {
 		_, err := s.locate(t, text, q.Guess)
 		return err
-	})
-}
-
-// Nearest returns the words nearest to a vector of [Space.Dims] values. If the
-// vector is zero or not finite, the error wraps [ErrQuery].
-func (s *Space) Nearest(ctx context.Context, vector []float32, q Query) ([]Neighbour, error) {
-	return s.appendNearest(ctx, nil, q, func(t *target) error {
-		if err := s.checkLength(vector); err != nil {
-			return err
-		}
-		t.unit = append(t.unit, vector...)
-		if !vec.Normalise(t.unit) {
-			return fmt.Errorf("%w: the vector is zero or not finite", ErrQuery)
-		}
-		return nil
 	})
 }
 

@@ -146,6 +146,8 @@ func TestAnswersAreTheLibrarys(t *testing.T) {
 			}
 		}
 	}
+	sum, _, err := m.Space.SimilarSum(ctx, space.Terms([]string{"tea", "bread"}, []string{"coffee"}), space.Query{})
+	same("similar", `{"word":"tea","plus":["bread"],"minus":["coffee"]}`, "neighbours")(sum, err)
 	same("similar", `{"word":"tea","top":3,"min_count":3,"deny":["coffee"]}`, "neighbours")(
 		m.Space.Similar(ctx, "tea", space.Query{Top: 3, MinCount: 3, Deny: []string{"coffee"}}))
 

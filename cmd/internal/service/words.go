@@ -34,17 +34,19 @@ type guessing struct {
 	Guess bool `json:"guess" doc:"Place a word that has no vector by its spelling."`
 }
 
-type vectorRequest struct {
-	Word string `json:"word" range:"1,10000" doc:"A word or a phrase."`
+type placing struct {
 	guessing
 	Examples []string `json:"examples" range:"0,1000" doc:"Texts that use the word. If there are any, they alone place it."`
 }
 
-func (r *vectorRequest) guess() space.Guess {
-	return space.Guess{Spelling: r.Guess, Examples: r.Examples}
-}
+func (p *placing) guess() space.Guess { return space.Guess{Spelling: p.Guess, Examples: p.Examples} }
 
-func (r *vectorRequest) expensive() bool { return len(r.Examples) > 0 }
+func (p *placing) expensive() bool { return len(p.Examples) > 0 }
+
+type vectorRequest struct {
+	Word string `json:"word" range:"1,10000" doc:"A word or a phrase."`
+	placing
+}
 
 type vectorResponse struct {
 	Source space.Source `json:"source" enum:"word phrase spelling examples" doc:"Where the vector came from."`
@@ -93,17 +95,32 @@ func (f *filters) query(guess space.Guess, opts job.Options) space.Query {
 }
 
 type similarRequest struct {
-	vectorRequest
+	Word   string    `json:"word" range:"0,10000" doc:"A word or a phrase. It may be left out of a sum."`
+	Plus   []string  `json:"plus" range:"0,1000" doc:"Words or phrases to add to it, each at length 1."`
+	Minus  []string  `json:"minus" range:"0,1000" doc:"Words or phrases to subtract from it."`
+	Vector []float32 `json:"vector" doc:"A vector to add to it, at length 1."`
+	placing
 	filters
 	Vectors bool `json:"vectors" doc:"Also give each neighbour's vector."`
 }
 
 func (r *similarRequest) expensive() bool {
-	return r.vectorRequest.expensive() || r.Vectors && r.Top > 100
+	// Each unknown term takes a pass over the vocabulary, for its guess or its suggestions.
+	return r.placing.expensive() || r.Vectors && r.Top > 100 || len(r.Plus)+len(r.Minus) > 10
+}
+
+func (r *similarRequest) terms() (terms []space.Term) {
+	if r.Word != "" {
+		terms = append(terms, space.Term{Text: r.Word, Weight: 1})
+	}
+	if r.Vector != nil {
+		terms = append(terms, space.Term{Vector: r.Vector, Weight: 1})
+	}
+	return append(terms, space.Terms(r.Plus, r.Minus)...)
 }
 
 type similarResponse struct {
-	Source     space.Source      `json:"source" enum:"word phrase spelling examples" doc:"Where the word's vector came from."`
+	Source     space.Source      `json:"source" enum:"word phrase spelling examples vector" doc:"Where the word's vector came from; of a sum, the least certain term's."`
 	Neighbours []space.Neighbour `json:"neighbours" doc:"By falling cosine."`
 	Vectors    [][]float32       `json:"vectors,omitempty" doc:"In the neighbours' order."`
 }
@@ -115,13 +132,13 @@ func (m *Models) similar(ctx context.Context, r *similarRequest, opts job.Option
 	if r.Vectors && r.Top*m.Space.Dims() > maxValues {
 		return response, failure(BadRequest, `with "vectors", "top" must be at most %d in this space`, maxValues/m.Space.Dims())
 	}
-	answers, err := m.Space.SimilarEach(ctx, []string{r.Word}, r.query(r.guess(), opts))
-	if err != nil {
-		return response, err
+	terms := r.terms()
+	if len(terms) == 0 {
+		return response, failure(BadRequest, `"word" is missing or empty, and there is no "plus" or "vector"`)
 	}
-	response.Source = answers[0].Source
-	response.Neighbours = list(answers[0].Neighbours)
-	err = answers[0].Err
+	nearest, sources, err := m.Space.SimilarSum(ctx, terms, r.query(r.guess(), opts))
+	response.Source = space.LeastCertain(sources)
+	response.Neighbours = list(nearest)
 	for i := 0; r.Vectors && i < len(response.Neighbours) && err == nil; i++ {
 		response.Vectors = append(response.Vectors, make([]float32, m.Space.Dims()))
 		err = m.Space.RowVector(response.Vectors[i], response.Neighbours[i].Row)
