@@ -30,7 +30,7 @@ func (d *PendingFile) transfer(move func(*os.File, []byte, int64) (int, error), 
 // writeDirectly is [PendingFile.Write] by [PendingFile.transfer].
 func (d *PendingFile) writeDirectly(p []byte) error {
 	err := d.transfer((*os.File).WriteAt, p, d.written)
-	d.written += int64(len(p))
+	d.advance(len(p))
 	return WriteError(d.path, err)
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,7 +18,9 @@ type PendingFile struct {
 	path    string
 	file    *os.File
 	written int64
-	started int64 // bytes that the disk has been asked to write
+
+	flushed  int64      // bytes that had been written when the last early sync began
+	flushing chan error // holds that sync's result, and is empty while it runs
 
 	template     Template
 	stopTouching func()
@@ -54,7 +57,9 @@ func (t Template) CreatePending(path string) (*PendingFile, error) {
 		}
 		// Until it is locked, another process may take the file for a leftover.
 		if TryLock(file) && exists(file.Name()) {
-			return &PendingFile{path: path, file: file, template: t, stopTouching: keepFresh(file.Name())}, nil
+			d := &PendingFile{path: path, file: file, flushing: make(chan error, 1), template: t, stopTouching: keepFresh(file.Name())}
+			d.flushing <- nil
+			return d, nil
 		}
 		file.Close()
 	}
@@ -81,15 +86,30 @@ func FollowLinks(path string) string {
 	return path
 }
 
-// Write appends p. The disk starts on it at once, so that the last sync is short.
+// Write appends p.
 func (d *PendingFile) Write(p []byte) (int, error) {
 	n, err := d.file.WriteAt(p, d.written)
-	d.written += int64(n)
-	if d.written-d.started >= writeSize {
-		startWriting(d.file, d.started, d.written-d.started)
-		d.started = d.written
-	}
+	d.advance(n)
 	return n, WriteError(d.path, err)
+}
+
+// advance counts n more bytes as written. It syncs a growing file in the background, so that
+// the last sync is short: a virtual disk holds even direct writes in its cache until it is asked.
+func (d *PendingFile) advance(n int) {
+	d.written += int64(n)
+	if d.written-d.flushed < writeSize || len(d.flushing) == 0 {
+		return
+	}
+	d.flushed = d.written
+	earlier := <-d.flushing
+	go func() { d.flushing <- cmp.Or(earlier, d.file.Sync()) }()
+}
+
+// waitForFlush returns the first error of the early syncs. The system reports each only once.
+func (d *PendingFile) waitForFlush() error {
+	err := <-d.flushing
+	d.flushing <- err
+	return err
 }
 
 // Size returns how many bytes have been written.
@@ -121,7 +141,7 @@ func moveExclusively(from, to string) error {
 
 func (d *PendingFile) publish(path string, move func(from, to string) error) error {
 	d.template.apply(d.file)
-	if err := d.file.Sync(); err != nil {
+	if err := cmp.Or(d.file.Sync(), d.waitForFlush()); err != nil {
 		return WriteError(path, err)
 	}
 	releaseForMove(d.file)
@@ -134,6 +154,7 @@ func (d *PendingFile) publish(path string, move func(from, to string) error) err
 // Discard removes the pending file's hidden file, if it is still there.
 func (d *PendingFile) Discard() {
 	d.stopTouching()
+	_ = d.waitForFlush() // some systems cannot remove a file that is in use
 	if d.direct != nil {
 		d.direct.Close()
 	}
