@@ -3,8 +3,8 @@ package count
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
-	"sync"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/invert"
@@ -28,9 +28,11 @@ func (s *stretch) positions(lo, hi int) []uint32 {
 	return s.inverted.Between(max(lo-s.first, 0), max(hi-s.first, 0))
 }
 
+var errFull = errors.New("the stretch is full")
+
 // load translates the chunks from first on, as many as fit in limit values, or one.
-// How long a chunk's stream is shows only once it is subsampled. So threads take
-// turns to claim their places, and then all copy at once.
+// How long a chunk's stream is shows only once it is subsampled. So chunks claim their places
+// in turn, and each is copied to its place when its buffer is next needed, which no thread waits for.
 func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts job.Options) error {
 	margin := len(from.ending)
 	all, longest := int(from.corpus.Documents)*margin, 0
@@ -40,51 +42,40 @@ func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts
 	}
 	limit = min(limit, all)
 	s.stream = offheap.Reuse[uint32](&s.arena, max(limit, longest*margin)+2*margin)
-	var (
-		size int
-		mu   sync.Mutex
-		next = first
-		last = make(chan int, 1) // gives the size of the stream before the next chunk, or -1 if it is full
-	)
-	last <- 0
 	workers := opts.WorkersWith
 	if len(from.chunks) > 0 && from.chunks[first].Spilled() {
 		workers = opts.DiskWorkers
 	}
-	err := parallel.Run(ctx, min(len(from.chunks)-first, workers(3*4*longest)), func(ctx context.Context, _ int) error {
-		for r := (reader{source: from}); ctx.Err() == nil; {
-			mu.Lock()
-			number := next
-			before := last
-			after := make(chan int, 1)
-			next++
-			last = after
-			mu.Unlock()
-			if number >= len(from.chunks) {
-				return nil
-			}
-			buffer, err := r.read(number)
-			if err != nil {
-				return err
-			}
-			select {
-			case start := <-before:
-				end := start + len(buffer)
-				if start < 0 || end > limit && number > first {
-					after <- -1
-					return nil
-				}
-				size = end
-				s.end = number + 1
-				after <- end
-				copy(s.stream[margin+start:], buffer)
-			case <-ctx.Done():
-			}
-		}
-		return ctx.Err()
-	})
-	if err != nil {
+	type slot struct {
+		reader
+		place []uint32 // where its stream belongs, until it is copied there
+	}
+	used := map[*slot]bool{}
+	size := 0
+	translate := func(_, i int, sl *slot) error {
+		copy(sl.place, sl.stream)
+		sl.place = nil
+		sl.source = from
+		_, err := sl.read(first + i)
 		return err
+	}
+	claim := func(i int, sl *slot) error {
+		if size+len(sl.stream) > limit && i > 0 {
+			return errFull
+		}
+		used[sl] = true
+		sl.place = s.stream[margin+size:][:len(sl.stream)]
+		size += len(sl.stream)
+		s.end = first + i + 1
+		return nil
+	}
+	const slotBytes = 3 * 4 // for each token: its id, and a stream that has room to grow
+	err := parallel.Ordered(ctx, workers(2*slotBytes*longest), len(from.chunks)-first, translate, claim)
+	if err != nil && err != errFull {
+		return err
+	}
+	for sl := range used {
+		copy(sl.place, sl.stream)
 	}
 	s.stream = slices.Clip(s.stream[:size+2*margin])
 	s.arena.Trim(4 * len(s.stream))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/matrix"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -56,7 +57,8 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	var scratch offheap.Arena
 	defer scratch.Recycle(t.opts)
 	words := matrix.ReuseDense(&scratch, core.Rows(), rank)
-	contexts = matrix.NewDense(arena, core.Cols, rank)
+	contexts = matrix.ReuseDense(arena, core.Cols, rank)
+	parallel.Each(threads, contexts.Rows, blockRows, func(lo, hi int) { clear(contexts.Slice(lo, hi).Data) })
 	packedWords := matrix.NewPacked(&scratch, t.basisShape(words.Rows, rank))
 	packedContexts := matrix.NewPacked(&scratch, t.basisShape(contexts.Rows, rank))
 	t.addLabels(w.layout, contexts, 1)
