@@ -44,11 +44,7 @@ func (s *Space) Why(ctx context.Context, ix *index.Index, word string, others []
 			if !known {
 				return s.missing(word)
 			}
-			form := s.words.Word(uint32(row))
-			if s.header.Settings == nil {
-				form = untagged(ix.Rules()).Normalize(form)
-			}
-			forms = append(forms, form)
+			forms = append(forms, s.formIn(ix, row))
 		}
 		e, err := s.explainerOf(ctx, ix)
 		if err != nil {
@@ -65,6 +61,36 @@ func (s *Space) Why(ctx context.Context, ix *index.Index, word string, others []
 		return err
 	})
 	return reasons, err
+}
+
+// Explainable returns those of the words that [Space.Why] takes. It does not take a phrase,
+// a word that the index lacks, or one with any but its commonest part of speech.
+func (s *Space) Explainable(ctx context.Context, ix *index.Index, words []string) (taken []string, err error) {
+	if err := s.CheckIndex(ix); err != nil {
+		return nil, err
+	}
+	err = s.UseWith(ix, func() error {
+		e, err := s.explainerOf(ctx, ix)
+		if err != nil {
+			return err
+		}
+		for _, word := range words {
+			if row, known := s.findVector(word); known && e.Has(s.formIn(ix, row)) {
+				taken = append(taken, word)
+			}
+		}
+		return nil
+	})
+	return taken, err
+}
+
+// formIn returns the name that an index's explainer has for a row.
+func (s *Space) formIn(ix *index.Index, row int) string {
+	form := s.words.Word(uint32(row))
+	if s.header.Settings == nil {
+		return untagged(ix.Rules()).Normalize(form)
+	}
+	return form
 }
 
 func (s *Space) explainerOf(ctx context.Context, ix *index.Index) (_ *why.Explainer, err error) {

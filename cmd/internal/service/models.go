@@ -40,6 +40,7 @@ type Models struct {
 	substituter func() (*expect.Substituter, error)
 	searcher    func() (*search.Searcher, error)
 	senser      func() (*sense.Engine, error)
+	examplesOf  sync.Map // each operation's examplesResponse
 }
 
 // Open opens the models and checks that they agree. opts limits every call.

@@ -13,7 +13,7 @@ type object = map[string]any
 func OpenAPI(prefix string) any {
 	content := func(schema object) object { return object{"application/json": object{"schema": schema}} }
 	paths := object{}
-	for _, op := range table() {
+	for _, op := range table {
 		request := schemaOf(op.request().blank.Type(), true)
 		request["examples"] = []json.RawMessage{json.RawMessage(op.example)}
 		paths[prefix+op.name] = object{"post": object{

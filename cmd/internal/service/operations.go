@@ -64,14 +64,19 @@ func define[Request, Response any](name string, n needs, cost Cost,
 	}
 }
 
-var table = sync.OnceValue(func() []operation {
-	return []operation{
+var table []operation
+
+// The table is not filled where it is declared, since one operation calls others through it.
+func init() {
+	table = []operation{
 		define("info", anySpace, Lookup, (*Models).info, "Describe the open models.", `{}`),
+		define("examples", anySpace, Bounded, (*Models).examples, "Give requests that show what an operation finds in these models.", `{"operation":"why"}`),
 		define("vector", aSpace, Lookup, (*Models).vector, "Give the vector of a word or phrase.", `{"word":"violin"}`),
 		define("cosine", aSpace, Lookup, (*Models).cosine, "Compare two words or phrases.", `{"a":"violin","b":"cello"}`),
 		define("similar", aSpace, Scan, (*Models).similar, "List the words that are used most like a word or phrase.", `{"word":"violin","top":5}`),
 		define("analogy", aSpace, Scan, (*Models).analogy, "List the words that are to c as b is to a.", `{"a":"man","b":"king","c":"woman"}`),
 		define("why", aSpace|anIndex, Bounded, (*Models).why, "Show the contexts that two words share, with corpus lines.", `{"a":"violin","b":"cello"}`),
+		define("explainable", aSpace|anIndex, Scan, (*Models).explainable, "List those of some words that why can explain.", `{"words":["violin","string quartet"]}`),
 		define("expect", anIndex, Gap, (*Models).expect, "List the words that fit a gap.", `{"text":"she poured a cup of ___","top":5}`),
 		define("surprisal", anIndex, Unbounded, (*Models).surprisal, "Say how unexpected each word of a text is.", `{"text":"she played the bread"}`),
 		define("substitute", aSpace|anIndex, Gap, (*Models).substitute, "List words that could replace one in its context.", `{"text":"she played the [violin]"}`),
@@ -83,11 +88,11 @@ var table = sync.OnceValue(func() []operation {
 		define("senses/lines", aSpace|anIndex, Unbounded, (*Models).senseLines, "List all the lines of an induced sense, a page at a time.", `{"word":"bank","sense":"1"}`),
 		define("senses/tag", aSpace|anIndex, Unbounded, (*Models).tag, "Choose the sense of a marked word in each text.", `{"texts":["we sat on the [bank] of the river"]}`),
 	}
-})
+}
 
 // Operations returns the name of every operation.
 func Operations() (names []string) {
-	for _, op := range table() {
+	for _, op := range table {
 		names = append(names, op.name)
 	}
 	return names
@@ -101,9 +106,8 @@ type Request struct {
 
 // Parse reads the JSON request of the named operation. No bytes are the same as {}.
 func Parse(name string, request []byte) (Request, error) {
-	operations := table()
-	for i := range operations {
-		if op := &operations[i]; op.name == name {
+	for i := range table {
+		if op := &table[i]; op.name == name {
 			value, err := op.request().read(request)
 			if err != nil {
 				return Request{}, failure(BadRequest, "%s: %v", name, err)

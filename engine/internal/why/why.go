@@ -51,6 +51,12 @@ func (e *Explainer) Shared(ctx context.Context, form string, others []string, to
 	return all, err
 }
 
+// Has reports whether a token of the index stands for a form. It must run inside the index's Use.
+func (e *Explainer) Has(form string) bool {
+	id, ok := e.forms.Find(form)
+	return ok && e.isWord[id]
+}
+
 // A cooccurrence is a word's count with one context.
 type cooccurrence struct {
 	form        uint32
