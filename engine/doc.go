@@ -22,6 +22,7 @@
 //   - [github.com/lexspace/lexspace/index/text] finds and tokenises sources.
 //   - [github.com/lexspace/lexspace/index/job] has the threads, memory budget and progress of a long call.
 //   - [github.com/lexspace/lexspace/engine/space] builds word spaces and finds neighbours.
+//   - [github.com/lexspace/lexspace/engine/embedding] gives texts vectors, and finds the nearest texts.
 //   - [github.com/lexspace/lexspace/engine/expect] says what fits a gap.
 //   - [github.com/lexspace/lexspace/engine/sense] learns, finds and tags word senses.
 //   - [github.com/lexspace/lexspace/engine/search] finds documents.

@@ -315,3 +315,16 @@ func (s *Scanner) resolveMisses(dst []uint32) {
 	s.newTokens = s.newTokens[:0]
 	s.newBytes = s.newBytes[:0]
 }
+
+// TakeWords returns the words that s has been first to meet since the last call, by rising id.
+// [Encoder.Words] then no longer has them.
+func (s *Scanner) TakeWords() []string {
+	words := make([]string, len(s.found))
+	spellings := string(s.spellings)
+	for i, word := range s.found {
+		words[i] = spellings[:word.size]
+		spellings = spellings[word.size:]
+	}
+	s.found, s.spellings = s.found[:0], s.spellings[:0]
+	return words
+}

@@ -1,0 +1,107 @@
+package embedding
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index/text"
+)
+
+// A language is what one space makes of the words of a text.
+type language struct {
+	*space.Space
+	corpusWords uint64                            // 0 if the vectors were imported
+	formOf      func(word string) (string, error) // nil if words are their own forms
+	tagged      bool
+	phrased     bool
+	ids         bool // its words are names such as B0012, whose spelling means nothing
+	japanese    bool
+}
+
+func newLanguage(sp *space.Space) (*language, error) {
+	const sample = 200 // of the commonest words, which are enough to show their kind
+
+	info := sp.Info()
+	l := &language{Space: sp, corpusWords: info.CorpusWords}
+	if info.Settings != nil {
+		l.tagged = info.Settings.Forms.POS
+		l.phrased = info.Settings.Forms.PhrasePasses > 0
+	}
+	var withDigits, withKana int
+	rows := min(sp.Len(), sample)
+	for row := range rows {
+		word, _, err := sp.Word(row)
+		if err != nil {
+			return nil, err
+		}
+		if hasDigit(word) {
+			withDigits++
+		}
+		if strings.ContainsFunc(word, func(c rune) bool { return unicode.Is(unicode.Hiragana, c) }) {
+			withKana++
+		}
+	}
+	l.ids = withDigits > rows/2
+	l.japanese = withKana > rows/10
+	var err error
+	l.formOf, err = sp.FormMap()
+	return l, err
+}
+
+func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+
+// split cuts a raw token, the bytes between ASCII spaces, into words. Punctuation becomes "".
+func (l *language) split(raw string) (words []string, err error) {
+	rules := l.Rules()
+	if _, class := forms.SplitClass(raw); l.tagged && class != "" {
+		return []string{raw}, nil
+	}
+	if rules.Tokenizer == text.Whitespace {
+		if _, known, err := l.Row(raw); known || l.ids || err != nil {
+			return []string{raw}, err
+		}
+		// The corpus was tokenised beforehand, or by another tool, and this text was not.
+		rules = text.Rules{KeepCase: true}
+	}
+	raw = strings.ToValidUTF8(raw, " ")
+	if l.japanese && rules == l.Rules() {
+		words, err = l.Split(raw) // the rules alone take a title without kana for Chinese
+	} else {
+		words, err = rules.Split(raw)
+	}
+	for i, word := range words {
+		if !rules.IsWord(word) {
+			words[i] = ""
+		}
+	}
+	return words, err
+}
+
+// row returns a word's row, or else that of its lower case, and whether it has a vector.
+func (l *language) row(word string) (row int, known bool, err error) {
+	row, known, err = l.Row(word)
+	if !known && err == nil && l.Rules().KeepCase && !l.ids {
+		return l.Row(strings.ToLower(word))
+	}
+	return row, known, err
+}
+
+// share returns the part of the corpus that a row's word makes up. A word that the space lacks is at row Len.
+func (l *language) share(row int, count uint64) float64 {
+	if l.corpusWords > 0 {
+		return float64(max(count, 1)) / float64(l.corpusWords)
+	}
+	// Other tools list the commonest words first, so Zipf's law gives their shares.
+	const commonest = 0.08 // about that of "the"
+	return commonest / float64(row+1)
+}
+
+// bare returns a word without its part of speech.
+func (l *language) bare(word string) string {
+	if l.tagged {
+		word, _ = forms.SplitClass(word)
+	}
+	return word
+}

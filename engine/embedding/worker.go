@@ -1,0 +1,261 @@
+package embedding
+
+// The tokenizer's fast path gives an id to each raw token, the bytes between ASCII spaces.
+// The rules for words, and the space, are then asked only about a raw token that is new.
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
+	"github.com/lexspace/lexspace/index/text"
+)
+
+const (
+	batchTexts = 128 // their sums stay in L2
+
+	// A worker forgets what it has met when that passes these sizes.
+	keptRows  = 15 << 16 // just under 64 MiB, so that the last batch seldom makes the table grow
+	keptPairs = 1 << 20
+	keptRaws  = 1 << 18
+
+	firstRaws   = 1 << 11 // that the memo has room for, so that a short job starts soon
+	rawBytes    = 128     // of memo: a raw token takes two entries, and half should stay free
+	workerBytes = 128 << 20
+)
+
+// batchBytes is the most text that is summed at once. Its terms are at most one and a half
+// for each byte, phrases included, so they fit between keptRows and [asm.MaxColumns].
+func batchBytes(dims int) int { return min(32<<10, 1<<19/panelsFor(dims)) }
+
+// A worker embeds batches of texts on one goroutine.
+type worker struct {
+	table
+	memory *memory
+
+	scanner *text.Scanner
+	maxRaws int
+	// Raw token i has the terms rawTerms[rawEnds[i]:rawEnds[i+1]].
+	rawTerms, rawEnds []uint32
+
+	block         text.Block
+	raws, met     []uint32
+	entries, ends []uint32 // the batch as a sparse matrix
+	sums          []float32
+}
+
+// memory is the part of a worker that the collector does not see.
+type memory struct {
+	rows    offheap.Arena
+	encoder *text.Encoder
+}
+
+var oneThread = job.Options{Threads: 1}
+
+func newWorker(l *language) *worker {
+	w := &worker{memory: new(memory)}
+	panels := panelsFor(l.Dims())
+	w.table = table{language: l, panels: panels, arena: &w.memory.rows, vector: make([]float32, panels*asm.PanelDims)}
+	w.clear()
+	w.grow()
+	w.forgetRaws(firstRaws)
+	runtime.AddCleanup(w, func(m *memory) {
+		m.rows.Free()
+		m.encoder.Close(oneThread)
+	}, w.memory)
+	return w
+}
+
+// forgetRaws starts an empty memo with room for so many raw tokens.
+func (w *worker) forgetRaws(room int) {
+	if w.memory.encoder != nil {
+		w.memory.encoder.Close(oneThread)
+	}
+	w.maxRaws = room
+	w.memory.encoder = text.NewEncoder(text.Rules{Tokenizer: text.Whitespace}, int64(room)*rawBytes, nil, oneThread)
+	w.scanner = w.memory.encoder.NewScanner()
+	w.rawTerms = w.rawTerms[:0]
+	w.rawEnds = append(w.rawEnds[:0], 0, 0) // the boundary has none
+}
+
+// embed is [Embedder.Embed] for one batch.
+func (w *worker) embed(ctx context.Context, dst []float32, known []int32, texts []string) error {
+	dims, stride := w.Dims(), len(w.vector)
+	w.sums = slices.Grow(w.sums[:0], len(texts)*stride)[:len(texts)*stride]
+	clear(w.sums)
+	clear(known)
+	for len(texts[0]) > batchBytes(dims) {
+		end := pieceEnd(texts[0], batchBytes(dims))
+		if err := cmp.Or(ctx.Err(), w.sum(known, []string{texts[0][:end]})); err != nil {
+			return err
+		}
+		texts = []string{texts[0][end:]}
+	}
+	if err := w.sum(known, texts); err != nil {
+		return err
+	}
+	for i := range texts {
+		sum := w.sums[i*stride:][:stride]
+		vec.Normalise(sum)
+		copy(dst[i*dims:][:dims], sum)
+	}
+	return nil
+}
+
+// pieceEnd returns where to cut a text that is longer than limit: after a space if it can, or else between characters.
+func pieceEnd(text string, limit int) int {
+	if space := strings.LastIndexAny(text[:limit], " \t\n"); space >= 0 {
+		return space + 1
+	}
+	end := limit
+	for end > limit-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return end
+}
+
+// sum adds the terms of each text to its row of w.sums, and its known words to its count.
+func (w *worker) sum(known []int32, texts []string) error {
+	raws, err := w.tokenise(texts)
+	if err != nil {
+		return err
+	}
+	w.entries, w.ends = w.entries[:0], w.ends[:0]
+	for i := range texts {
+		end := slices.Index(raws, text.Boundary)
+		w.countWords(raws[:end])
+		if w.phrased {
+			if err := w.countPhrases(raws[:end]); err != nil {
+				return err
+			}
+		}
+		known[i] += w.appendRow()
+		raws = raws[end+1:]
+	}
+	for i := range w.panels {
+		asm.Accumulate(w.sums[i*asm.PanelDims:], len(w.vector), w.entries, w.ends, rowScales, w.panel(i), ones)
+	}
+	return nil
+}
+
+var rowScales = slices.Repeat([]float32{1}, batchTexts)
+
+// tokenise returns the ids of the texts' raw tokens, with a boundary after each text, and sees that they have terms.
+func (w *worker) tokenise(texts []string) ([]uint32, error) {
+	const termsPerRaw = 8 // on average; only Chinese and Japanese have more
+	switch {
+	case len(w.terms)*w.panels > keptRows || len(w.ofPair) > keptPairs || len(w.ofWord) > keptRaws:
+		w.clear()
+		w.forgetRaws(w.maxRaws)
+	case len(w.rawEnds) > w.maxRaws || len(w.rawTerms) > termsPerRaw*keptRaws:
+		w.forgetRaws(min(8*w.maxRaws, keptRaws))
+	}
+	lines := w.block.Text[:0]
+	for _, text := range texts {
+		if strings.IndexByte(text, '\n') >= 0 {
+			text = strings.ReplaceAll(text, "\n", " ")
+		}
+		lines = append(append(lines, text...), '\n')
+	}
+	w.block.Text = lines
+	w.raws = slices.Grow(w.raws[:0], w.block.MaxTokens())[:w.block.MaxTokens()]
+	n, err := w.scanner.Encode(w.raws, &w.block)
+	if err != nil {
+		return nil, err
+	}
+	for _, raw := range w.scanner.TakeWords() {
+		if err := w.addRaw(raw); err != nil {
+			return nil, err
+		}
+	}
+	return w.raws[:n], nil
+}
+
+// addRaw lists the terms of the next raw token.
+func (w *worker) addRaw(raw string) error {
+	words, err := w.split(raw)
+	if err != nil {
+		return err
+	}
+	for _, word := range words {
+		id, err := w.word(word)
+		if err != nil {
+			return err
+		}
+		if id != 0 || w.phrased { // no phrase crosses punctuation
+			w.rawTerms = append(w.rawTerms, id)
+		}
+	}
+	w.rawEnds = append(w.rawEnds, uint32(len(w.rawTerms)))
+	return nil
+}
+
+func (w *worker) termsOf(raw uint32) []uint32 { return w.rawTerms[w.rawEnds[raw]:w.rawEnds[raw+1]] }
+
+// count notes a term of the current text.
+func (w *worker) count(id uint32) {
+	if w.terms[id].count == 0 {
+		w.met = append(w.met, id)
+	}
+	w.terms[id].count++
+}
+
+func (w *worker) countWords(raws []uint32) {
+	for _, raw := range raws {
+		for _, id := range w.termsOf(raw) {
+			w.count(id)
+		}
+	}
+}
+
+// countPhrases counts each of the space's phrases that is two words, or such a phrase and one more word.
+func (w *worker) countPhrases(raws []uint32) error {
+	var lastWord, lastPhrase uint32
+	for _, raw := range raws {
+		for _, word := range w.termsOf(raw) {
+			phrase, err := w.phrase(lastPhrase, word)
+			if phrase == 0 && err == nil {
+				phrase, err = w.phrase(lastWord, word)
+			}
+			if err != nil {
+				return err
+			}
+			w.count(phrase)
+			lastWord, lastPhrase = word, phrase
+		}
+	}
+	return nil
+}
+
+// appendRow turns the counted terms into a sparse row, and returns how many were known words.
+// A term that occurs n times is added √n times, so that repeats say less than new words.
+func (w *worker) appendRow() (known int32) {
+	entries := w.entries
+	for _, id := range w.met {
+		t := &w.terms[id]
+		column, level := id*uint32(w.panels), t.level
+		if t.count > 1 {
+			level = uint32(math.Round(float64(level) * math.Sqrt(float64(t.count))))
+			for ; level > asm.MaxLevel; level -= asm.MaxLevel {
+				entries = append(entries, asm.PackEntry(column, asm.MaxLevel))
+			}
+		}
+		entries = append(entries, asm.PackEntry(column, level))
+		known += t.known * int32(t.count)
+		t.count = 0
+	}
+	var nothing [asm.EntryGroup]uint32
+	padded := (len(entries) + asm.EntryGroup - 1) &^ (asm.EntryGroup - 1)
+	w.entries = append(entries, nothing[:]...)[:padded]
+	w.ends = append(w.ends, uint32(padded))
+	w.met = w.met[:0]
+	return known
+}
