@@ -5,18 +5,18 @@
 package asm
 
 //go:noescape
-func scanTextAVX512(spaces, newlines []uint64, text []byte)
+func scanTextAVX512(spaces, newlines, closers []uint64, text []byte)
 
 //go:noescape
-func scanTextAVX2(spaces, newlines []uint64, text []byte)
+func scanTextAVX2(spaces, newlines, closers []uint64, text []byte)
 
-func scanTextKernel(spaces, newlines []uint64, text []byte) {
+func scanTextKernel(spaces, newlines, closers []uint64, text []byte) {
 	switch active {
 	case AVX512:
-		scanTextAVX512(spaces, newlines, text)
+		scanTextAVX512(spaces, newlines, closers, text)
 	case AVX2:
-		scanTextAVX2(spaces, newlines, text)
+		scanTextAVX2(spaces, newlines, closers, text)
 	default:
-		scanTextGo(spaces, newlines, text)
+		scanTextGo(spaces, newlines, closers, text)
 	}
 }

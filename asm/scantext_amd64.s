@@ -4,37 +4,47 @@
 
 #include "textflag.h"
 
-// func scanTextAVX2(spaces []uint64, newlines []uint64, text []byte)
+// func scanTextAVX2(spaces []uint64, newlines []uint64, closers []uint64, text []byte)
 // Requires: AVX, AVX2
-TEXT ·scanTextAVX2(SB), NOSPLIT, $0-72
+TEXT ·scanTextAVX2(SB), NOSPLIT, $0-96
 	MOVQ           spaces_base+0(FP), AX
 	MOVQ           newlines_base+24(FP), CX
-	MOVQ           text_base+48(FP), DX
-	MOVQ           text_len+56(FP), BX
+	MOVQ           closers_base+48(FP), DX
+	MOVQ           text_base+72(FP), BX
+	MOVQ           text_len+80(FP), SI
 	VBROADCASTI128 whiteSpace<>+0(SB), Y0
-	VBROADCASTSS   newline<>+0(SB), Y1
-	SHRQ           $0x03, BX
-	XORQ           SI, SI
+	VBROADCASTI128 closers<>+0(SB), Y1
+	VBROADCASTSS   newline<>+0(SB), Y2
+	SHRQ           $0x03, SI
+	XORQ           DI, DI
 
 block:
-	VMOVUPS   (DX)(SI*8), Y2
-	VPSHUFB   Y2, Y0, Y3
-	VPCMPEQB  Y2, Y3, Y3
-	VPMOVMSKB Y3, DI
-	MOVL      DI, (AX)(SI*1)
-	VPCMPEQB  Y2, Y1, Y2
-	VPMOVMSKB Y2, DI
-	MOVL      DI, (CX)(SI*1)
-	VMOVUPS   32(DX)(SI*8), Y2
-	VPSHUFB   Y2, Y0, Y3
-	VPCMPEQB  Y2, Y3, Y3
-	VPMOVMSKB Y3, DI
-	MOVL      DI, 4(AX)(SI*1)
-	VPCMPEQB  Y2, Y1, Y2
-	VPMOVMSKB Y2, DI
-	MOVL      DI, 4(CX)(SI*1)
-	ADDQ      $+8, SI
-	CMPQ      SI, BX
+	VMOVUPS   (BX)(DI*8), Y3
+	VPSHUFB   Y3, Y0, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R8
+	MOVL      R8, (AX)(DI*1)
+	VPSHUFB   Y3, Y1, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R8
+	MOVL      R8, (DX)(DI*1)
+	VPCMPEQB  Y3, Y2, Y3
+	VPMOVMSKB Y3, R8
+	MOVL      R8, (CX)(DI*1)
+	VMOVUPS   32(BX)(DI*8), Y3
+	VPSHUFB   Y3, Y0, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R8
+	MOVL      R8, 4(AX)(DI*1)
+	VPSHUFB   Y3, Y1, Y4
+	VPCMPEQB  Y3, Y4, Y4
+	VPMOVMSKB Y4, R8
+	MOVL      R8, 4(DX)(DI*1)
+	VPCMPEQB  Y3, Y2, Y3
+	VPMOVMSKB Y3, R8
+	MOVL      R8, 4(CX)(DI*1)
+	ADDQ      $+8, DI
+	CMPQ      DI, SI
 	JLT       block
 	VZEROUPPER
 	RET
@@ -45,30 +55,41 @@ DATA whiteSpace<>+8(SB)/4, $0x0b0a0900
 DATA whiteSpace<>+12(SB)/4, $0x00000d0c
 GLOBL whiteSpace<>(SB), RODATA|NOPTR, $16
 
+DATA closers<>+0(SB)/4, $0x00222101
+DATA closers<>+4(SB)/4, $0x00000000
+DATA closers<>+8(SB)/4, $0x00002900
+DATA closers<>+12(SB)/4, $0x002e002c
+GLOBL closers<>(SB), RODATA|NOPTR, $16
+
 DATA newline<>+0(SB)/4, $0x0a0a0a0a
 GLOBL newline<>(SB), RODATA|NOPTR, $4
 
-// func scanTextAVX512(spaces []uint64, newlines []uint64, text []byte)
+// func scanTextAVX512(spaces []uint64, newlines []uint64, closers []uint64, text []byte)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·scanTextAVX512(SB), NOSPLIT, $0-72
+TEXT ·scanTextAVX512(SB), NOSPLIT, $0-96
 	MOVQ            spaces_base+0(FP), AX
 	MOVQ            newlines_base+24(FP), CX
-	MOVQ            text_base+48(FP), DX
-	MOVQ            text_len+56(FP), BX
+	MOVQ            closers_base+48(FP), DX
+	MOVQ            text_base+72(FP), BX
+	MOVQ            text_len+80(FP), SI
 	VBROADCASTI32X4 whiteSpace<>+0(SB), Z0
-	VBROADCASTSS    newline<>+0(SB), Z1
-	SHRQ            $0x03, BX
-	XORQ            SI, SI
+	VBROADCASTI32X4 closers<>+0(SB), Z1
+	VBROADCASTSS    newline<>+0(SB), Z2
+	SHRQ            $0x03, SI
+	XORQ            DI, DI
 
 block:
-	VMOVUPS  (DX)(SI*8), Z2
-	VPSHUFB  Z2, Z0, Z3
-	VPCMPEQB Z2, Z3, K1
-	KMOVQ    K1, (AX)(SI*1)
-	VPCMPEQB Z2, Z1, K1
-	KMOVQ    K1, (CX)(SI*1)
-	ADDQ     $+8, SI
-	CMPQ     SI, BX
+	VMOVUPS  (BX)(DI*8), Z3
+	VPSHUFB  Z3, Z0, Z4
+	VPCMPEQB Z3, Z4, K1
+	KMOVQ    K1, (AX)(DI*1)
+	VPSHUFB  Z3, Z1, Z4
+	VPCMPEQB Z3, Z4, K1
+	KMOVQ    K1, (DX)(DI*1)
+	VPCMPEQB Z3, Z2, K1
+	KMOVQ    K1, (CX)(DI*1)
+	ADDQ     $+8, DI
+	CMPQ     DI, SI
 	JLT      block
 	VZEROUPPER
 	RET

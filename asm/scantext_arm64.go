@@ -5,13 +5,13 @@
 package asm
 
 //go:noescape
-func scanTextNEON(spaces, newlines []uint64, text []byte)
+func scanTextNEON(spaces, newlines, closers []uint64, text []byte)
 
-func scanTextKernel(spaces, newlines []uint64, text []byte) {
+func scanTextKernel(spaces, newlines, closers []uint64, text []byte) {
 	switch active {
 	case NEON:
-		scanTextNEON(spaces, newlines, text)
+		scanTextNEON(spaces, newlines, closers, text)
 	default:
-		scanTextGo(spaces, newlines, text)
+		scanTextGo(spaces, newlines, closers, text)
 	}
 }

@@ -4,6 +4,6 @@
 
 package asm
 
-func scanTextKernel(spaces, newlines []uint64, text []byte) {
-	scanTextGo(spaces, newlines, text)
+func scanTextKernel(spaces, newlines, closers []uint64, text []byte) {
+	scanTextGo(spaces, newlines, closers, text)
 }

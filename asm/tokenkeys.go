@@ -54,8 +54,8 @@ type RawTokens struct {
 }
 
 // Key sets the keys and slots of the first n tokens, and returns how many are
-// long. spaces is the batch's mask from [ScanText]. It prefetches each token's
-// slot of table, which has 32 bytes for each.
+// long. spaces is the batch's mask from [ScanText], and a token that starts on one of
+// its bits is that byte. It prefetches each token's slot of table, which has 32 bytes for each.
 func (r *RawTokens) Key(n int, text *[TokenBatch + 16]byte, spaces *[TokenBatch/8 + 8]byte, table []uint64, shift uint) (long int) {
 	if n < 0 || n > TokenBatch {
 		panic("asm.RawTokens.Key: too many tokens")
@@ -70,7 +70,7 @@ func tokenKeysGo(keys *[TokenBatch]TokenKey, slots *[TokenBatch]uint32, long *[T
 	for i, start := range starts {
 		at := uint(start) % TokenBatch
 		length := uint(bits.TrailingZeros32(binary.LittleEndian.Uint32(spaces[at/8:][:4])>>(at%8) | 1<<(ShortToken+1)))
-		key := KeyOfToken((*[16]byte)(text[at:]), length)
+		key := KeyOfToken((*[16]byte)(text[at:]), max(length, 1))
 		keys[i] = key
 		slots[i] = SlotOfToken(key, uint(shift))
 		long[n] = uint16(i)

@@ -39,6 +39,8 @@ token:
 	SHRL    CL, R12
 	ORL     $+65536, R12
 	TZCNTL  R12, R12
+	CMPL    R12, $+1
+	ADCL    $+0, R12
 	MOVQ    (SI)(R11*1), CX
 	MOVQ    8(SI)(R11*1), R13
 	LEAQ    (R12)(R12*1), R11

@@ -31,6 +31,8 @@ token:
 	ORR    $0x10000, R15
 	RBIT   R15, R15
 	CLZ    R15, R15           // the length
+	CMP    $0, R15
+	CINC   EQ, R15, R15       // at least 1
 	ADD    R5, R14
 	LDP    (R14), (R16, R17)
 	ADD    R15<<4, R9, R14

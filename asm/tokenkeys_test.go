@@ -33,6 +33,7 @@ func TestRunsKey(t *testing.T) {
 			for i, start := range tokens.Starts[:n] {
 				var padded [16]byte
 				token, _, _ := bytes.Cut(text[start:][:16], []byte{' '})
+				token = text[start:][:max(len(token), 1)]
 				if padded[15] = byte(len(token)); len(token) > asm.ShortToken {
 					wantLong = append(wantLong, uint16(i))
 				} else {

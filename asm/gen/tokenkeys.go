@@ -44,6 +44,8 @@ func tokenKeys(e *emitter) {
 	e.SHRL(reg.CL, length.As32())
 	e.ORL(imm(1<<16), length.As32())
 	e.TZCNTL(length.As32(), length.As32()) // BSF on a CPU without it, and the same here
+	e.CMPL(length.As32(), imm(1))
+	e.ADCL(imm(0), length.As32()) // at least 1
 	e.MOVQ(element(text, start, 1), low)
 	e.MOVQ(element(text, start, 1).Offset(8), high)
 	e.LEAQ(element(length, length, 1), start)

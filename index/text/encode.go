@@ -2,8 +2,8 @@ package text
 
 // Segmenting and normalising cost some 100 ns a word, and looking a word up in
 // a large map costs a cache miss. So an Encoder finds raw tokens, the bytes
-// between ASCII spaces, with SIMD, and remembers the token ids of each: "Dogs," is
-// "dogs" and ",". The rules then apply once to each distinct raw token. Raw tokens
+// between ASCII spaces, with SIMD, and remembers the token ids of each: "Dog-like" is
+// "dog", "-" and "like". The rules then apply once to each distinct raw token. Raw tokens
 // are looked up in batches, so that their cache misses overlap.
 
 import (
@@ -83,11 +83,13 @@ func (e *Encoder) Words(opts job.Options) []string {
 // A Scanner is one goroutine's access to an encoder.
 type Scanner struct {
 	*Encoder
-	splitter         splitter
-	block            *Block
-	invalid          bool // the block has bytes that are not UTF-8
-	err              error
-	spaces, newlines []uint64 // a bit for each byte of the block
+	splitter splitter
+	block    *Block
+	invalid  bool // the block has bytes that are not UTF-8
+	err      error
+
+	// A bit for each byte of the block. A single is a raw token of one byte, which also counts as a space.
+	spaces, singles, closers []uint64
 
 	// The current batch. A start is counted from the batch's first byte.
 	base      int
@@ -137,9 +139,13 @@ func (s *Scanner) Encode(dst []uint32, b *Block) (int, error) {
 	s.block = b
 	s.invalid = false
 	s.spaces = slices.Grow(s.spaces[:0], size+batchBytes/64+1)[:size+1]
-	s.newlines = slices.Grow(s.newlines[:0], size)[:size]
-	asm.ScanText(s.spaces, s.newlines, b.Text)
+	s.singles = slices.Grow(s.singles[:0], size)[:size]
+	s.closers = slices.Grow(s.closers[:0], size)[:size]
+	asm.ScanText(s.spaces, s.singles, s.closers, b.Text)
 	s.spaces[size] = math.MaxUint64
+	if s.rules.Tokenizer != Whitespace && !s.rules.Tagged {
+		s.detachClosers()
+	}
 
 	tokenOffsets := make([]int, 0, len(b.Marks))
 	n := 0
@@ -170,8 +176,21 @@ func (s *Scanner) Encode(dst []uint32, b *Block) (int, error) {
 	return n, s.err
 }
 
-// fillBatch finds the raw tokens that start in mask words [lo, hi), and returns
-// how many there are. A newline is a raw token of no bytes.
+// detachClosers makes singles of the last two closers before a space. No rule joins them to
+// what stands before, and "dogs", "dogs," and "dogs)." are then one raw token, not three.
+func (s *Scanner) detachClosers() {
+	nextSpace, nextLast := uint64(1), uint64(0)
+	for i, closers := range slices.Backward(s.closers) {
+		spaces := s.spaces[i]
+		last := closers & (spaces>>1 | nextSpace<<63)
+		both := last | closers&(last>>1|nextLast<<63)
+		nextSpace, nextLast = spaces, last
+		s.spaces[i] |= both
+		s.singles[i] |= both
+	}
+}
+
+// fillBatch finds the raw tokens that start in mask words [lo, hi), and returns how many there are.
 func (s *Scanner) fillBatch(lo, hi int) int {
 	s.base = 64 * lo
 	n := s.findStarts(lo, hi)
@@ -212,7 +231,7 @@ func (s *Scanner) findStarts(lo, hi int) int {
 		afterSpace = s.spaces[lo-1] >> 63
 	}
 	for i, spaces := range s.spaces[lo:hi] {
-		masks[i] = ^spaces&(spaces<<1|afterSpace) | s.newlines[lo+i]
+		masks[i] = ^spaces&(spaces<<1|afterSpace) | s.singles[lo+i]
 		afterSpace = spaces >> 63
 	}
 	starts := (*[2 * len(s.raw.Starts)]byte)(offheap.Bytes(s.raw.Starts[:]))
@@ -237,7 +256,7 @@ func (s *Scanner) rawToken(i int) []byte {
 		word++
 		spaces = s.spaces[word]
 	}
-	return s.block.Text[start : int(word)*64+bits.TrailingZeros64(spaces)]
+	return s.block.Text[start:max(start+1, word*64+uint(bits.TrailingZeros64(spaces)))]
 }
 
 // lookUp writes the ids of the batch's raw tokens [lo, hi) at dst[n:], and returns the new n.

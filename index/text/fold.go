@@ -180,11 +180,10 @@ func (s *splitter) foldASCII(text []byte) []byte {
 		return text
 	}
 	s.buffer = slices.Grow(s.buffer[:0], len(text)+16)[:len(text)] // keyOf reads 16 bytes at a time
+	lower := s.buffer
 	for i, c := range text {
-		if c-'A' < 26 {
-			c += 'a' - 'A'
-		}
-		s.buffer[i] = c
+		isUpper := byte((int(c-'A') - 26) >> 8) // all ones or none: a branch would be mispredicted
+		lower[i] = c + isUpper&('a'-'A')
 	}
-	return s.buffer
+	return lower
 }

@@ -80,7 +80,7 @@ func newMemo(size int64, threads int) *memo {
 	m.entries = offheap.Cast[entry](offheap.Reuse[uint64](&m.arena, entryBytes/8<<order))
 	parallel.Each(threads, len(m.entries), 1<<16, func(lo, hi int) { clear(m.entries[lo:hi]) })
 	m.overflow = offheap.Reuse[uint32](&m.arena, 1<<order)
-	m.add(asm.TokenKey{}, []uint32{Boundary}) // a newline
+	m.add(keyOf([]byte("\n"), 1), []uint32{Boundary})
 	return m
 }
 
