@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -17,6 +18,10 @@ type Source struct {
 	Path   string // absolute; empty for a stream, which can be read only once
 	Size   int64  // bytes; 0 for a stream
 	stream func() (io.ReadCloser, error)
+
+	// If it is only a piece of a file: that file's name, and where the piece starts in it.
+	File string
+	From int64
 
 	// What Find learned.
 	layout Layout
@@ -77,7 +82,15 @@ func (s Source) open(ctx context.Context, opener *formats.Opener, notes formats.
 	if s.stream != nil {
 		size = formats.UnknownSize
 	}
-	return opener.Open(ctx, s.Name, raw, size, notes)
+	file, err := opener.Open(ctx, cmp.Or(s.File, s.Name), raw, size, notes)
+	if err != nil || s.File == "" {
+		return file, err
+	}
+	if err := file.Narrow(s.Name, raw.(io.ReaderAt), s.From, s.From+s.Size); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
 }
 
 // Digest reads a file to its end and returns its digest.
