@@ -50,6 +50,10 @@ func (e *Embedder) Embed(ctx context.Context, dst []float32, known []int32, text
 	cuts := batchCuts(texts, batchBytes(dims))
 	workers := make([]*worker, min(opts.WorkersWith(workerBytes), len(cuts)-1))
 	defer e.release(workers)
+	textBytes := 0
+	for _, text := range texts {
+		textBytes += len(text)
+	}
 	meter := opts.Stage("embedding", "texts", int64(len(texts)))
 	return parallel.For(ctx, len(workers), len(cuts)-1, func(thread, batch int) (err error) {
 		// A worker that fails may be half updated, so only one that succeeds is put back.
@@ -59,6 +63,7 @@ func (e *Embedder) Embed(ctx context.Context, dst []float32, known []int32, text
 			if w, err = e.acquire(); err != nil {
 				return err
 			}
+			w.reserve(textBytes / len(workers))
 		}
 		lo, hi := cuts[batch], cuts[batch+1]
 		if err := w.embed(ctx, dst[lo*dims:hi*dims], known[lo:hi], texts[lo:hi]); err != nil {

@@ -18,6 +18,7 @@ type language struct {
 	phrased     bool
 	ids         bool // its words are names such as B0012, whose spelling means nothing
 	japanese    bool
+	tokenRules  text.Rules // the space's, or else those that leave the cutting to appendWords
 }
 
 func newLanguage(sp *space.Space) (*language, error) {
@@ -45,6 +46,10 @@ func newLanguage(sp *space.Space) (*language, error) {
 	}
 	l.ids = withDigits > rows/2
 	l.japanese = withKana > rows/10
+	l.tokenRules = info.Rules
+	if l.tagged || l.japanese {
+		l.tokenRules = text.Rules{Tokenizer: text.Whitespace}
+	}
 	var err error
 	l.formOf, err = sp.FormMap()
 	return l, err
@@ -52,31 +57,33 @@ func newLanguage(sp *space.Space) (*language, error) {
 
 func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
 
-// split cuts a raw token, the bytes between ASCII spaces, into words. Punctuation becomes "".
-func (l *language) split(raw string) (words []string, err error) {
+// appendWords appends the words in a token, and "" for each mark of punctuation.
+func (l *language) appendWords(dst []string, token string) ([]string, error) {
 	rules := l.Rules()
-	if _, class := forms.SplitClass(raw); l.tagged && class != "" {
-		return []string{raw}, nil
+	if _, class := forms.SplitClass(token); l.tagged && class != "" {
+		return append(dst, token), nil
 	}
+	split := l.Split // which, unlike the rules alone, knows a title without kana for Japanese
 	if rules.Tokenizer == text.Whitespace {
-		if _, known, err := l.Row(raw); known || l.ids || err != nil {
-			return []string{raw}, err
+		if _, known, err := l.Row(token); known || l.ids || err != nil {
+			return append(dst, token), err
 		}
 		// The corpus was tokenised beforehand, or by another tool, and this text was not.
 		rules = text.Rules{KeepCase: true}
+		split = rules.Split
 	}
-	raw = strings.ToValidUTF8(raw, " ")
-	if l.japanese && rules == l.Rules() {
-		words, err = l.Split(raw) // the rules alone take a title without kana for Chinese
-	} else {
-		words, err = rules.Split(raw)
+	parts := []string{token}
+	var err error
+	if l.tokenRules.Tokenizer == text.Whitespace {
+		parts, err = split(strings.ToValidUTF8(token, " "))
 	}
-	for i, word := range words {
-		if !rules.IsWord(word) {
-			words[i] = ""
+	for _, part := range parts {
+		if !rules.IsWord(part) {
+			part = ""
 		}
+		dst = append(dst, part)
 	}
-	return words, err
+	return dst, err
 }
 
 // row returns a word's row, or else that of its lower case, and whether it has a vector.

@@ -45,16 +45,16 @@ type term struct {
 // A table holds the terms of one goroutine.
 type table struct {
 	*language
-	terms  []term
-	forms  []string // of each term, if the space has phrases
-	ofWord map[string]uint32
-	ofRow  []uint32
-	ofPair map[[2]uint32]uint32 // the phrase of two terms
-	panels int                  // rows that a term takes
-	rows   []asm.PanelRow       // a power of two, and then room for one more term
-	arena  *offheap.Arena
-	vector []float32 // padded to whole panels
-	label  train.Label
+	terms     []term
+	forms     []string // of each term, if the space has phrases
+	ofUnknown map[string]uint32
+	ofRow     []uint32
+	ofPair    map[[2]uint32]uint32 // the phrase of two terms
+	panels    int                  // rows that a term takes
+	rows      []asm.PanelRow       // a power of two, and then room for one more term
+	arena     *offheap.Arena
+	vector    []float32 // padded to whole panels
+	label     train.Label
 }
 
 // ones are the steps of a panel whose values are their levels.
@@ -66,7 +66,7 @@ func panelsFor(dims int) int { return (dims + asm.PanelDims - 1) / asm.PanelDims
 func (t *table) clear() {
 	t.terms = append(t.terms[:0], term{})
 	t.forms = []string{""}
-	t.ofWord = map[string]uint32{"": 0}
+	t.ofUnknown = map[string]uint32{}
 	t.ofRow = make([]uint32, t.Len())
 	t.ofPair = map[[2]uint32]uint32{}
 }
@@ -74,10 +74,10 @@ func (t *table) clear() {
 // panel returns the values of all terms in one span of dimensions. A term's column is its id times t.panels.
 func (t *table) panel(i int) []asm.PanelRow { return t.rows[i:][:len(t.rows)-t.panels] }
 
-// grow makes room for four times as many terms.
+// grow makes room for many more terms. What is not yet used costs no memory.
 func (t *table) grow() {
 	const first = 1 << 12 // rows, which serve a few sentences
-	size := max(first, 4*(len(t.rows)-t.panels))
+	size := max(first, 16*(len(t.rows)-t.panels))
 	old := *t.arena
 	*t.arena = offheap.Arena{}
 	defer old.Free()
@@ -89,21 +89,17 @@ func (t *table) grow() {
 
 // word returns the term of a word.
 func (t *table) word(word string) (uint32, error) {
-	if id, ok := t.ofWord[word]; ok {
-		return id, nil
+	if word == "" {
+		return 0, nil
 	}
 	row, known, err := t.row(word)
 	if err != nil {
 		return 0, err
 	}
-	var id uint32
 	if known {
-		id, err = t.knownWord(row)
-	} else {
-		id, err = t.unknownWord(word)
+		return t.knownWord(row)
 	}
-	t.ofWord[word] = id
-	return id, err
+	return t.unknownWord(word)
 }
 
 func (t *table) knownWord(row int) (uint32, error) {
@@ -129,9 +125,13 @@ func (t *table) unknownWord(word string) (id uint32, err error) {
 			return 0, err
 		}
 	}
-	clear(t.vector)
-	t.addLabel(form, 0, 1)
-	return t.addWord(form, t.share(t.Len(), 0)), nil
+	if id = t.ofUnknown[form]; id == 0 {
+		clear(t.vector)
+		t.addLabel(form, 0, 1)
+		id = t.addWord(form, t.share(t.Len(), 0))
+		t.ofUnknown[form] = id
+	}
+	return id, nil
 }
 
 // phrase returns the term of the phrase that two terms make, or 0. It has no labels, as its words add their own.

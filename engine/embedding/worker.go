@@ -1,12 +1,13 @@
 package embedding
 
-// The tokenizer's fast path gives an id to each raw token, the bytes between ASCII spaces.
-// The rules for words, and the space, are then asked only about a raw token that is new.
+// The tokenizer's fast path gives each token an id, and an id has a list of terms.
+// So the space is asked only about a token that is new.
 
 import (
 	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,11 +25,12 @@ const (
 
 	// A worker forgets what it has met when that passes these sizes.
 	keptRows  = 15 << 16 // just under 64 MiB, so that the last batch seldom makes the table grow
-	keptPairs = 1 << 20
-	keptRaws  = 1 << 18
+	keptLinks = 1 << 20  // from pairs to phrases, and from tokens to terms
 
-	firstRaws   = 1 << 11 // that the memo has room for, so that a short job starts soon
-	rawBytes    = 128     // of memo: a raw token takes two entries, and half should stay free
+	// The tokenizer's memo is cleared when it is made, so a short job takes a small one.
+	leastMemo, mostMemo = 256 << 10, 32 << 20
+	memoPerToken        = 128 // bytes for four entries: itself, two spellings with punctuation or capitals, and a free one
+
 	workerBytes = 128 << 20
 )
 
@@ -41,15 +43,16 @@ type worker struct {
 	table
 	memory *memory
 
-	scanner *text.Scanner
-	maxRaws int
-	// Raw token i has the terms rawTerms[rawEnds[i]:rawEnds[i+1]].
-	rawTerms, rawEnds []uint32
+	scanner   *text.Scanner
+	memoBytes int
+	// Token i has the terms tokenTerms[tokenEnds[i]:tokenEnds[i+1]].
+	tokenTerms, tokenEnds []uint32
 
 	block         text.Block
-	raws, met     []uint32
+	tokens, met   []uint32
 	entries, ends []uint32 // the batch as a sparse matrix
 	sums          []float32
+	words         []string
 }
 
 // memory is the part of a worker that the collector does not see.
@@ -66,24 +69,32 @@ func newWorker(l *language) *worker {
 	w.table = table{language: l, panels: panels, arena: &w.memory.rows, vector: make([]float32, panels*asm.PanelDims)}
 	w.clear()
 	w.grow()
-	w.forgetRaws(firstRaws)
 	runtime.AddCleanup(w, func(m *memory) {
 		m.rows.Free()
-		m.encoder.Close(oneThread)
+		if m.encoder != nil {
+			m.encoder.Close(oneThread)
+		}
 	}, w.memory)
 	return w
 }
 
-// forgetRaws starts an empty memo with room for so many raw tokens.
-func (w *worker) forgetRaws(room int) {
+// reserve readies the memo for a job of so many bytes of text.
+func (w *worker) reserve(textBytes int) {
+	if size := min(max(textBytes, leastMemo), mostMemo); size > w.memoBytes {
+		w.forgetTokens(size)
+	}
+}
+
+// forgetTokens starts an empty memo of at least the given size. The terms stay.
+func (w *worker) forgetTokens(size int) {
 	if w.memory.encoder != nil {
 		w.memory.encoder.Close(oneThread)
 	}
-	w.maxRaws = room
-	w.memory.encoder = text.NewEncoder(text.Rules{Tokenizer: text.Whitespace}, int64(room)*rawBytes, nil, oneThread)
+	w.memoBytes = 1 << bits.Len(uint(size-1))
+	w.memory.encoder = text.NewEncoder(w.tokenRules, int64(w.memoBytes), nil, oneThread)
 	w.scanner = w.memory.encoder.NewScanner()
-	w.rawTerms = w.rawTerms[:0]
-	w.rawEnds = append(w.rawEnds[:0], 0, 0) // the boundary has none
+	w.tokenTerms = w.tokenTerms[:0]
+	w.tokenEnds = append(w.tokenEnds[:0], 0, 0) // the boundary has none
 }
 
 // embed is [Embedder.Embed] for one batch.
@@ -124,21 +135,21 @@ func pieceEnd(text string, limit int) int {
 
 // sum adds the terms of each text to its row of w.sums, and its known words to its count.
 func (w *worker) sum(known []int32, texts []string) error {
-	raws, err := w.tokenise(texts)
+	tokens, err := w.tokenise(texts)
 	if err != nil {
 		return err
 	}
 	w.entries, w.ends = w.entries[:0], w.ends[:0]
 	for i := range texts {
-		end := slices.Index(raws, text.Boundary)
-		w.countWords(raws[:end])
+		end := slices.Index(tokens, text.Boundary)
+		w.countWords(tokens[:end])
 		if w.phrased {
-			if err := w.countPhrases(raws[:end]); err != nil {
+			if err := w.countPhrases(tokens[:end]); err != nil {
 				return err
 			}
 		}
 		known[i] += w.appendRow()
-		raws = raws[end+1:]
+		tokens = tokens[end+1:]
 	}
 	for i := range w.panels {
 		asm.Accumulate(w.sums[i*asm.PanelDims:], len(w.vector), w.entries, w.ends, rowScales, w.panel(i), ones)
@@ -148,15 +159,14 @@ func (w *worker) sum(known []int32, texts []string) error {
 
 var rowScales = slices.Repeat([]float32{1}, batchTexts)
 
-// tokenise returns the ids of the texts' raw tokens, with a boundary after each text, and sees that they have terms.
+// tokenise returns the ids of the texts' tokens, with a boundary after each text, and sees that they have terms.
 func (w *worker) tokenise(texts []string) ([]uint32, error) {
-	const termsPerRaw = 8 // on average; only Chinese and Japanese have more
 	switch {
-	case len(w.terms)*w.panels > keptRows || len(w.ofPair) > keptPairs || len(w.ofWord) > keptRaws:
+	case len(w.terms)*w.panels > keptRows || len(w.ofPair) > keptLinks:
 		w.clear()
-		w.forgetRaws(w.maxRaws)
-	case len(w.rawEnds) > w.maxRaws || len(w.rawTerms) > termsPerRaw*keptRaws:
-		w.forgetRaws(min(8*w.maxRaws, keptRaws))
+		w.forgetTokens(w.memoBytes)
+	case len(w.tokenEnds)*memoPerToken > w.memoBytes || len(w.tokenTerms) > keptLinks:
+		w.forgetTokens(min(4*w.memoBytes, mostMemo))
 	}
 	lines := w.block.Text[:0]
 	for _, text := range texts {
@@ -166,39 +176,41 @@ func (w *worker) tokenise(texts []string) ([]uint32, error) {
 		lines = append(append(lines, text...), '\n')
 	}
 	w.block.Text = lines
-	w.raws = slices.Grow(w.raws[:0], w.block.MaxTokens())[:w.block.MaxTokens()]
-	n, err := w.scanner.Encode(w.raws, &w.block)
+	w.tokens = slices.Grow(w.tokens[:0], w.block.MaxTokens())[:w.block.MaxTokens()]
+	n, err := w.scanner.Encode(w.tokens, &w.block)
 	if err != nil {
 		return nil, err
 	}
-	for _, raw := range w.scanner.TakeWords() {
-		if err := w.addRaw(raw); err != nil {
+	for _, token := range w.scanner.TakeWords() {
+		if err := w.addToken(token); err != nil {
 			return nil, err
 		}
 	}
-	return w.raws[:n], nil
+	return w.tokens[:n], nil
 }
 
-// addRaw lists the terms of the next raw token.
-func (w *worker) addRaw(raw string) error {
-	words, err := w.split(raw)
+// addToken lists the terms of the next token.
+func (w *worker) addToken(token string) (err error) {
+	w.words, err = w.appendWords(w.words[:0], token)
 	if err != nil {
 		return err
 	}
-	for _, word := range words {
+	for _, word := range w.words {
 		id, err := w.word(word)
 		if err != nil {
 			return err
 		}
 		if id != 0 || w.phrased { // no phrase crosses punctuation
-			w.rawTerms = append(w.rawTerms, id)
+			w.tokenTerms = append(w.tokenTerms, id)
 		}
 	}
-	w.rawEnds = append(w.rawEnds, uint32(len(w.rawTerms)))
+	w.tokenEnds = append(w.tokenEnds, uint32(len(w.tokenTerms)))
 	return nil
 }
 
-func (w *worker) termsOf(raw uint32) []uint32 { return w.rawTerms[w.rawEnds[raw]:w.rawEnds[raw+1]] }
+func (w *worker) termsOf(token uint32) []uint32 {
+	return w.tokenTerms[w.tokenEnds[token]:w.tokenEnds[token+1]]
+}
 
 // count notes a term of the current text.
 func (w *worker) count(id uint32) {
@@ -208,19 +220,19 @@ func (w *worker) count(id uint32) {
 	w.terms[id].count++
 }
 
-func (w *worker) countWords(raws []uint32) {
-	for _, raw := range raws {
-		for _, id := range w.termsOf(raw) {
+func (w *worker) countWords(tokens []uint32) {
+	for _, token := range tokens {
+		for _, id := range w.termsOf(token) {
 			w.count(id)
 		}
 	}
 }
 
 // countPhrases counts each of the space's phrases that is two words, or such a phrase and one more word.
-func (w *worker) countPhrases(raws []uint32) error {
+func (w *worker) countPhrases(tokens []uint32) error {
 	var lastWord, lastPhrase uint32
-	for _, raw := range raws {
-		for _, word := range w.termsOf(raw) {
+	for _, token := range tokens {
+		for _, word := range w.termsOf(token) {
 			phrase, err := w.phrase(lastPhrase, word)
 			if phrase == 0 && err == nil {
 				phrase, err = w.phrase(lastWord, word)
