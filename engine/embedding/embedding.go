@@ -16,8 +16,11 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// An Embedder makes the vectors of texts. It remembers the words that it has met, in up to
-// about 128 MiB for each thread, so keep one beside an open space. Goroutines may share it.
+// ThreadBytes is about the most memory that an embedder keeps for each thread that has used it.
+const ThreadBytes = 128 << 20
+
+// An Embedder makes the vectors of texts. It remembers the words that it has met,
+// so keep one beside an open space. Goroutines may share it.
 type Embedder struct {
 	space *space.Space
 
@@ -48,7 +51,7 @@ func (e *Embedder) Embed(ctx context.Context, dst []float32, known []int32, text
 		return err
 	}
 	cuts := batchCuts(texts, batchBytes(dims))
-	workers := make([]*worker, min(opts.WorkersWith(workerBytes), len(cuts)-1))
+	workers := make([]*worker, min(opts.WorkersWith(ThreadBytes), len(cuts)-1))
 	defer e.release(workers)
 	textBytes := 0
 	for _, text := range texts {

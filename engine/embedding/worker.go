@@ -31,7 +31,6 @@ const (
 	leastMemo, mostMemo = 256 << 10, 32 << 20
 	memoPerToken        = 128 // bytes for four entries: itself, two spellings with punctuation or capitals, and a free one
 
-	workerBytes = 128 << 20
 )
 
 // batchBytes is the most text that is summed at once. Its terms are at most one and a half

@@ -1,6 +1,7 @@
 // Package eval scores models against people's judgements. For word vectors
 // there are three tests: choosing a synonym ([Synonyms]), agreeing with
 // similarity ratings ([Similarity]) and completing analogies ([Analogy]).
+// Text vectors are scored against ratings too ([Sentences]).
 //
 // Every score comes with its coverage, because a model that knows few words
 // is only asked the easy questions. A test that a model cannot take at all is

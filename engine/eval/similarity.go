@@ -9,18 +9,18 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// A RatedPair is two words, and how alike people find them.
+// A RatedPair is two words or texts, and how alike people find them.
 type RatedPair struct {
 	A, B   string
 	Rating float64
 }
 
-// A SimilarityScore is the result of [Similarity].
+// A SimilarityScore is the result of [Similarity] or [Sentences].
 type SimilarityScore struct {
 	Pairs    int
-	Covered  int     // pairs with both words known
+	Covered  int     // pairs with both words known, or a word of each text
 	Coverage float64 // Covered / Pairs
-	Spearman float64 // from -1 to 1, over the covered pairs
+	Spearman float64 // from -1 to 1
 }
 
 // Similarity returns Spearman's rank correlation between the cosines and the
@@ -40,20 +40,22 @@ func Similarity(space Space, pairs []RatedPair) (SimilarityScore, error) {
 			ratings = append(ratings, pair.Rating)
 		}
 	}
+	return SimilarityScore{Pairs: len(pairs), Covered: len(cosines)}.correlate(cosines, ratings)
+}
+
+// correlate completes a score that has its counts.
+func (s SimilarityScore) correlate(cosines, ratings []float64) (SimilarityScore, error) {
 	switch {
-	case len(cosines) < 2:
-		return SimilarityScore{}, fmt.Errorf("%w: it knows %d of the %d pairs, and a correlation needs 2", ErrNoKnownWords, len(cosines), len(pairs))
+	case s.Covered < 2:
+		return SimilarityScore{}, fmt.Errorf("%w: it knows %d of the %d pairs, and a correlation needs 2", ErrNoKnownWords, s.Covered, s.Pairs)
 	case slices.Min(ratings) == slices.Max(ratings):
 		return SimilarityScore{}, errors.New("all known pairs have the same rating, so there is no correlation to measure")
 	case slices.Min(cosines) == slices.Max(cosines):
 		return SimilarityScore{}, errors.New("all known pairs have the same cosine, so there is no correlation to measure")
 	}
-	return SimilarityScore{
-		Pairs:    len(pairs),
-		Covered:  len(cosines),
-		Coverage: share(len(cosines), len(pairs)),
-		Spearman: max(-1, min(1, stat.Correlation(meanRanks(cosines), meanRanks(ratings), nil))),
-	}, nil
+	s.Coverage = share(s.Covered, s.Pairs)
+	s.Spearman = max(-1, min(1, stat.Correlation(meanRanks(cosines), meanRanks(ratings), nil)))
+	return s, nil
 }
 
 // meanRanks ranks the values from 1, giving equal values the mean of their ranks.

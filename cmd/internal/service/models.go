@@ -10,6 +10,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/lexspace/lexspace/engine/embedding"
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/engine/search"
 	"github.com/lexspace/lexspace/engine/sense"
@@ -31,6 +32,8 @@ type Models struct {
 	Index  *index.Index // each is nil if it was not named
 	Space  *space.Space
 	Senses *sense.Model
+
+	Embedder *embedding.Embedder // of the space
 
 	opts job.Options
 
@@ -90,6 +93,7 @@ func (m *Models) open(paths Paths) (err error) {
 		if m.Space, err = space.Open(paths.Space); err != nil {
 			return err
 		}
+		m.Embedder = embedding.New(m.Space)
 	}
 	if m.Index != nil && m.Space != nil {
 		if err := m.Space.CheckIndex(m.Index); err != nil {
