@@ -81,6 +81,7 @@ func settingsFlags(b *request.Build) *pflag.FlagSet {
 	f.Float64Var(&s.Spelling, "spelling", 0, "`WEIGHT` of words that share character n-grams (with --tokenizer whitespace, off unless given)")
 	f.Float64Var(&s.Families, "families", 0, "`WEIGHT` of a word's other forms, which are found by spelling; 0 for none")
 	f.Float64Var(&s.Damping, "damping", 0, "lower the cosines of rare words by this `WEIGHT`")
+	f.IntVar(&s.FloatRows, "float-rows", 0, "keep float32 vectors for the `N` commonest words, and a byte a dimension for the rest; 0 for all")
 	f.BoolVar(&s.CapRepeats, "cap-repeats", false, "count only a few copies of text that is repeated very often (the default preset does, unless this is =false)")
 	f.BoolVar(&s.Communities, "communities", false, "train apart the parts of the text that share few words, such as languages (the default preset does, unless this is =false)")
 

@@ -85,7 +85,7 @@ status is 0 on success, 1 on failure and 2 on wrong usage.`,
 	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand())
 	addSection(root, "Asking a corpus:", expectCommand(), surprisalCommand(), substituteCommand(), concordanceCommand(), searchCommand(), driftCommand(),
 		withChildren(sensesCommand(), sensesInduceCommand(), sensesTrainCommand(), sensesTagCommand()))
-	addSection(root, "Sharing and checking:", serveCommand(), exportCommand(), importCommand(), infoCommand(), checkCommand(),
+	addSection(root, "Sharing and checking:", serveCommand(), shrinkCommand(), exportCommand(), importCommand(), infoCommand(), checkCommand(),
 		withChildren(evalCommand(), evalSimilarityCommand(), evalSynonymsCommand(), evalAnalogyCommand(),
 			evalGapsCommand(), evalCompletionCommand(), evalSubstitutionCommand(), evalSensesCommand(), evalSearchCommand()))
 	return withChildren(root, versionCommand())

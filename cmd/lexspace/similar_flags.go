@@ -173,7 +173,9 @@ func noteSources(cmd *cobra.Command, texts []string, sources []space.Source) spa
 
 // suggestGuess adds the remedy to an error about an unknown word.
 func suggestGuess(err error, s *space.Space, guess space.Guess) error {
-	if !guess.Spelling && s.Info().Settings != nil && errors.As(err, new(*vocab.UnknownError)) {
+	info := s.Info()
+	canGuess := info.Settings != nil && (info.Shrunk == nil || !info.Shrunk.NoGuess)
+	if !guess.Spelling && canGuess && errors.As(err, new(*vocab.UnknownError)) {
 		return errors.Join(err, errors.New("--guess tries to place an unseen word by its spelling"))
 	}
 	return err

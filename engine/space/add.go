@@ -64,6 +64,8 @@ func headerOfSum(spaces []*Space) (header, error) {
 		like := s.header.Like
 		if settings == nil {
 			return h, fmt.Errorf("%s cannot be added to other spaces: its vectors were imported", path)
+		} else if s.header.Shrunk != nil {
+			return h, fmt.Errorf("%s cannot be added to other spaces: it is shrunk", path)
 		} else if err := settings.additive(); err != nil {
 			return h, fmt.Errorf("%s cannot be added to other spaces: %w; for the exact result, merge the indexes and build from the merged index", path, err)
 		} else if like == nil {

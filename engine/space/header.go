@@ -30,6 +30,7 @@ type header struct {
 	Communities []uint64   `json:"communities,omitempty"`
 	Like        *Origin    `json:"like,omitempty"`
 	Split       *Split     `json:"split,omitempty"`
+	Shrunk      *Shrunk    `json:"shrunk,omitempty"`
 }
 
 // Info describes a space.
@@ -46,19 +47,21 @@ type Info struct {
 	Communities []uint64   `json:"communities,omitempty"`    // the words in each, if they were trained apart
 	Like        *Origin    `json:"like,omitempty"`
 	Split       *Split     `json:"split,omitempty"`
+	Shrunk      *Shrunk    `json:"shrunk,omitempty"`
 }
 
 func (h *header) info(id store.ID, rows int, size int64) Info {
-	return Info{id, h.Rules, h.Dims, rows, h.Vectors, h.CorpusWords, size, h.Settings, h.Repeated, h.Communities, h.Like, h.Split}
+	return Info{id, h.Rules, h.Dims, rows, h.Vectors, h.CorpusWords, size, h.Settings, h.Repeated, h.Communities, h.Like, h.Split, h.Shrunk}
 }
 
 // hasBasis reports whether a model's basis is stored. That of documents is large, and serves no other text.
 func (h *header) hasBasis() bool { return !h.Settings.ByDocument || h.Split != nil }
 
+const maxQuantisedDims = 1024 // above it, built rows are mostly lists, which are smaller than a quantised copy
+
 // hasQuantised reports whether the rows get a quantised copy, for searching.
 func (h *header) hasQuantised() bool {
-	const maxDims = 1024 // above it, built rows are mostly lists, which are smaller than the copy
-	return h.Settings == nil || h.Dims <= maxDims && h.Hidden == 0 && h.Split == nil
+	return h.Settings == nil || h.Dims <= maxQuantisedDims && h.Hidden == 0 && h.Split == nil
 }
 
 // A writer saves a space.
@@ -96,11 +99,18 @@ func save(ctx context.Context, path string, kind store.Kind, h header, opts job.
 // writeRows stores words, their counts and their vectors.
 func (w *writer) writeRows(ctx context.Context, words []string, counts []uint64, vectors spacefile.Source) error {
 	table := spacefile.Table{Words: words, Counts: counts, Dims: w.Dims, Quantise: w.hasQuantised(), Source: vectors}
+	if s := w.Settings; s != nil && s.FloatRows > 0 {
+		table.Rounded = max(0, len(words)-s.FloatRows)
+	}
+	return w.writeTable(ctx, table)
+}
+
+func (w *writer) writeTable(ctx context.Context, table spacefile.Table) error {
 	norms, err := spacefile.Write(ctx, w.Writer, table, w.opts)
 	if err != nil {
 		return err
 	}
-	w.rows = len(words) - w.Hidden
+	w.rows = len(norms) - w.Hidden
 	for _, norm := range norms[:w.rows] {
 		if norm > 0 {
 			w.Vectors++

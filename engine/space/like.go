@@ -36,6 +36,14 @@ type Origin struct {
 // CanBuildLike reports why text that is read under rules cannot be put into
 // the space's coordinates, or nil if it can.
 func (s *Space) CanBuildLike(rules text.Rules) error {
+	if s.header.Shrunk != nil {
+		return fmt.Errorf("%s is shrunk, and has lost what a build needs; use the space that it was made from", s.file.Path())
+	}
+	return s.canPlace(rules)
+}
+
+// canPlace is [Space.CanBuildLike] for a few examples, which a shrunk space can serve.
+func (s *Space) canPlace(rules text.Rules) error {
 	rules, err := untagged(rules).Canonical()
 	switch settings := s.header.Settings; {
 	case err != nil:
@@ -98,13 +106,15 @@ func (s *Space) reference(community int) (*vocab.Table, uint64) {
 		return vocab.Open(s.file, name), h.Communities[community]
 	case h.Like != nil:
 		return vocab.Open(s.file, name), h.Like.CorpusWords
+	case s.file.Has(name): // it was shrunk to fewer words than it has contexts
+		return vocab.Open(s.file, name), h.CorpusWords
 	}
 	return s.words, s.header.CorpusWords
 }
 
 // fromExamples writes to dst the vector that word would get from its occurrences in texts.
 func (s *Space) fromExamples(dst []float32, word string, texts []string) error {
-	if err := s.CanBuildLike(s.header.Rules); err != nil {
+	if err := cmp.Or(s.canGuess(), s.canPlace(s.header.Rules)); err != nil {
 		return err
 	}
 	ctx, opts := context.Background(), job.Options{Threads: 1}

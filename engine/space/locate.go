@@ -151,6 +151,8 @@ func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
 		if id, known := s.findVector(word); known {
 			t.excluded = append(t.excluded, id)
 			unit = s.unit(unit, id)
+		} else if err := s.canGuess(); spell && err != nil {
+			return "", errors.Join(s.missing(word), err)
 		} else if spell && s.guess(unit, s.form(word)) {
 			source = FromSpelling
 		} else if spell {

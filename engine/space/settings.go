@@ -96,6 +96,10 @@ type Settings struct {
 	// nothing more: rows are not scaled or centred, and no labels are mixed in.
 	Plain bool `json:"plain"`
 
+	// FloatRows is how many of the commonest words keep their float32 vectors, in a reflected space of up to 1,024
+	// dimensions. The others have a byte a dimension, which moves a cosine by about 0.001. 0 keeps all.
+	FloatRows int `json:"float_rows,omitempty"`
+
 	Forms Forms `json:"forms"`
 	// Only, if it is set, limits vectors to these forms. All words are contexts still.
 	Only []string `json:"only,omitempty"`
@@ -111,12 +115,15 @@ func RI2001() Settings {
 	}
 }
 
+// floatRows covers most of any text. A float32 row lies in one piece, so it is the quicker to look up.
+const floatRows = 1 << 15
+
 // Default returns the settings that give the best vectors.
 func Default() Settings {
 	s := Settings{
 		Dims: 300, NonZeros: 8, Seed: 1, Order: Unordered, Weights: SoftPPMI, MinCount: 3,
 		Thin: 0.0001, Rounds: 2, Core: 20480, Power: 0.05, Sides: 0.62, Spelling: 0.65,
-		Families: 1, Damping: 0.6, CapRepeats: true, Communities: true,
+		Families: 1, Damping: 0.6, CapRepeats: true, Communities: true, FloatRows: floatRows,
 	}
 	s.Left, s.Right = s.WindowWeights(6), s.WindowWeights(6)
 	return s
@@ -128,7 +135,7 @@ func Baskets() Settings {
 	flat := slices.Repeat([]float64{1}, 10)
 	return Settings{
 		Dims: 300, NonZeros: 8, Seed: 1, Left: flat, Right: flat, Baskets: true, Order: Unordered, Weights: Log, MinCount: 3,
-		Rounds: 3, Core: 16384, Power: 1, Damping: 1,
+		Rounds: 3, Core: 16384, Power: 1, Damping: 1, FloatRows: floatRows,
 	}
 }
 
@@ -169,6 +176,9 @@ func (s Settings) effective() Settings {
 	if s.Rounds == 0 {
 		s.Core, s.Power, s.Sides, s.Spelling, s.Damping = 0, 0, 0, 0, 0
 		s.SpellIDs, s.Plain, s.CapRepeats, s.Communities = false, false, false, false
+	}
+	if s.Rounds == 0 || s.Dims > maxQuantisedDims {
+		s.FloatRows = 0
 	}
 	if s.Spelling == 0 {
 		s.Families = 0
@@ -246,6 +256,7 @@ func (s Settings) Check() error {
 		{!(0 <= s.Sides && s.Sides <= 100 && 0 <= s.Spelling && s.Spelling <= 100 && 0 <= s.Families && s.Families <= 100 && 0 <= s.Damping && s.Damping <= 100), "the weights of sides, spelling, families and damping must be from 0 to 100"},
 		{s.Plain && s.Spelling > 0, "a plain decomposition, as in LSA, has no spelling"},
 		{s.MinCount < 1, "the minimum count must be 1 or more"},
+		{s.FloatRows < 0, "the number of float32 rows cannot be negative"},
 		{s.MaxWords < 0, "the cap on the vocabulary cannot be negative"},
 		{s.MaxContext > 0 && !s.ScaleMaxContext && s.MaxContext < max(s.MinCount, s.MinContext), fmt.Sprintf("no word could be a context: its count must be at least %d and at most %d", max(s.MinCount, s.MinContext), s.MaxContext)},
 	} {

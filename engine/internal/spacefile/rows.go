@@ -2,19 +2,22 @@
 // vectors. docs/format-space.md specifies them:
 //
 //	words*     a word table: the rows' words, by falling count and then by their bytes
-//	rows       each row, dense or as a list, whichever is smaller
-//	rows.ends  the uint64 offset of each row, and the last one's end
+//	rows       each of the first rows, dense or as a list, whichever is smaller
+//	rows.ends  the uint64 offset of each of those, and the last one's end
 //	norms      each row's float32 length; 0 for a word with no vector
 //	narrow     optional: the rows at length 1, quantised to a byte a dimension
 //
 // A dense row is a float32 for each dimension. A list is the float32 values
 // that are not zero, then their uint16 positions, padded to a multiple of 4
-// bytes. A row's size tells which it is.
+// bytes. A row's size tells which it is. The rows after those are rounded:
+// they are read from the quantised copy, and have no other.
 package spacefile
 
 import (
+	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
@@ -49,7 +52,8 @@ func Open(f *store.File, dims int) Rows {
 		ends:  store.Get[uint64](f, "rows.ends"),
 	}
 	n := r.Words.Len()
-	f.Require(r.ends.Len() == n+1 && r.Norms.Len() == n, "its sizes are inconsistent")
+	whole := r.ends.Len() - 1
+	f.Require((whole == n || 0 <= whole && whole < n && f.Has("narrow")) && r.Norms.Len() == n, "its sizes are inconsistent")
 	if f.Has("narrow") {
 		r.Tiles = store.Get[uint32](f, "narrow")
 		f.Require(r.Tiles.Len() == TilesFor(n)*tileWords(dims), "its quantised copy has the wrong size")
@@ -59,6 +63,11 @@ func Open(f *store.File, dims int) Rows {
 
 // Evict drops the rows' values from resident memory. They stay readable.
 func (r *Rows) Evict() { r.data.Evict() }
+
+// QuantisingSaves reports whether the first n rows would take less room rounded than as they are. Short lists would not.
+func (r *Rows) QuantisingSaves(n int) bool {
+	return r.Tiles.Len() > 0 || r.ends.At(n) > uint64(4*asm.QuantisedWords(r.dims)*n)
+}
 
 // TilesFor returns the number of tiles that hold so many rows.
 func TilesFor(rows int) int { return (rows + asm.TileRows - 1) / asm.TileRows }
@@ -73,23 +82,35 @@ func (r *Rows) Tile(row int) []uint32 {
 
 // A Row is a view of a stored row.
 type Row struct {
-	Values    []float32
-	Positions []uint16 // nil if it is dense
+	Values    []float32 // nil if it is rounded
+	Positions []uint16  // nil unless it is a list
+
+	levels []uint32 // of a rounded row: its tile, from its first word on
+	step   float32
 }
 
 // At returns row i.
 func (r *Rows) At(i int) Row {
+	if i >= r.ends.Len()-1 {
+		levels := r.Tile(i)[i%asm.TileRows:]
+		step := math.Float32frombits(levels[(asm.QuantisedWords(r.dims)-2)*asm.TileRows])
+		return Row{levels: levels, step: step * r.Norms.At(i)}
+	}
 	ends := r.ends.Slice(i, i+2)
 	data := r.data.Slice(int(ends[0]), int(ends[1]))
 	if len(data) == 4*r.dims {
 		return Row{Values: offheap.Cast[float32](data)}
 	}
 	n := len(data) / 6
-	return Row{offheap.Cast[float32](data[:4*n]), offheap.Cast[uint16](data[4*n : 6*n])}
+	return Row{Values: offheap.Cast[float32](data[:4*n]), Positions: offheap.Cast[uint16](data[4*n : 6*n])}
 }
 
 // Expand writes the row as a dense vector.
 func (r Row) Expand(dst []float32) {
+	if r.levels != nil {
+		asm.Dequantise(dst, r.levels, asm.TileRows, r.step)
+		return
+	}
 	if r.Positions == nil {
 		clear(dst[copy(dst, r.Values):])
 		return
@@ -103,7 +124,16 @@ func (r Row) Expand(dst []float32) {
 // Cosine returns the cosine of a unit vector and the row, whose length is norm and above 0.
 func (r Row) Cosine(unit []float32, norm float32) float32 { return min(max(r.dot(unit)/norm, -1), 1) }
 
+var expanded = sync.Pool{New: func() any { return new([]float32) }}
+
 func (r Row) dot(dense []float32) float32 {
+	if r.levels != nil {
+		values := expanded.Get().(*[]float32)
+		defer expanded.Put(values)
+		*values = slices.Grow((*values)[:0], len(dense))[:len(dense)]
+		r.Expand(*values)
+		return asm.Dot(*values, dense)
+	}
 	if r.Positions == nil {
 		return asm.Dot(r.Values, dense[:len(r.Values)])
 	}

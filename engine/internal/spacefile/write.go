@@ -2,6 +2,7 @@ package spacefile
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
@@ -27,6 +28,7 @@ type Table struct {
 	Counts   []uint64
 	Dims     int
 	Quantise bool
+	Rounded  int // with Quantise: how many of the last rows are stored only in that copy
 	Source
 }
 
@@ -46,29 +48,37 @@ func Write(ctx context.Context, w *store.Writer, t Table, opts job.Options) (nor
 		defer quantised.close()
 	}
 	var words *vocab.Table
-	ends := make([]uint64, 1, len(t.Words)+1)
+	whole := len(t.Words)
+	if t.Quantise {
+		whole -= t.Rounded
+	}
+	ends := make([]uint64, 1, whole+1)
 	norms = make([]float32, 0, len(t.Words))
 
 	// The first task makes the word table, and each later one a block.
 	encode := func(worker, task int, b *block) error {
-		*b = block{t.Quantise, b.data[:0], b.ends[:0], b.norms[:0], b.quantised[:0], b.positions}
+		*b = block{quantise: t.Quantise, data: b.data[:0], ends: b.ends[:0], norms: b.norms[:0], quantised: b.quantised[:0], positions: b.positions, levels: b.levels}
 		if task == 0 {
 			words = vocab.New(t.Words, t.Counts)
 			return nil
 		}
+		first := t.Cuts[task-1] - t.Cuts[0]
+		b.whole = whole - first
 		err := t.Fill(worker, task-1, b.add)
 		if quantised.whole {
-			quantised.place(t.Cuts[task-1]-t.Cuts[0], b.quantised)
+			quantised.place(first, b.quantised)
 			b.quantised = b.quantised[:0]
 		}
 		return err
 	}
 	write := func(_ int, b *block) error {
 		offset := ends[len(ends)-1]
-		var work int64
 		for _, end := range b.ends {
-			work += int64(t.Counts[len(ends)-1]) + RowCost
 			ends = append(ends, offset+end)
+		}
+		var work int64
+		for _, n := range t.Counts[len(norms):][:len(b.norms)] {
+			work += int64(n) + RowCost
 		}
 		norms = append(norms, b.norms...)
 		meter.Add(work)
@@ -98,14 +108,20 @@ func Write(ctx context.Context, w *store.Writer, t Table, opts job.Options) (nor
 // A block is some rows on their way to the file.
 type block struct {
 	quantise  bool
+	whole     int // its rows after so many are rounded
 	data      []byte
 	ends      []uint64
 	norms     []float32
 	quantised []uint32
-	positions []uint16 // scratch
+	positions []uint16  // scratch
+	levels    []float32 // scratch
 }
 
 func (b *block) add(vector []float32) {
+	if len(b.norms) >= b.whole {
+		b.addRounded(vector)
+		return
+	}
 	const spare = 16 // that asm.Compact may write past its result
 	dims, start := len(vector), len(b.data)
 	b.positions = slices.Grow(b.positions[:0], dims+spare)[:dims+spare]
@@ -124,4 +140,19 @@ func (b *block) add(vector []float32) {
 		b.data = append(b.data, offheap.Bytes(vector)...)
 	}
 	b.ends = append(b.ends, uint64(len(b.data)))
+}
+
+// addRounded adds a row that has only its quantised copy. Its levels are then the row itself,
+// so their step is the one that gives them length 1, and rounding has moved them nowhere.
+func (b *block) addRounded(vector []float32) {
+	norm := float32(vec.Length(vector))
+	b.norms = append(b.norms, norm)
+	start := len(b.quantised)
+	b.quantised = asm.AppendQuantised(b.quantised, vector, norm)
+	if norm == 0 {
+		return
+	}
+	b.levels = slices.Grow(b.levels[:0], len(vector))[:len(vector)]
+	asm.Dequantise(b.levels, b.quantised[start:], 1, 1)
+	b.quantised = append(b.quantised[:len(b.quantised)-2], math.Float32bits(float32(1/vec.Length(b.levels))), 0)
 }

@@ -64,6 +64,9 @@ func OpenModel(f *store.File, prefix string, plan Plan) *StoredModel {
 	return s
 }
 
+// Columns returns the number of contexts that the basis has a row for.
+func (s *StoredModel) Columns() int { return s.sizes.Columns }
+
 // levels returns the section that holds a packed matrix.
 func (s *StoredModel) levels(name string, shape matrix.Shape) store.Array[int8] {
 	levels := store.Get[int8](s.file, s.prefix+name)
@@ -94,9 +97,11 @@ func (s *StoredModel) Load() *Model {
 	m.spelling.vectors.Bound(unitBound(dims))
 	if s.plan.Families > 0 {
 		m.heads = store.Get[uint32](f, s.prefix+"families").All()
-		m.kin = s.packed("families.kin", tallShape(len(m.heads), dims))
+		if f.Has(s.prefix + "families.kin") { // a shrunk space has none
+			m.kin = s.packed("families.kin", tallShape(len(m.heads), dims))
+			m.kin.Bound(unitBound(dims))
+		}
 		copy(m.likeness[:], store.Get[float32](f, s.prefix+"families.likeness").All())
-		m.kin.Bound(unitBound(dims))
 		for row, head := range m.heads {
 			f.Require(int(head) <= row, "its families are inconsistent")
 		}
