@@ -1,27 +1,21 @@
 // Load starts a lexspace server on a free loopback port, and keeps it busy with
 // clients that each send a random query as soon as the last is answered. It
 // prints the server's memory over time and the latency of each kind of query,
-// and fails if any query did.
+// and fails if any query did. With -limits, the clients send the heaviest requests,
+// leave early, and do not read; it then fails if work goes on or memory grows.
 //
 //	go run ./bench/load -lexspace ./lexspace english.space corpus.index
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
 	"os"
-	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 	"text/tabwriter"
 	"time"
@@ -34,15 +28,24 @@ func main() {
 	timing.ProgramFlag(&program)
 	clients := flag.Int("clients", 64, "how many clients, up to 1000")
 	length := flag.Duration("time", time.Minute, "how long to run, up to an hour")
+	limits := flag.Bool("limits", false, "send the heaviest requests in place of the mix")
+	only := flag.String("only", "", "with -limits, the `name` of one request, or unread")
 	timing.Main(func(ctx context.Context, dir string) error {
 		if flag.NArg() != 2 || *clients < 1 || *clients > 1000 || *length < time.Second || *length > time.Hour {
-			return errors.New("usage: load [-lexspace PROGRAM] [-clients 1..1000] [-time 1s..1h] X.space X.index")
+			return errors.New("usage: load [-lexspace PROGRAM] [-clients 1..1000] [-time 1s..1h | -limits [-only NAME]] X.space X.index")
 		}
 		program, err := timing.Lexspace(ctx, program, dir)
 		if err != nil {
 			return err
 		}
-		return run(ctx, program, flag.Arg(0), flag.Arg(1), *clients, *length)
+		set := setup{program, flag.Arg(0), flag.Arg(1), *clients}
+		words, err := sampleWords(set.space)
+		if err != nil {
+			return err
+		} else if *limits {
+			return checkLimits(ctx, set, words, *only)
+		}
+		return runMix(ctx, set, words, *length)
 	})
 }
 
@@ -54,28 +57,13 @@ type tally struct {
 	first  error
 }
 
-func run(ctx context.Context, program, spacePath, indexPath string, clients int, length time.Duration) error {
-	words, err := sampleWords(spacePath)
+func runMix(ctx context.Context, set setup, words []string, length time.Duration) error {
+	s, err := set.start(ctx, 30*time.Second) // the default
 	if err != nil {
 		return err
 	}
-	server := exec.CommandContext(ctx, program, "serve", "--quiet", "--host=127.0.0.1", "--port=0", "--", spacePath, indexPath)
-	server.Stderr = os.Stderr
-	out, err := server.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := server.Start(); err != nil {
-		return err
-	}
-	defer server.Wait()
-	defer server.Process.Kill()
-	address, _ := bufio.NewReader(out).ReadString('\n')
-	if !strings.HasPrefix(address, "http://127.0.0.1:") {
-		return fmt.Errorf("the server printed %q, not a loopback address", address)
-	}
-	c := client{strings.TrimSpace(address) + "v1/", &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}, Timeout: time.Minute}}
-	phrases, err := samplePhrases(c, words)
+	defer s.stop()
+	phrases, err := samplePhrases(ctx, s, words)
 	if err != nil {
 		return err
 	}
@@ -83,21 +71,24 @@ func run(ctx context.Context, program, spacePath, indexPath string, clients int,
 	tallies := make([]tally, len(kinds))
 	began := time.Now()
 	var all sync.WaitGroup
-	for seed := range clients {
+	for seed := range set.clients {
 		all.Go(func() {
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			for time.Since(began) < length && ctx.Err() == nil {
 				k := pickKind(random)
 				request := kinds[k].request(phrases[random.IntN(len(phrases))], phrases[random.IntN(len(phrases))])
 				sent := time.Now()
-				_, err := c.call(kinds[k].operation, request)
+				_, err := s.call(ctx, kinds[k].operation, request)
 				tallies[k].add(time.Since(sent), err)
 			}
 		})
 	}
 	for step := time.Duration(1); step <= 10 && ctx.Err() == nil; step++ {
 		until := length * step / 10
-		fmt.Printf("to %6.1f s  %s\n", until.Seconds(), watchMemory(server.Process.Pid, began.Add(until)))
+		watching, stop := context.WithDeadline(ctx, began.Add(until))
+		least, most := s.watchMemory(watching)
+		stop()
+		fmt.Printf("to %6.1f s  %d to %d MiB of its own, %d MiB of mapped files\n", until.Seconds(), least, most, s.mib("RssFile"))
 	}
 	all.Wait()
 	return report(tallies, time.Since(began))
@@ -129,49 +120,4 @@ func report(tallies []tally, took time.Duration) (failed error) {
 	out.Flush()
 	fmt.Printf("%d queries in %.1f s\n", total, took.Seconds())
 	return failed
-}
-
-// watchMemory describes what a process has resident from now until a time, on Linux. It
-// gives the range, since one look may fall anywhere between two collections.
-func watchMemory(pid int, until time.Time) string {
-	var own []int
-	for {
-		time.Sleep(min(250*time.Millisecond, time.Until(until)))
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		if err != nil {
-			return "memory unknown"
-		}
-		mib := func(name string) int {
-			var kib int
-			_, rest, _ := strings.Cut(string(status), name)
-			fmt.Sscan(rest, &kib)
-			return kib >> 10
-		}
-		own = append(own, mib("RssAnon:"))
-		if !time.Now().Before(until) {
-			return fmt.Sprintf("%d to %d MiB of its own, %d MiB of mapped files", slices.Min(own), slices.Max(own), mib("RssFile:"))
-		}
-	}
-}
-
-type client struct {
-	prefix string
-	http   *http.Client
-}
-
-func (c client) call(operation string, request object) ([]byte, error) {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return nil, err
-	}
-	response, err := c.http.Post(c.prefix+operation, "application/json", bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s %s: %s: %s", operation, body, response.Status, bytes.TrimSpace(answer))
-	}
-	return answer, err
 }

@@ -3,6 +3,7 @@ package main
 // The mix of queries, which are made from lines of the corpus.
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
@@ -11,8 +12,6 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 )
-
-type object = map[string]any
 
 // A phrase is a word of the space in a context from the corpus.
 type phrase = index.Excerpt
@@ -60,13 +59,16 @@ func sampleWords(path string) (words []string, err error) {
 			words = append(words, word)
 		}
 	}
+	if len(words) == 0 {
+		return nil, errors.New("the space has no vectors")
+	}
 	return words, nil
 }
 
 // samplePhrases finds a line for each word, without the marks that mean something in a query.
-func samplePhrases(c client, words []string) (phrases []phrase, err error) {
+func samplePhrases(ctx context.Context, s *server, words []string) (phrases []phrase, err error) {
 	for _, word := range words {
-		answer, err := c.call("concordance", object{"pattern": word, "top": 1, "width": 5})
+		answer, err := s.call(ctx, "concordance", object{"pattern": word, "top": 1, "width": 5})
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +76,7 @@ func samplePhrases(c client, words []string) (phrases []phrase, err error) {
 		if err := json.Unmarshal(answer, &found); err != nil {
 			return nil, err
 		}
-		if len(found.Lines) > 0 && found.Lines[0].Match == word && !strings.ContainsAny(around(found.Lines[0], word), "[]_<*") {
+		if len(found.Lines) > 0 && strings.EqualFold(found.Lines[0].Match, word) && !strings.ContainsAny(around(found.Lines[0], word), "[]_<*") {
 			phrases = append(phrases, found.Lines[0])
 		}
 	}
