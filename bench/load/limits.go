@@ -42,6 +42,7 @@ func heavyRequests(words []string) []heavy {
 		{"collocates", "collocates", object{"pattern": "*", "left": 1000, "right": 1000}},
 		{"search", "search", object{"text": text(1000), "top": 10000}},
 		{"examples", "vector", object{"word": common, "examples": slices.Repeat([]string{text(60)}, 1000)}},
+		{"embed", "embed", object{"texts": slices.Repeat([]string{text(5)}, 10000)}},
 		{"why", "why", object{"a": common, "b": words[1%len(words)], "top": 100}},
 		{"evidence", "expect", object{"text": gap, "top": 1000, "evidence": 20}},
 		{"distance", "expect", object{"text": gap, "top": 1000, "evidence": 20, "model": "distance"}},
