@@ -17,7 +17,7 @@ const leastDirect = 16 << 10
 // what is refused, for file systems differ in what they take and in how they say no.
 func (d *PendingFile) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, offset int64) error {
 	if len(data) >= leastDirect && uintptr(unsafe.Pointer(&data[0]))%blockSize == 0 {
-		d.opening.Do(func() { d.direct = openDirect(d.Name()) })
+		d.opening.Do(func() { d.direct = openDirect(d.Name(), os.O_RDWR) })
 		if d.direct != nil {
 			done, _ := move(d.direct, data, offset) // a real failure comes again below
 			data, offset = data[done:], offset+int64(done)

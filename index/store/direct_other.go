@@ -4,4 +4,4 @@ package store
 
 import "os"
 
-func openDirect(string) *os.File { return nil }
+func openDirect(string, int) *os.File { return nil }

@@ -38,6 +38,15 @@ func ownerOf(info os.FileInfo) (uid, gid int) {
 	return int(stat.Uid), int(stat.Gid)
 }
 
+// freeSpace returns the bytes that may still be written to dir's file system.
+func freeSpace(dir string) (uint64, error) {
+	var stat unix.Statfs_t
+	if err := unix.Statfs(dir, &stat); err != nil || stat.Blocks == 0 { // some file systems keep no account
+		return 0, errors.ErrUnsupported
+	}
+	return uint64(stat.Bavail) * uint64(stat.Bsize), nil
+}
+
 func releaseForMove(*os.File) {}
 
 // SyncDir puts a folder's entries on disk.

@@ -20,6 +20,14 @@ func releaseForMove(f *os.File)               { f.Close() }
 func deviceOf(string) uint64             { return 0 }
 func ownerOf(os.FileInfo) (uid, gid int) { return -1, -1 }
 
+func freeSpace(dir string) (free uint64, err error) {
+	name, err := windows.UTF16PtrFromString(dir)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
+	}
+	return free, err
+}
+
 // SyncDir does nothing: Windows cannot sync a folder.
 func SyncDir(string) error { return nil }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/edsrzf/mmap-go"
@@ -31,6 +32,9 @@ type File struct {
 	id       ID
 	version  int
 	refs     RefCount
+
+	opening sync.Once
+	direct  *os.File // as for a [PendingFile]
 }
 
 // KindOf returns the kind of the file at path.
@@ -172,7 +176,14 @@ func (f *File) AssertUnchanged() {
 }
 
 // Close waits for calls in flight, and unmaps the file.
-func (f *File) Close() error { return f.refs.Close(f.data.Unmap) }
+func (f *File) Close() error {
+	return f.refs.Close(func() error {
+		if f.direct != nil {
+			f.direct.Close()
+		}
+		return f.data.Unmap()
+	})
+}
 
 // JSON decodes the named section into v. It must run inside [File.Use].
 func (f *File) JSON(name string, v any) {
