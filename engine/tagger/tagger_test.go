@@ -1,12 +1,20 @@
 package tagger_test
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	prose "github.com/jdkato/prose/v3/tag"
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/tagger"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 func ExampleEnglish() {
@@ -38,3 +46,32 @@ func BenchmarkTag(b *testing.B) {
 		}
 	}
 }
+
+func TestTagsAreTheLibrarys(t *testing.T) {
+	library, err := prose.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	village, err := os.ReadFile(cmp.Or(*plainText, "../../testdata/village.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	odd := strings.Fields(`1999 +123 -12 12345 3rd a-b -x - -- -LRB- -ABC- 0 * *T*-2 @home :-) xD Über ÉTÉ 中文 !HYPHEN I US don't " $ a`)
+	odd = append(odd, "", "two words")
+	random := rand.New(rand.NewPCG(1, 2))
+	for line := range strings.Lines(string(village)) {
+		lower, cased := text.Rules{}.Tokens(line), text.Rules{KeepCase: true}.Tokens(line)
+		mixed := slices.Concat(lower, odd)
+		random.Shuffle(len(mixed), reflect.Swapper(mixed))
+		for _, sentence := range [][]string{lower, cased, mixed, lower[:min(1, len(lower))], nil} {
+			got, err := tagger.English{}.Tag(sentence)
+			for i, want := range library.Tag(sentence) {
+				if err != nil || got[i] != want.Tag {
+					t.Fatalf("%q after %q is %s, not %s (%v)", sentence[i], sentence[max(0, i-2):i], got[i], want.Tag, err)
+				}
+			}
+		}
+	}
+}
+
+var plainText = flag.String("text", "", "compare the tags with the library's on this `file`")
