@@ -56,13 +56,35 @@ func TestLicencesAreThoseAboveAPackage(t *testing.T) {
 	}
 }
 
+func TestManylinuxTag(t *testing.T) {
+	for _, c := range []struct {
+		needs map[string][]string
+		want  string
+	}{
+		{map[string][]string{"libc.so.6": {"GLIBC_2.4", "GLIBC_2.34", "GLIBC_2.3.2"}, "libresolv.so.2": nil}, "manylinux_2_34_x86_64"},
+		{map[string][]string{"libc.so.6": {"GLIBC_2.2.5"}}, "manylinux_2_17_x86_64"},
+		{map[string][]string{"libc.so.6": {"GLIBC_2.34", "GLIBC_ABI_DT_RELR"}}, ""},
+		{map[string][]string{"libc.so.6": {"GLIBC_2.34"}, "libasan.so.8": nil}, ""},
+		{map[string][]string{"libc.musl-x86_64.so.1": nil}, ""},
+	} {
+		if got := manylinuxTag(c.needs, "amd64"); got != c.want {
+			t.Errorf("%v gave %q, want %q", c.needs, got, c.want)
+		}
+	}
+}
+
 // checkout goes to the top of the repository, and returns its path and its commit.
 func checkout(t *testing.T) (root, commit string) {
 	if os.Getenv("LEXSPACE_LONG") == "" && os.Getenv("CI") == "" {
 		t.Skip("set LEXSPACE_LONG to build and install the program")
 	}
 	if _, err := os.Stat("../../.git"); err != nil || runtime.GOOS == "windows" {
-		t.Skip("this test needs a git checkout and tar")
+		t.Skip("this test needs a git checkout, on Unix")
+	}
+	for _, tool := range []string{"bash", "git", "tar"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip(err)
+		}
 	}
 	t.Chdir("../..")
 	return must(os.Getwd()), run("", nil, "git", "rev-parse", "HEAD")

@@ -1,4 +1,4 @@
-// Dist makes the release archives. Run it at the top of the repository, as make dist does.
+// Dist makes the release archives, and the compiled part of the wheel. Run it at the top of the repository, as make dist does.
 //
 // An archive holds the program, the manual, shell completions and the notices
 // of what the program links. Its bytes depend only on the commit and on Go's version.
@@ -28,14 +28,23 @@ const (
 // A target is a system and a CPU, as Go names them.
 type target struct{ os, arch string }
 
+func (t target) name() string { return t.os + "_" + t.arch }
+
 var host = target{runtime.GOOS, runtime.GOARCH}
 
 func main() {
 	targets := flag.String("targets", allTargets, "the `list` of archives to make; host is this machine's")
 	out := flag.String("o", "dist", "the `folder` to put them in")
+	wheel := flag.Bool("wheel", false, "in place of archives, make what the Python package holds of Go")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := release(*out, *targets); err != nil {
+	var err error
+	if *wheel {
+		err = stageWheel(*out)
+	} else {
+		err = release(*out, *targets)
+	}
+	if err != nil {
 		log.Fatal("dist: ", err)
 	}
 }
@@ -87,7 +96,7 @@ func release(out, list string) error {
 
 // commonFiles returns what every archive has: the completions and the manual.
 func commonFiles(scratch string) (files []file, err error) {
-	binary, err := host.build(scratch)
+	binary, err := host.build(filepath.Join(scratch, host.name()))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +122,7 @@ func commonFiles(scratch string) (files []file, err error) {
 
 // archive returns the name and the bytes of the target's archive.
 func (t target) archive(scratch string, common []file) (name string, data []byte, err error) {
-	path, err := t.build(scratch)
+	path, err := t.build(filepath.Join(scratch, t.name()))
 	if err != nil {
 		return "", nil, err
 	}
@@ -130,7 +139,7 @@ func (t target) archive(scratch string, common []file) (name string, data []byte
 		return "", nil, err
 	}
 	files := append([]file{{filepath.Base(path), 0o755, binary}, {"NOTICES.txt", 0o644, notices}}, common...)
-	folder := fmt.Sprintf("lexspace_%s_%s_%s", version, t.os, t.arch)
+	folder := fmt.Sprintf("lexspace_%s_%s", version, t.name())
 	if t.os == "windows" {
 		data, err = packZip(folder, date, files)
 		return folder + ".zip", data, err
@@ -154,21 +163,21 @@ func stampOf(binary []byte) (version string, date time.Time, err error) {
 	return "devel", time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC), nil // no checkout; a zip has no earlier date
 }
 
-// build compiles the program for the target, and returns its path.
-func (t target) build(scratch string) (string, error) {
-	path := filepath.Join(scratch, t.os+"_"+t.arch, "lexspace")
+// build compiles the program for the target into a folder, and returns its path.
+func (t target) build(folder string) (string, error) {
+	path := filepath.Join(folder, "lexspace")
 	if t.os == "windows" {
 		path += ".exe"
 	}
-	_, err := t.goCommand("build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", path, program)
+	_, err := output(t.goCommand("build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", path, program))
 	return path, err
 }
 
-// goCommand runs the go command for the oldest CPU of the target's kind.
-func (t target) goCommand(args ...string) ([]byte, error) {
+// goCommand returns the go command for the oldest CPU of the target's kind.
+func (t target) goCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch, "GOAMD64=v1", "GOARM64=v8.0")
-	return output(cmd)
+	return cmd
 }
 
 func output(cmd *exec.Cmd) ([]byte, error) {

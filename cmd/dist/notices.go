@@ -31,12 +31,12 @@ var licenceName = regexp.MustCompile(`(?i)^((un)?licen[cs]e|copying|notice|paten
 
 // notices returns the licences of all that is linked into the target's program.
 func (t target) notices() ([]byte, error) {
-	root, err := t.goCommand("env", "GOROOT")
+	root, err := output(t.goCommand("env", "GOROOT"))
 	if err != nil {
 		return nil, err
 	}
 	const format = "{{with .Module}}{{if not .Main}}{{$.ImportPath}}\t{{$.Dir}}\t{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}"
-	packages, err := t.goCommand("list", "-deps", "-f", format, program)
+	packages, err := output(t.goCommand("list", "-deps", "-f", format, program))
 	if err != nil {
 		return nil, err
 	}

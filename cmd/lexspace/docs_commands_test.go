@@ -8,6 +8,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +17,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
@@ -31,6 +34,9 @@ var onCheckout = []string{
 	"go install ./cmd/lexspace",
 	"go install github.com/lexspace/lexspace/cmd/lexspace@latest",
 	".ci/slurm go test -run TestSlurm ./cmd/lexspace",
+	".ci/wheel",
+	"pip install dist/lexspace-*.whl",
+	"pip install git+https://github.com/lexspace/lexspace#subdirectory=cmd/liblexspace",
 }
 
 // benchFlags are added to each benchmark's own, to keep it short and spare it building the program.
@@ -82,9 +88,9 @@ func (p *page) run(ctx context.Context, args []string, execute func(...string) e
 	case program == "go" && verb == "test":
 		return p.goTest(interp.HandlerCtx(ctx).Env, args[2:], execute)
 	case program == "make" && verb == "lib":
-		return p.long(execute, "make", "-C", checkout, "lib", "LIB_DIR="+filepath.Join(p.dir, "bin"))
+		return p.withLibrary(execute, "ln", "-s", filepath.Dir(libraryPath), "bin")
 	case program == "make" && verb == "lib-compare" && len(args) > 2:
-		return p.long(execute, append([]string{"make", "-C", checkout, verb}, p.absolute(args[2:])...)...)
+		return p.withLibrary(execute, append([]string{"make", "-C", checkout, "--old-file=lib", verb}, p.absolute(args[2:])...)...)
 	case program == "make": // any other target works on the checkout, so make only plans it
 		return p.long(execute, "make", "--dry-run", "-C", checkout, verb)
 	case program == "cc":
@@ -93,7 +99,7 @@ func (p *page) run(ctx context.Context, args []string, execute func(...string) e
 		}
 		return execute("./a.out")
 	case program == "python3":
-		return p.long(execute, args...)
+		return p.withLibrary(execute, args...)
 	}
 	return errors.New("unknown command: say in docs_commands_test.go how it is tested")
 }
@@ -107,6 +113,26 @@ func (p *page) long(execute func(...string) error, args ...string) error {
 		return errors.New("a long run needs LEXSPACE_PYTHON, a Python with NumPy and gensim")
 	}
 	return execute(args...)
+}
+
+// libraryPath is where make lib puts the C library.
+var libraryPath = filepath.Join(checkout, "bin", "liblexspace."+cmp.Or(map[string]string{"darwin": "dylib"}[runtime.GOOS], "so"))
+
+var makeLibrary = sync.OnceValue(func() error {
+	if out, err := exec.Command("make", "-C", checkout, "lib").CombinedOutput(); err != nil {
+		return fmt.Errorf("make lib: %w\n%s", err, out)
+	}
+	return nil
+})
+
+// withLibrary is [page.long] for a command that needs the C library, which all pages share.
+func (p *page) withLibrary(execute func(...string) error, args ...string) error {
+	return p.long(func(args ...string) error {
+		if err := makeLibrary(); err != nil {
+			return err
+		}
+		return execute(args...)
+	}, args...)
 }
 
 // absolute spells out the page's files, for a command that runs in the checkout.
@@ -184,7 +210,7 @@ func (p *page) goTest(env expand.Environ, args []string, execute func(...string)
 	}
 	more := !slices.Equal(args, p.absolute(args))
 	for name, variable := range env.Each {
-		if value := variable.String(); strings.HasPrefix(name, "LEXSPACE_") && value != os.Getenv(name) {
+		if value := variable.String(); strings.HasPrefix(name, "LEXSPACE_") && name != "LEXSPACE_LIBRARY" && value != os.Getenv(name) {
 			if more = more || strings.HasPrefix(value, p.dir); name != "LEXSPACE_ISA" && !strings.Contains(source, `"`+name+`"`) {
 				return fmt.Errorf("no test there reads %s", name)
 			}

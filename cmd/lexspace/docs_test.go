@@ -3,7 +3,7 @@
 // TestDocs runs the manual. Each page gets a folder of small stand-ins for the
 // files that it names (testdata/docs.txtar), and its shell blocks run there in
 // order, in a shell written in Go. Every command must succeed, and must be one
-// that docs_commands_test.go knows.
+// that docs_commands_test.go knows. Its Python blocks run last, as one program.
 //
 // Code within a sentence is run if it names a file. Otherwise it only mentions a
 // command, and that command and its options must exist.
@@ -146,6 +146,7 @@ type page struct {
 	t      *testing.T
 	dir    string
 	server string // the address of the server that the page started
+	python string // its blocks of Python, which make one program
 }
 
 // runPage returns an error for each example that fails.
@@ -157,7 +158,25 @@ func runPage(t *testing.T, fixtures string, source []byte) (failures []error) {
 			failures = append(failures, fmt.Errorf("line %d: %w", e.line, err))
 		}
 	}
+	if err := p.runPython(); err != nil {
+		failures = append(failures, err)
+	}
 	return failures
+}
+
+// runPython runs the page's Python. A tutorial is left where it needs a package that is not there; .ci/run installs them all.
+func (p *page) runPython() error {
+	if p.python == "" {
+		return nil
+	} else if err := os.WriteFile(filepath.Join(p.dir, "page.py"), []byte(p.python), 0o666); err != nil {
+		return err
+	}
+	err := p.shell("python3 page.py")
+	if err != nil && regexp.MustCompile(`No module named '(gensim|pandas|sklearn)'`).MatchString(err.Error()) {
+		p.t.Log(err)
+		return nil
+	}
+	return err
 }
 
 func (p *page) try(e example) error {
@@ -176,11 +195,8 @@ func (p *page) try(e example) error {
 		return p.shell(e.code)
 	case e.language == "c": // the page goes on to compile it
 		return os.WriteFile(filepath.Join(p.dir, "example.c"), []byte(e.code), 0o666)
-	case e.language == "python":
-		if err := os.WriteFile(filepath.Join(p.dir, "example.py"), []byte(e.code), 0o666); err != nil {
-			return err
-		}
-		return p.shell("PYTHONPATH=bin python3 example.py")
+	case e.language == "python": // blank lines give a traceback the page's line numbers
+		p.python += strings.Repeat("\n", e.line-1-strings.Count(p.python, "\n")) + e.code
 	case e.language == "":
 		return fmt.Errorf("label this block, as sh if it is a command and as text if not:\n%s", e.code)
 	}
@@ -225,7 +241,8 @@ func (p *page) shell(script string) error {
 	if python := os.Getenv("LEXSPACE_PYTHON"); filepath.IsAbs(python) { // the manual's python3
 		path = filepath.Dir(python) + ":" + path
 	}
-	env := append(os.Environ(), "PATH="+path, "QUEUE="+filepath.Join(p.dir, "queue"))
+	env := append(os.Environ(), "PATH="+path, "QUEUE="+filepath.Join(p.dir, "queue"),
+		"PYTHONPATH="+filepath.Join(checkout, "cmd", "liblexspace", "python"), "LEXSPACE_LIBRARY="+libraryPath)
 	runner, err := interp.New(interp.Dir(p.dir), interp.Env(expand.ListEnviron(env...)), interp.StdIO(nil, output, output),
 		interp.Params("-e", "-u", "-o", "pipefail"), interp.ExecHandlers(p.dispatch))
 	if err == nil {

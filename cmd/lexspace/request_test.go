@@ -98,6 +98,7 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 		{"build v.txt --dims 16 --weights raw --window 2+1", "space", text + `"window":"2+1","settings":{"dims":16,"weights":"raw"}`},
 		{"build v.txt --dims 16 --window-weights 1,0.5", "space", text + `"settings":{"dims":16,"left":[1,0.5],"right":[1,0.5]}`},
 		{"build v.txt --dims 16 --stop-words stop.txt --lemmas lemmas.txt", "space", text + `"stop_words":"stop.txt","lemmas":"lemmas.txt","settings":{"dims":16}`},
+		{"build v.txt --dims 16 --stem en --keep-case --seed 9007199254740993 --stop-words stop.txt", "space", text + `"dims":16,"stem":"en","keep_case":true,"seed":9007199254740993,"stop_words":["the"],"thin":null`},
 		{"build v.txt --like v.space --min-count 5", "space", text + `"like":"v.space","settings":{"min_count":5}`},
 		{"senses train examples.tsv --index v.index --space v.space --classifier cosmax", "senses", `"inputs":["examples.tsv"],"index":"v.index","space":"v.space","settings":{"classifier":"cosmax"}`},
 		{"merge v.index more.index", "merge", `"inputs":["v.index","more.index"]`},
@@ -126,9 +127,12 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 
 func TestBadJSONIsExplained(t *testing.T) {
 	for fields, want := range map[string]string{
-		`"settings":{"dims":"ten"}`: `"dims" cannot hold this string`,
-		`"threads":-1`:              `"threads" cannot hold this number -1`,
-		`"settings":{"dimz":10}`:    `cannot read the request: unknown field "dimz"`,
+		`"settings":{"dims":"ten"}`: `"dims" needs a whole number, not this string`,
+		`"threads":-1`:              `"threads" needs a whole number from 0, not this number -1`,
+		`"settings":{"dimz":10}`:    `unknown setting "dimz"`,
+		`"dimz":10`:                 `unknown setting "dimz": did you mean "dims"?`,
+		`"dims":10,"settings":3`:    `"settings" must be a mapping of names to values`,
+		`"stop_words":[1]`:          `"stop_words" needs a string, not this number`,
 	} {
 		if err := byJSON(t, "space", "x", fields); err == nil || err.Error() != want {
 			t.Errorf("{%s} gave %v, want %s", fields, err, want)

@@ -18,6 +18,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -26,62 +27,94 @@ import (
 	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 // observeEvery is the pace that lexspace.h promises.
 const observeEvery = 100 * time.Millisecond
 
 //export lexspace_go_build
-func lexspace_go_build(kind, json *C.char, data unsafe.Pointer, size C.size_t, observer C.lexspace_observer, observerContext C.uintptr_t, e *C.lexspace_error) C.lexspace_status {
+func lexspace_go_build(kind, json *C.char, data unsafe.Pointer, size C.size_t, observe C.lexspace_observer, context C.uintptr_t, e *C.lexspace_error) C.lexspace_status {
 	return guard(e, func() error {
-		if err := cmp.Or(need(kind, "kind"), need(json, "request"), asm.EnvError()); err != nil {
-			return err
-		}
 		var content io.Reader
 		if data != nil {
 			content = bytes.NewReader(unsafe.Slice((*byte)(data), size))
 		} else if size > 0 {
 			return need((*byte)(data), "data")
 		}
-		b, err := request.Parse(C.GoString(kind), C.GoString(json), content)
+		b, err := parse(kind, json, content)
 		if err != nil {
 			return err
 		}
-		return build(b, func(p *job.Progress, m message) bool {
-			return observer != nil && tell(observer, observerContext, p, m)
-		})
+		return observer{observe, context}.build(b)
 	})
+}
+
+//export lexspace_go_build_texts
+func lexspace_go_build_texts(kind, json *C.char, reader C.lexspace_reader, observe C.lexspace_observer, context C.uintptr_t, e *C.lexspace_error) C.lexspace_status {
+	return guard(e, func() error {
+		if reader == nil {
+			return refuse(C.LEXSPACE_NULL, "reader is a null pointer")
+		}
+		stream := &textStream{reader: reader, context: context}
+		defer stream.close()
+		// After a byte-order mark, no text can pass for the start of an archive, or name an encoding.
+		b, err := parse(kind, json, io.MultiReader(strings.NewReader("\ufeff"), stream))
+		if err != nil {
+			return err
+		}
+		b.Format.Docs = cmp.Or(b.Format.Docs, text.Lines)
+		b.Format.Layout = cmp.Or(b.Format.Layout, text.Plain)
+		return observer{observe, context}.build(b)
+	})
+}
+
+func parse(kind, json *C.char, content io.Reader) (*request.Parsed, error) {
+	if err := cmp.Or(need(kind, "kind"), need(json, "request"), asm.EnvError()); err != nil {
+		return nil, err
+	}
+	return request.Parse(C.GoString(kind), C.GoString(json), content)
+}
+
+// An observer is the caller's function, which may be null, with its context.
+type observer struct {
+	call    C.lexspace_observer
+	context C.uintptr_t
 }
 
 // A message is a note, a remark or neither, as lexspace_progress has them.
 type message struct{ note, remark string }
 
-// build runs a request, and calls observe on this thread. A true result cancels what is left.
-func build(b *request.Parsed, observe func(*job.Progress, message) bool) error {
+func (o observer) build(b *request.Parsed) error {
+	return o.watch(context.Background(), &b.Caller, b.Run)
+}
+
+// watch runs work, which reports to caller, and passes that on from this thread.
+func (o observer) watch(ctx context.Context, caller *request.Caller, work func(context.Context) error) error {
 	var latest atomic.Pointer[job.Progress]
 	latest.Store(&job.Progress{Stage: "starting"})
-	if observe(latest.Load(), message{}) {
+	if o.tell(latest.Load(), message{}) {
 		return context.Canceled
 	}
 	var messages []message
-	b.Job.Progress = func(p job.Progress) { latest.Store(&p) }
-	b.Warn = func(note string) { messages = append(messages, message{note: option.AsJSON(note)}) }
-	b.Inform = func(remark string) { messages = append(messages, message{remark: option.AsJSON(remark)}) }
+	caller.Job.Progress = func(p job.Progress) { latest.Store(&p) }
+	caller.Warn = func(note string) { messages = append(messages, message{note: option.AsJSON(note)}) }
+	caller.Inform = func(remark string) { messages = append(messages, message{remark: option.AsJSON(remark)}) }
 
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := make(chan error)
-	go func() { done <- recovered(func() error { return b.Run(ctx) }) }()
+	go func() { done <- recovered(func() error { return work(ctx) }) }()
 	ticks := time.Tick(observeEvery)
 	for {
 		select {
 		case <-ticks:
-			if observe(latest.Load(), message{}) {
+			if o.tell(latest.Load(), message{}) {
 				cancel()
 			}
 		case err := <-done:
 			for _, m := range messages {
-				observe(latest.Load(), m)
+				o.tell(latest.Load(), m)
 			}
 			return err
 		}
@@ -89,7 +122,10 @@ func build(b *request.Parsed, observe func(*job.Progress, message) bool) error {
 }
 
 // tell calls the observer, and reports whether it wants to stop.
-func tell(observer C.lexspace_observer, observerContext C.uintptr_t, p *job.Progress, m message) bool {
+func (o observer) tell(p *job.Progress, m message) bool {
+	if o.call == nil {
+		return false
+	}
 	progress := C.lexspace_progress{stage: C.CString(p.Stage), unit: C.CString(p.Unit), done: C.int64_t(p.Done), total: C.int64_t(p.Total)}
 	if m.note != "" {
 		progress.note = C.CString(m.note)
@@ -97,9 +133,9 @@ func tell(observer C.lexspace_observer, observerContext C.uintptr_t, p *job.Prog
 	if m.remark != "" {
 		progress.remark = C.CString(m.remark)
 	}
-	stop := C.lexspace_go_observe(observer, progress, observerContext) != 0
-	for _, text := range []*C.char{progress.stage, progress.unit, progress.note, progress.remark} {
-		C.free(unsafe.Pointer(text))
+	stop := C.lexspace_go_observe(o.call, progress, o.context) != 0
+	for _, copied := range []*C.char{progress.stage, progress.unit, progress.note, progress.remark} {
+		C.free(unsafe.Pointer(copied))
 	}
 	return stop
 }

@@ -22,8 +22,11 @@ func run(t *testing.T, dir, name string, args ...string) {
 func TestHosts(t *testing.T) {
 	if os.Getenv("LEXSPACE_LONG") == "" && os.Getenv("CI") == "" {
 		t.Skip("set LEXSPACE_LONG to build the C library")
-	} else if _, err := exec.LookPath("gcc"); err != nil {
-		t.Skip(err)
+	}
+	for _, tool := range []string{"gcc", "make"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip(err)
+		}
 	}
 	here, err := os.Getwd()
 	if err != nil {
@@ -38,14 +41,19 @@ func TestHosts(t *testing.T) {
 			"testdata/host.c", "-L", lib, "-llexspace", "-lm", "-Wl,-rpath,"+lib)
 		run(t, t.TempDir(), host, village)
 	})
-	t.Run("Python", func(t *testing.T) {
-		python := os.Getenv("LEXSPACE_PYTHON")
-		if python == "" {
+	python := func(t *testing.T, program, modules, library string) {
+		interpreter := os.Getenv("LEXSPACE_PYTHON")
+		if interpreter == "" {
 			t.Skip("set LEXSPACE_PYTHON to a Python with NumPy")
 		}
-		t.Setenv("PYTHONPATH", lib)
-		t.Setenv("LEXSPACE_LIBRARY", "")
+		t.Setenv("PYTHONPATH", modules)
+		t.Setenv("LEXSPACE_LIBRARY", library)
 		// The fault handler is what pytest installs, before any library is loaded.
-		run(t, t.TempDir(), python, "-X", "faulthandler", filepath.Join(here, "testdata/host.py"), village)
+		run(t, t.TempDir(), interpreter, "-X", "faulthandler", filepath.Join(here, "testdata", program), village)
+	}
+	t.Run("Python", func(t *testing.T) { python(t, "host.py", lib, "") })
+	t.Run("Package", func(t *testing.T) {
+		libraries, _ := filepath.Glob(filepath.Join(lib, "liblexspace.*")) // make lib wrote one
+		python(t, "package.py", filepath.Join(here, "python"), libraries[0])
 	})
 }

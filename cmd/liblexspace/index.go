@@ -9,11 +9,13 @@ import "C"
 
 import (
 	"cmp"
+	"strings"
 	"unsafe"
 
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/engine/search"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // useIndex guards a call, and holds the index open for it.
@@ -116,6 +118,28 @@ func lexspace_go_search(handle C.lexspace_handle, text *C.char, out *C.lexspace_
 			scores[i] = C.float(hit.Score)
 		}
 		out.count = C.size_t(len(result.Hits))
+		return err
+	})
+}
+
+//export lexspace_go_ids
+func lexspace_go_ids(handle C.lexspace_handle, numbers *C.uint64_t, count C.size_t, out *C.lexspace_text, e *C.lexspace_error) C.lexspace_status {
+	return useIndex(handle, e, func(m *models) error {
+		if err := cmp.Or(need(numbers, "documents"), checkCount(count, 0, "count")); err != nil {
+			return err
+		}
+		documents := unsafe.Slice((*uint64)(numbers), count)
+		_, err := m.deliver(out, question{function: "ids", text: string(offheap.Bytes(documents))}, func(a *answer) error {
+			view := index.View{Index: m.Index}
+			for _, document := range documents {
+				if document < 1 || document > view.Documents() {
+					return refuse(C.LEXSPACE_BAD_REQUEST, "there is no document %d: they count from 1 to %d", document, view.Documents())
+				}
+				start, _ := view.DocumentSpan(document - 1)
+				a.addLine(strings.ReplaceAll(view.Origin(start).Name, "\n", " "))
+			}
+			return nil
+		})
 		return err
 	})
 }

@@ -73,6 +73,13 @@ typedef struct {
   size_t count;
 } lexspace_hits;
 
+/* Texts that lie one after another. They need no NUL, and may hold any bytes. */
+typedef struct {
+  const char *data;
+  const size_t *sizes; /* of each, in bytes */
+  size_t count;
+} lexspace_texts;
+
 /* ---- Building ---- */
 
 /* How far a build has come. The strings live until the observer returns. */
@@ -97,6 +104,17 @@ typedef int (*lexspace_observer)(const lexspace_progress *progress, void *contex
 lexspace_status lexspace_build(const char *kind, const char *request, const void *data, size_t size,
                                lexspace_observer observer, void *context, lexspace_error *error);
 
+/* Lends the next texts of a corpus, until it is called again or the build returns.
+ * A count of 0 ends the corpus, and a result other than 0 cancels the build.
+ * It is called from other threads, one call at a time, and perhaps beside the observer. */
+typedef int (*lexspace_reader)(lexspace_texts *next, void *context);
+
+/* As lexspace_build, for an "index" or a "space" of the texts that reader gives.
+ * Each is one document, whatever line breaks it holds, and no format is guessed.
+ * context goes to both reader and observer. */
+lexspace_status lexspace_build_texts(const char *kind, const char *request, lexspace_reader reader,
+                                     lexspace_observer observer, void *context, lexspace_error *error);
+
 /* ---- Opening ---- */
 
 /* Opens models that go together. Any path may be null, but senses need the
@@ -114,6 +132,11 @@ lexspace_status lexspace_close(lexspace_handle handle, lexspace_error *error);
 lexspace_status lexspace_call(lexspace_handle handle, const char *operation, const char *request,
                               lexspace_text *response, lexspace_error *error);
 
+/* The words of a text, each followed by '\n', and its other tokens too unless punctuation is 0.
+ * The rules are those of the handle's models, or the default ones for the handle 0. */
+lexspace_status lexspace_split(lexspace_handle handle, const char *text, int punctuation, lexspace_text *tokens,
+                               lexspace_error *error);
+
 /* ---- Hot queries of a space, without JSON ---- */
 
 /* The vector of a word or phrase. With no room, it tells the dimensions. */
@@ -130,6 +153,13 @@ lexspace_status lexspace_vectors(lexspace_handle handle, const char *words, size
 lexspace_status lexspace_rows(lexspace_handle handle, size_t first, size_t count, lexspace_floats *vectors,
                               lexspace_error *error);
 
+/* The row of a word, or -1 if it has no vector. */
+lexspace_status lexspace_row(lexspace_handle handle, const char *word, int64_t *row, lexspace_error *error);
+
+/* How often the words of count rows from first on occurred. Imported vectors give 0. */
+lexspace_status lexspace_counts(lexspace_handle handle, size_t first, size_t count, uint64_t *counts,
+                                lexspace_error *error);
+
 /* The word of every row, each followed by '\n'. */
 lexspace_status lexspace_words(lexspace_handle handle, lexspace_text *words, lexspace_error *error);
 
@@ -144,6 +174,24 @@ lexspace_status lexspace_similar(lexspace_handle handle, const char *word, lexsp
 /* The words nearest to a vector of dims values. */
 lexspace_status lexspace_nearest(lexspace_handle handle, const float *vector, size_t dims,
                                  lexspace_ranking *nearest, lexspace_error *error);
+
+/* A word, a phrase or a vector in a sum. It counts at length 1, times its weight. */
+typedef struct {
+  const char *text; /* null for a vector */
+  const float *vector;
+  size_t dims;
+  float weight; /* 1 adds it, and -1 subtracts it */
+} lexspace_term;
+
+/* The words nearest to a sum of count terms, whose own words are left out. filters is
+ * null, or a JSON object with filters of the operation "similar", such as {"hide_forms":true}. */
+lexspace_status lexspace_similar_sum(lexspace_handle handle, const lexspace_term *terms, size_t count,
+                                     const char *filters, lexspace_ranking *nearest, lexspace_error *error);
+
+/* The vectors of texts, one after another. Each has length 1, but a text with no words gets zeros.
+ * If known is not null, it gets the number of known words in each text. */
+lexspace_status lexspace_embed(lexspace_handle handle, const lexspace_texts *texts, lexspace_floats *vectors,
+                               int32_t *known, lexspace_error *error);
 
 /* ---- Hot queries of an index, without JSON ---- */
 
@@ -162,6 +210,10 @@ lexspace_status lexspace_tokens(lexspace_handle handle, lexspace_text *tokens, l
 /* The documents about a text. The handle's space, if it has one, helps to rank them. */
 lexspace_status lexspace_search(lexspace_handle handle, const char *text, lexspace_hits *hits,
                                 lexspace_error *error);
+
+/* The own ids of count documents, each followed by '\n'. One that has none gives an empty line. */
+lexspace_status lexspace_ids(lexspace_handle handle, const uint64_t *documents, size_t count, lexspace_text *ids,
+                             lexspace_error *error);
 
 #ifdef __cplusplus
 }

@@ -45,6 +45,7 @@ type Build struct {
 	WindowWeights []float64      `json:"window_weights"`
 	Phrases       bool           `json:"phrases"`
 	StopWords     string         `json:"stop_words"`
+	StopList      []string       `json:"-"` // in place of the file StopWords
 	Lemmas        string         `json:"lemmas"`
 	Like          string         `json:"like"`
 	Tagger        forms.Tagger   `json:"-"` // nil if the program links none

@@ -3,6 +3,7 @@ package request
 // Requests as the C library takes them: the name of a kind, and a JSON object.
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,11 +11,16 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/lexspace/lexspace/cmd/internal/option"
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 // fieldsOfKind lists the fields that apply to each kind, beside output, force, threads and memory.
@@ -39,38 +45,35 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 		return nil, fmt.Errorf("unknown kind %q: use index, space, senses, merge, import or export", kind)
 	}
 	var object map[string]any
-	if err := json.Unmarshal([]byte(request), &object); err != nil {
-		return nil, explain(err)
+	if err := Decode([]byte(request), &object); err != nil {
+		return nil, err
 	}
-	allowed := strings.Fields("output force threads memory " + fieldsOfKind[kind])
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		if !slices.Contains(allowed, name) {
-			return nil, fmt.Errorf("%q does not apply to the kind %q: its fields are %s", name, kind, strings.Join(allowed, ", "))
-		}
+	if err := nestSettings(object, kind); err != nil {
+		return nil, err
 	}
 
 	b := &Parsed{Build{Data: data}, kind}
 	whole := struct {
 		*Build
-		Settings any    `json:"settings"`
-		Threads  uint16 `json:"threads"`
-		Memory   int64  `json:"memory"`
-	}{Build: &b.Build, Settings: &b.Settings}
+		Settings  any    `json:"settings"`
+		Threads   uint16 `json:"threads"`
+		Memory    uint64 `json:"memory"`
+		StopWords any    `json:"stop_words"`
+	}{Build: &b.Build, Settings: &b.Settings, StopWords: &b.StopWords}
 	if kind == "senses" {
 		whole.Settings = &b.Classifier
 	}
-	decoder := json.NewDecoder(strings.NewReader(request))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&whole); err != nil {
-		return nil, explain(err)
+	if _, listed := object["stop_words"].([]any); listed {
+		whole.StopWords = &b.StopList
 	}
-	if whole.Memory < 0 {
-		return nil, errors.New(`"memory" cannot be negative`)
+	nested, _ := json.Marshal(object) // it came from JSON
+	if err := Decode(nested, &whole); err != nil {
+		return nil, err
 	}
 	b.Preset = cmp.Or(b.Preset, "default")
 	given := givenPaths(object, "")
 	b.Caller = Caller{
-		Job:    job.Options{Threads: int(whole.Threads), Memory: whole.Memory},
+		Job:    job.Options{Threads: int(whole.Threads), Memory: int64(min(whole.Memory, math.MaxInt64))},
 		Given:  func(name option.Name) bool { return slices.Contains(given, name.JSON) },
 		Warn:   func(string) {},
 		Inform: func(string) {},
@@ -78,13 +81,103 @@ func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 	return b, cmp.Or(b.CheckNamed(), b.checkSources(kind))
 }
 
-// explain words a decoder's error without Go's type names.
-func explain(err error) error {
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
-		return fmt.Errorf("%q cannot hold this %.100s", cmp.Or(field, "request"), wrong.Value)
+// pathsOfKind maps each name that a request may have at its top to the place of its value. A member
+// of "format" or "settings" may stand at the top too, under its own name or that of the command's option.
+func pathsOfKind(kind string) map[string]string {
+	fields := strings.Fields("output force threads memory " + fieldsOfKind[kind])
+	var members []option.Field
+	if slices.Contains(fields, "format") {
+		members = option.Fields(new(text.Format))
 	}
-	return fmt.Errorf("cannot read the request: %s", strings.TrimPrefix(err.Error(), "json: "))
+	if kind == "space" {
+		members = append(members, option.Fields(new(space.Settings))...)
+	}
+	paths := map[string]string{}
+	for _, member := range members {
+		paths[lastName(member.JSON)] = member.JSON
+		paths[strings.ReplaceAll(member.Flag, "-", "_")] = member.JSON
+	}
+	for _, field := range fields {
+		paths[field] = field
+	}
+	return paths
+}
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// nestSettings moves values from the top of a request to their places, as "dims" to "settings.dims".
+func nestSettings(object map[string]any, kind string) error {
+	paths := pathsOfKind(kind)
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		path, ok := paths[name]
+		if !ok {
+			return unknownSetting(name, slices.Sorted(maps.Keys(paths)))
+		}
+		value := object[name]
+		if path == name || value == nil {
+			continue
+		}
+		parent := object
+		keys := strings.Split(path, ".")
+		for _, key := range keys[:len(keys)-1] {
+			if parent[key] == nil {
+				parent[key] = map[string]any{}
+			}
+			if parent, ok = parent[key].(map[string]any); !ok {
+				return fmt.Errorf("%q must be %s", key, describe(reflect.TypeOf(object)))
+			}
+		}
+		parent[lastName(path)] = value
+	}
+	maps.DeleteFunc(object, func(name string, _ any) bool { return paths[name] != name })
+	return nil
+}
+
+func unknownSetting(name string, known []string) error {
+	const maxTypos = 2 // with more, any short name is near any other
+	distance := func(other string) int { return levenshtein.ComputeDistance(fmt.Sprintf("%.100s", name), other) }
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) <= maxTypos {
+		return fmt.Errorf("unknown setting %q: did you mean %q?", name, nearest)
+	}
+	return fmt.Errorf("unknown setting %.100q: use one of %s", name, strings.Join(known, ", "))
+}
+
+// Decode reads JSON, and words its errors for the users of any language.
+func Decode(data []byte, into any) error {
+	if !json.Valid(data) {
+		return errors.New("the request is not JSON")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber() // a seed has more bits than a float
+	err := decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		found := strings.NewReplacer("array", "list", "object", "mapping", "bool", "boolean").Replace(wrong.Value)
+		return fmt.Errorf("%q needs %s, not this %.100s", cmp.Or(lastName(wrong.Field), "request"), describe(wrong.Type), found)
+	} else if err != nil {
+		return errors.New(strings.Replace(err.Error(), "json: unknown field", "unknown setting", 1))
+	}
+	return nil
+}
+
+// describe says what the values of a type are.
+func describe(t reflect.Type) string {
+	switch zero := reflect.Zero(t); {
+	case zero.CanInt():
+		return "a whole number"
+	case zero.CanUint():
+		return "a whole number from 0"
+	case zero.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "a boolean"
+	case t.Kind() == reflect.String:
+		return "a string"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	}
+	return "a mapping of names to values"
 }
 
 // givenPaths lists the values in an object, as in "settings.dims". Null and "" count as left out.

@@ -26,7 +26,9 @@ func (b *Build) SpaceSettings() (space.Settings, error) {
 		return s, usageError{err}
 	}
 	var stopErr, lemmaErr error
-	if b.given("Build.StopWords") {
+	if b.StopList != nil {
+		s.Forms.Stop = b.StopList
+	} else if b.given("Build.StopWords") {
 		var warnings []string
 		s.Forms.Stop, warnings, stopErr = forms.ReadStopWords(b.StopWords)
 		b.warnAll(warnings)

@@ -92,6 +92,52 @@ static void exchange(void) {
   OK(lexspace_close(h, &e));
 }
 
+/* Gives one text a hundred times, or fails at the fiftieth if the count began below 0. */
+static int read_texts(lexspace_texts *next, void *calls) {
+  static const size_t sizes[] = {16, 0};
+  int call = ++*(int *)calls;
+  *next = (lexspace_texts){"the cat\nsat\0down", sizes, call <= 100 ? 2 : 0};
+  return call == -50;
+}
+
+static void texts(void) {
+  int calls = -100;
+  GIVES(CANCELLED, lexspace_build_texts("space", "{\"output\":\"t.space\"}", read_texts, NULL, &calls, &e));
+  CHECK(calls == -50 && access("t.space", F_OK) != 0);
+  GIVES(NULL, lexspace_build_texts("space", "{\"output\":\"t.space\"}", NULL, NULL, NULL, &e));
+  calls = 0;
+  OK(lexspace_build_texts("index", "{\"output\":\"t.index\"}", read_texts, NULL, &calls, &e));
+  lexspace_handle h;
+  char text[4096];
+  lexspace_text out = {text, sizeof text, 0};
+  OK(lexspace_open("t.index", NULL, NULL, 0, &h, &e));
+  OK(lexspace_call(h, "info", "{}", &out, &e));
+  CHECK(strstr(text, "\"documents\":200,"));
+  OK(lexspace_ids(h, (uint64_t[]){200, 1}, 2, &out, &e));
+  CHECK(strcmp(text, "\n\n") == 0);
+  GIVES(BAD_REQUEST, lexspace_ids(h, (uint64_t[]){201}, 1, &out, &e));
+  OK(lexspace_close(h, &e));
+  OK(lexspace_split(0, "Tea, please", 0, &out, &e));
+  CHECK(strcmp(text, "tea\nplease\n") == 0);
+
+  float rows[600], scores[1];
+  int32_t known[2];
+  lexspace_floats vectors = {rows, 600, 0};
+  lexspace_texts two = {"The tea!", (size_t[]){8, 0}, 2}, no_sizes = {"tea", NULL, 1};
+  OK(lexspace_open(NULL, "v.space", NULL, 0, &h, &e));
+  OK(lexspace_embed(h, &two, &vectors, known, &e));
+  CHECK(known[0] == 2 && known[1] == 0 && rows[0] != 0 && rows[vectors.size / 2] == 0);
+  GIVES(NULL, lexspace_embed(h, &no_sizes, &vectors, NULL, &e));
+  lexspace_ranking r = {scores, 1, 0, out};
+  lexspace_term terms[] = {{"tea", NULL, 0, 1}, {NULL, rows, vectors.size / 2, 0.01f}};
+  OK(lexspace_similar_sum(h, terms, 2, NULL, &r, &e));
+  CHECK(strcmp(text, "coffee\n") == 0);
+  OK(lexspace_similar_sum(h, terms, 2, "{\"deny\":[\"coffee\"]}", &r, &e));
+  CHECK(r.count == 1 && strcmp(text, "coffee\n") != 0);
+  GIVES(BAD_REQUEST, lexspace_similar_sum(h, terms, 2, "{\"deny\":1}", &r, &e));
+  OK(lexspace_close(h, &e));
+}
+
 static void *ask(void *handle) {
   lexspace_handle h = *(lexspace_handle *)handle;
   char text[4096];
@@ -196,6 +242,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 2);
   build(argv[1]);
   exchange();
+  texts();
   lexspace_handle h, second;
   GIVES(BAD_REQUEST, lexspace_open(NULL, "missing.space", NULL, 0, &h, &e));
   GIVES(DAMAGED, lexspace_open(NULL, argv[1], NULL, 0, &h, &e));
