@@ -1,7 +1,6 @@
 package count
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -11,30 +10,30 @@ import (
 
 // A Cursor reads rows from a table. It serves one goroutine.
 type Cursor struct {
-	table    *Table
-	spilling bool // it reads the stretch alone, which is not the last
-	arena    offheap.Arena
-	tally    *asm.Tally
-	runs     [][]pair // the rest of the batch, from each spilled stretch
-	buffer   []pair
+	table *Table
+	arena offheap.Arena
+	tally *asm.Tally
+	slab  *slab      // that it holds
+	batch int        // that rests are of, or -1
+	rests [][]uint32 // what is left of the batch in each run
 }
-
-// A count that does not fit a pair takes several.
-type pair = asm.Pair
 
 // Read counts the rows [lo, hi), which are whole batches, and gives each to f, which must drain it.
 // A row that the plan does not want is empty.
 func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *asm.Tally)) error {
 	t := c.table
 	c.prepare()
+	c.batch = -1
 	for batch, _ := slices.BinarySearch(t.Batches, lo); t.Batches[batch] < hi; batch++ {
-		if err := cmp.Or(ctx.Err(), c.readSpilled(batch)); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		ahead := t.stretch.positions(t.Batches[batch], t.Batches[batch+1])
+		ahead := t.positions(t.Batches[batch], t.Batches[batch+1])
 		for row := t.Batches[batch]; row < t.Batches[batch+1]; row++ {
-			n := len(t.stretch.positions(row, row+1))
-			c.count(row, ahead, n)
+			n := len(t.positions(row, row+1))
+			if t.wants(row) {
+				c.count(batch, row, ahead, n)
+			}
 			f(row, c.tally)
 			ahead = ahead[n:]
 		}
@@ -50,52 +49,34 @@ func (c *Cursor) prepare() {
 }
 
 // count tallies a row, which occurs at the first n positions. Those after are prefetched.
-func (c *Cursor) count(row int, positions []uint32, n int) {
+func (c *Cursor) count(batch, row int, positions []uint32, n int) {
 	t := c.table
-	wanted := t.wants(row)
-	// The order of a row must not depend on the stretches. A row that one of them scans is scanned at the end too.
-	if c.spilling && wanted {
-		c.tally.Start(uint64(n))
-	} else if wanted {
+	// The order of a row must not depend on the runs. A row that one of them scans is scanned at the end too.
+	if t.saving {
+		c.tally.Start(t.windows(n))
+	} else {
 		c.tally.Start(t.plan.Counts[row])
 	}
-	for i, run := range c.runs {
-		size := run[0].Weight
-		c.tally.AddPairs(run[1 : 1+size])
-		c.runs[i] = run[1+size:]
+	if t.merger != nil {
+		c.addRuns(batch, row)
 	}
-	switch {
-	case !wanted:
-	case n > MinHeavy && t.stretch.heavy[row] != nil:
+	if n > MinHeavy && t.stretch.heavy[row] != nil {
 		c.tally.AddPairs(t.stretch.heavy[row])
-	default:
+	} else if n > 0 {
 		c.tally.AddWindows(t.stretch.stream, positions, n)
 	}
 }
 
-// appendPairs drains a tally.
-func appendPairs(dst []pair, tally *asm.Tally) []pair {
-	contexts, counts := tally.Drain()
-	dst = slices.Grow(dst, len(contexts))
-	for i, count := range counts {
-		for ; count > asm.MaxWeight; count -= asm.MaxWeight {
-			dst = append(dst, pair{Context: contexts[i], Weight: asm.MaxWeight})
-		}
-		dst = append(dst, pair{Context: contexts[i], Weight: uint32(count)})
-	}
-	return dst
-}
-
 // Readers returns how many workers should read the table, if each needs so many bytes beside its cursor.
 func (t *Table) Readers(bytes int) int {
-	if t.spill != nil {
+	if t.merger != nil {
 		return t.opts.DiskWorkers(bytes + t.cursorSize())
 	}
 	return t.opts.WorkersWith(bytes + t.cursorSize())
 }
 
 func (t *Table) cursorSize() int {
-	const batchSize = 4 << 20 // spilled, as a rule
+	const batchSize = 4 << 20 // in runs, as a rule
 	return 16*t.window.Room() + batchSize
 }
 
@@ -106,9 +87,11 @@ func (t *Table) Cursors(n int) ([]*Cursor, func()) {
 	for i := range cursors {
 		cursors[i] = &Cursor{table: t}
 	}
+	merger := t.merger
 	return cursors, func() {
 		for _, c := range cursors {
 			c.arena.Free()
+			merger.release(c.slab)
 		}
 	}
 }

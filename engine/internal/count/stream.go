@@ -14,10 +14,14 @@ import (
 // counting need not look for them.
 type source struct {
 	corpus  *index.Corpus
-	chunks  []chunk
+	chunks  []chunk // of the plan's slice
+	all     []chunk
+	first   int // of all, the first of the slice
 	ending  []uint32
 	odds    []uint32 // of keeping each of the first values, out of 2^31; the last serves all the rest
 	lengths []uint64 // of the documents so far that are not empty
+
+	continues bool // the first of those began before the slice
 }
 
 type chunk struct {
@@ -35,9 +39,11 @@ func newSource(corpus *index.Corpus, plan *Plan) *source {
 	s := &source{corpus: corpus}
 	for i, part := range corpus.Parts {
 		for _, c := range part.Chunks {
-			s.chunks = append(s.chunks, chunk{c, plan.Values[i]})
+			s.all = append(s.all, chunk{c, plan.Values[i]})
 		}
 	}
+	s.first = len(s.all) * plan.Slice / max(plan.Slices, 1)
+	s.chunks = s.all[s.first : len(s.all)*(plan.Slice+1)/max(plan.Slices, 1)]
 	reach := 1
 	if len(plan.Taps) > 0 {
 		reach = asm.NewWindow(plan.Taps).Reach()
@@ -59,9 +65,9 @@ type reader struct {
 	tokens, stream []uint32
 }
 
-// read returns a chunk's stream, which lives until the next call.
+// read returns a chunk's stream, which lives until the next call. Chunks are numbered from the slice's first.
 func (r *reader) read(number int) ([]uint32, error) {
-	c := &r.chunks[number]
+	c := &r.all[r.first+number]
 	defer c.Evict()
 	tokens, err := c.Load(&r.tokens)
 	r.stream = r.appendStream(r.stream[:0], tokens, c)
@@ -130,7 +136,7 @@ func subsample(values, odds []uint32, place uint64) {
 // going by step. Beyond the corpus it is boundaries.
 func (s *source) margin(dst []uint32, number, step int) error {
 	r := reader{source: s}
-	for number += step; len(dst) > 0 && 0 <= number && number < len(s.chunks); number += step {
+	for number += step; len(dst) > 0 && 0 <= s.first+number && s.first+number < len(s.all); number += step {
 		stream, err := r.read(number)
 		if err != nil {
 			return err
@@ -150,6 +156,10 @@ func (s *source) margin(dst []uint32, number, step int) error {
 // numberDocuments replaces each token of stream but the first by its document's value.
 func (s *source) numberDocuments(stream []uint32) {
 	ended := isBoundary(stream[0])
+	if !ended && s.lengths == nil {
+		s.continues = true
+		s.lengths = []uint64{0}
+	}
 	for i, value := range stream[1:] {
 		if !isBoundary(value) {
 			if ended {

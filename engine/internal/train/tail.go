@@ -53,9 +53,6 @@ func (t *trainer) weighTail(ctx context.Context, c counts, core *weighted, spill
 	if out.layout, err = t.windowLayout(false); err != nil {
 		return nil, err
 	}
-	if out.labels, err = t.labelTable(ctx, out.layout, tailSide); err != nil {
-		return nil, err
-	}
 	if err := c.Recount(ctx, out.layout.taps, func(row int) bool { return core.outside[row] > tailFrom }); err != nil {
 		return nil, err
 	}
@@ -80,6 +77,14 @@ func (t *trainer) weighTail(ctx context.Context, c counts, core *weighted, spill
 		}
 		return err
 	})
+}
+
+// drawLabels gives the contexts their first labels, if there is a tail.
+func (t *tail) drawLabels(ctx context.Context) (err error) {
+	if t.layout != nil {
+		t.labels, err = t.labelTable(ctx, t.layout, tailSide)
+	}
+	return err
 }
 
 // each calls f with the unit sum of labels of each of a block's tail words, and

@@ -13,7 +13,7 @@
 //	kin.go          move it towards its other forms
 //	spelling.go     and add what its character n-grams say
 //
-// [Run] calls them in that order.
+// [Run] calls them in that order. A split build stops after the counts and after the weights, as in split.go.
 package train
 
 import (
@@ -51,6 +51,10 @@ type Input struct {
 	Model      *Model             // nil if it is to be learned
 	First, End int                // the rows to make, one or more; learning needs them all
 	Wanted     func(row int) bool // the other rows are zero
+
+	// In a split build, one of these stands in for the corpus.
+	Counted []count.Run // what [SaveCounts] stored, for all of it
+	Weighed []Weights   // what [SaveWeights] stored, for the rows to make
 }
 
 // Prepare does now what [Run] would do first on one thread, so that a caller can give the others work meanwhile.
@@ -67,42 +71,40 @@ type trainer struct {
 	families families
 }
 
+// newTrainer finds the input's families. Unless it learns, their heads are enough.
+func newTrainer(in Input, opts job.Options, learns bool) *trainer {
+	t := &trainer{Input: in, opts: opts}
+	switch {
+	case in.Model != nil:
+		t.families.heads = in.Model.heads
+	case in.Families > 0 && learns:
+		t.families = in.Vocabulary.families()
+	default:
+		t.families.heads = in.heads
+	}
+	return t
+}
+
 // Run makes the input's vectors, while its corpus is in use. It gives write their
 // source, and the model if there is one. Both live until write returns.
 func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.Source, *Model) error) error {
-	t := &trainer{Input: in, opts: opts}
-	if in.Model != nil {
-		t.families.heads = in.Model.heads
-	} else if in.Families > 0 {
-		t.families = in.Vocabulary.families()
-	}
-	counts, err := t.count(ctx)
-	if err != nil {
-		return err
-	}
-	defer counts.Close()
-
+	t := newTrainer(in, opts, true)
 	if t.Rounds == 0 {
-		cursors, free := counts.Cursors(counts.Readers(2 * 4 * count.BatchRows * t.Dims))
-		defer free()
-		vectors, err := t.sumLabels(ctx, counts, cursors)
-		if err != nil {
-			return err
-		}
-		return write(vectors, nil)
+		return t.runLinear(ctx, write)
 	}
-
 	spill := matrix.NewSpillBuffer(opts)
 	defer spill.Close()
-	weights, err := t.weighRows(ctx, counts, spill)
+	weigh := t.weigh
+	if in.Weighed != nil {
+		weigh = t.loadWeights
+	}
+	weights, tail, err := weigh(ctx, spill)
 	if err != nil {
 		return err
 	}
-	tail, err := t.weighTail(ctx, counts, weights, spill)
-	if err != nil {
+	if err := tail.drawLabels(ctx); err != nil {
 		return err
 	}
-	counts.Close()
 
 	var arena offheap.Arena
 	defer arena.Recycle(opts)
@@ -118,6 +120,37 @@ func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.S
 	return write(p.vectors(&arena), p.model)
 }
 
+// runLinear is [Run] for plain Random Indexing.
+func (t *trainer) runLinear(ctx context.Context, write func(spacefile.Source, *Model) error) error {
+	counts, err := t.count(ctx)
+	if err != nil {
+		return err
+	}
+	defer counts.Close()
+	cursors, free := counts.Cursors(counts.Readers(2 * 4 * count.BatchRows * t.Dims))
+	defer free()
+	vectors, err := t.sumLabels(ctx, counts, cursors)
+	if err != nil {
+		return err
+	}
+	return write(vectors, nil)
+}
+
+// weigh counts the rows, and keeps their weights in spill.
+func (t *trainer) weigh(ctx context.Context, spill *matrix.SpillBuffer) (*weighted, *tail, error) {
+	counts, err := t.count(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer counts.Close()
+	weights, err := t.weighRows(ctx, counts, spill)
+	if err != nil {
+		return nil, nil, err
+	}
+	tail, err := t.weighTail(ctx, counts, weights, spill)
+	return weights, tail, err
+}
+
 // counts are each word's contexts, and the means to weigh them.
 type counts struct {
 	*count.Table
@@ -127,36 +160,59 @@ type counts struct {
 
 // count counts the contexts of the rows that are wanted: all of them, or for reflection the core's.
 func (t *trainer) count(ctx context.Context) (c counts, err error) {
-	plan := count.Plan{Values: t.values, Counts: t.Counts, First: t.First, End: t.End, Spend: true}
-	plan.Keep = t.Reference.keepChances(t.subsampler(), len(t.Words))
+	if t.Weights == Entropy && !t.ByDocument {
+		if c.entropy, err = t.entropyFactors(ctx); err != nil {
+			return c, err
+		}
+	}
+	plan, l, err := t.countPlan(t.Rounds > 0)
+	if err != nil {
+		return c, err
+	}
+	plan.First, plan.End = t.First, t.End
+	plan.Spend = true
 	if t.Rounds == 0 {
 		plan.Only = t.Wanted
 	}
+	if c.Table, err = t.table(ctx, plan); err != nil {
+		return c, err
+	}
 	if t.ByDocument { // they are known only once they are counted
-		if c.Table, err = count.New(ctx, t.Corpus, plan, t.opts); err != nil {
-			return c, err
-		}
 		if err := checkDocuments(c.Lengths); err != nil {
 			c.Close()
 			return c, err
 		}
-		c.weigher = t.newWeigher(t.documentLayout(c.Lengths, t.Rounds > 0), nil)
-		return c, nil
+		l = t.documentLayout(c.Lengths, t.Rounds > 0)
 	}
-	if t.Weights == Entropy {
-		if c.entropy, err = t.entropyFactors(ctx, plan.Keep); err != nil {
-			return c, err
-		}
-	}
-	l, err := t.windowLayout(t.Rounds > 0)
-	if err != nil {
-		return c, err
-	}
-	plan.Taps = l.taps
-	plan.Contexts = t.pooledContexts()
 	c.weigher = t.newWeigher(l, c.entropy)
-	c.Table, err = count.New(ctx, t.Corpus, plan, t.opts)
-	return c, err
+	return c, nil
+}
+
+// countPlan returns the plan that counts all rows, and its window's whole layout or core, if it has a window.
+func (t *trainer) countPlan(core bool) (count.Plan, *layout, error) {
+	plan := count.Plan{Values: t.values, Counts: t.Counts, End: len(t.Words)}
+	plan.Keep = t.Reference.keepChances(t.subsampler(), len(t.Words))
+	if t.ByDocument {
+		return plan, nil, nil
+	}
+	l, err := t.windowLayout(core)
+	if err != nil {
+		return plan, nil, err
+	}
+	window := l.groups[len(l.groups)-1]
+	plan.Taps = l.taps
+	plan.Sides = len(l.groups) - l.slots
+	plan.IsContext = func(row int) bool { return l.contexts[window.base+count.FirstRow+min(row, window.names)].rarity > 0 }
+	plan.Contexts = t.pooledContexts()
+	return plan, l, nil
+}
+
+// table counts the corpus, or merges its saved counts.
+func (t *trainer) table(ctx context.Context, plan count.Plan) (*count.Table, error) {
+	if t.Counted != nil {
+		return count.Merge(ctx, t.Counted, plan, t.opts)
+	}
+	return count.New(ctx, t.Corpus, plan, t.opts)
 }
 
 // learn gives the projector a model, which lives in arena.

@@ -27,6 +27,7 @@ type Vocabulary struct {
 	highest  uint64     // count
 	values   [][]uint32 // for each part of the corpus, what each of its ids is to the counter
 	families func() families
+	heads    []uint32 // of those, if they were saved
 }
 
 // Limits say which words are common enough for a row.

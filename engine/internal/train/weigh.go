@@ -189,12 +189,12 @@ func (l *layout) entropyFactor(contexts []uint32, counts []uint64) float32 {
 }
 
 // entropyFactors counts every row's window, and returns its factor.
-func (t *trainer) entropyFactors(ctx context.Context, keep []float64) ([]float32, error) {
-	l, err := t.windowLayout(false)
+func (t *trainer) entropyFactors(ctx context.Context) ([]float32, error) {
+	plan, l, err := t.countPlan(false)
 	if err != nil {
 		return nil, err
 	}
-	table, err := count.New(ctx, t.Corpus, count.Plan{Values: t.values, Counts: t.Counts, End: len(t.Words), Taps: l.taps, Keep: keep, Contexts: t.pooledContexts()}, t.opts)
+	table, err := t.table(ctx, plan)
 	if err != nil {
 		return nil, err
 	}

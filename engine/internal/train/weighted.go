@@ -18,6 +18,7 @@ type weighted struct {
 	core    *matrix.Sparse // its first rows, which reflection learns from
 	layout  *layout
 	outside []float32 // the share of each row's window that has no column, or noContext
+	lengths []uint64  // of the documents, if those are the contexts
 }
 
 // noContext marks a word that has no neighbours at all.
@@ -40,18 +41,28 @@ const (
 	rareFloor = 0.7 // of the one layer of a row outside the core
 )
 
+func (t *trainer) coreRows() int {
+	return min(len(t.Words), (t.Core+count.BatchRows-1)/count.BatchRows*count.BatchRows)
+}
+
+// newWeighted returns rows whose blocks and layout are yet to be set.
+func (t *trainer) newWeighted(spill *matrix.SpillBuffer, cuts []int, columns int) *weighted {
+	all := matrix.NewSparse(spill, cuts, columns, layers)
+	return &weighted{all: all, core: all.Head(blocksFor(cuts, t.coreRows())), outside: make([]float32, len(t.Words))}
+}
+
 // weighRows reads the counts, and keeps their weights in spill.
 func (t *trainer) weighRows(ctx context.Context, c counts, spill *matrix.SpillBuffer) (*weighted, error) {
 	w := c.weigher
-	coreRows := min(len(t.Words), (t.Core+count.BatchRows-1)/count.BatchRows*count.BatchRows)
-	if err := t.checkRoom(coreRows, w.columns); err != nil {
+	coreRows := t.coreRows()
+	if err := t.checkRoom(w.columns); err != nil {
 		return nil, err
 	}
 	const bytesPerEntry = 8 // a column and a weight
 	maxEntries := int(min(max(t.opts.Budget()/16/bytesPerEntry/int64(t.opts.Workers()), 1<<20), 4<<20))
 	cuts := t.cutBlocks(c, coreRows, maxEntries)
-	out := &weighted{all: matrix.NewSparse(spill, cuts, w.columns, layers), layout: w.layout, outside: make([]float32, len(t.Words))}
-	out.core = out.all.Head(blocksFor(cuts, coreRows))
+	out := t.newWeighted(spill, cuts, w.columns)
+	out.layout, out.lengths = w.layout, c.Lengths
 
 	cursors, free := c.Cursors(c.Readers(bytesPerEntry * maxEntries))
 	defer free()
@@ -77,12 +88,13 @@ func (t *trainer) weighRows(ctx context.Context, c counts, spill *matrix.SpillBu
 }
 
 // checkRoom refuses a basis that cannot be learned within the budget. Its dense matrices are never spilled.
-func (t *trainer) checkRoom(rows, columns int) error {
+func (t *trainer) checkRoom(columns int) error {
+	rows := t.coreRows()
 	const allowed = 256 << 20 // under any budget, so that the default always builds
 	shape := t.basisShape(rows+columns, t.Dims)
 	levels, _ := shape.Sizes()
 	need := int64(levels + 4*shape.Rows*matrix.Padded(t.Dims))
-	if t.Model == nil && need > max(allowed, t.opts.Budget()/2) {
+	if t.Model == nil && t.Counted == nil && need > max(allowed, t.opts.Budget()/2) {
 		return fmt.Errorf("learning %d dimensions from %d words and %d contexts needs a budget of %d MiB: raise Options.Memory, or lower Settings.Core or Settings.Dims",
 			t.Dims, rows, columns, 2*need>>20+1)
 	}
