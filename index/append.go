@@ -48,6 +48,7 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 		return report, err
 	}
 	f.template.Version = old.version
+	in.TokensOnly = in.TokensOnly || !old.written
 	held := catalogOf(old.sources)
 	found, err := held.identify(ctx, in.Sources, opts)
 	if err != nil {

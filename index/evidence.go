@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sort"
 	"strings"
+
+	"github.com/lexspace/lexspace/index/formats"
 )
 
 // An Origin says where in the users' files a position came from.
@@ -12,6 +14,7 @@ type Origin struct {
 	Line     uint64 `json:"line"`
 	Document uint64 `json:"document"`     // from 1, in input order
 	Name     string `json:"id,omitempty"` // the document's own id, if its format has one
+	Title    string `json:"title,omitempty"`
 }
 
 // String returns source:line, and the document's own id if it has one.
@@ -22,15 +25,6 @@ func (o Origin) String() string {
 	return fmt.Sprintf("%s:%d", o.Source, o.Line)
 }
 
-// An Excerpt is a stretch of a document with its surroundings, rebuilt from the
-// index: normalised tokens with a space between them.
-type Excerpt struct {
-	Origin
-	Left  string `json:"left"`
-	Match string `json:"match"`
-	Right string `json:"right"`
-}
-
 // Excerpt returns the tokens at [position, position+length), with up to reach
 // tokens of the same document on each side.
 func (ix *Index) Excerpt(position uint64, length, reach int) (e Excerpt, err error) {
@@ -38,40 +32,57 @@ func (ix *Index) Excerpt(position uint64, length, reach int) (e Excerpt, err err
 		return e, fmt.Errorf("no excerpt of %d tokens at position %d in an index of %d", length, position, ix.Len())
 	}
 	err = ix.View(func(ix View) error {
-		e.Origin = ix.Origin(position)
-		lo, hi := ix.DocumentSpan(e.Document - 1)
+		origin := ix.Origin(position)
+		lo, hi := ix.DocumentSpan(origin.Document - 1)
 		end := min(hi, position+uint64(length))
-		e.Left = ix.join(position-min(position-lo, uint64(reach)), position)
-		e.Match, e.Right = ix.join(position, end), ix.join(end, min(hi, end+uint64(reach)))
+		first := position - min(position-lo, uint64(reach))
+		passage := ix.Passage(first, min(hi, end+min(hi, uint64(reach))))
+		e = passage.excerpt(int(position-first), int(end-first))
+		e.Origin = origin
+		e.Token = position - lo
 		return nil
 	})
 	return e, err
-}
-
-func (ix View) join(lo, hi uint64) string {
-	var text strings.Builder
-	for position := lo; position < hi; position++ {
-		if position > lo {
-			text.WriteByte(' ')
-		}
-		s := ix.segments[ix.SegmentAt(position)]
-		text.Write(s.Words.Bytes(s.Tokens.At(int(position - s.Start))))
-	}
-	return text.String()
 }
 
 // Origin returns where a position below [Index.Len] came from.
 func (ix View) Origin(position uint64) Origin {
 	s := ix.segments[ix.SegmentAt(position)]
 	local := position - s.Start
-	mark := s.mark(countBelow(s.marks, local+1) - 1)
+	mark := s.markAt(local)
 	ended := s.endsBefore(uint32(local))
-	return Origin{
+	origin := Origin{
 		Source:   ix.manifest.names.Word(uint32(mark.Source)),
 		Line:     mark.Line + uint64(ended-s.endsBefore(uint32(mark.Offset))),
 		Document: s.FirstDocument + uint64(ended) + 1,
 		Name:     mark.Name,
+		Title:    strings.Join(mark.Fields.Get(formats.Title), " "),
 	}
+	if origin.Title == "" {
+		const longestTitle = 100 // tokens; a field called title may hold anything
+		lo, hi := ix.TitleSpan(origin.Document - 1)
+		origin.Title = ix.Passage(lo, min(hi, lo+longestTitle)).Text
+	}
+	return origin
+}
+
+// DocumentAt returns the document, from 0, that holds a position below [Index.Len].
+func (ix View) DocumentAt(position uint64) uint64 {
+	s := ix.segments[ix.SegmentAt(position)]
+	return s.FirstDocument + uint64(s.endsBefore(uint32(position-s.Start)))
+}
+
+// TitleSpan returns the positions [lo, hi) of the title that a document, from 0, starts with. They are equal if it has none.
+func (ix View) TitleSpan(document uint64) (lo, hi uint64) {
+	lo, _ = ix.DocumentSpan(document)
+	hi = lo
+	for _, s := range ix.segments[ix.SegmentAt(lo):] { // a segment may end inside a title
+		if s.Start > hi || s.TitleEnds.Len() == 0 {
+			break
+		}
+		hi = max(hi, s.Start+uint64(s.TitleEnds.At(int(document-s.FirstDocument))))
+	}
+	return lo, hi
 }
 
 // DocumentSpan returns the positions [lo, hi) of a document's tokens.

@@ -35,10 +35,10 @@ func ExampleWrite() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%v: %s [%s] %s\n", e.Origin, e.Left, e.Match, e.Right)
+	fmt.Printf("%v: %s\n", e.Origin, e.Marked("[", "]"))
 	// Output:
 	// monday 3 []
 	// tuesday 8 []
 	// resent 0 [{resent monday}]
-	// tuesday:2: the [roads] are shut
+	// tuesday:2: The [roads] are shut
 }

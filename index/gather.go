@@ -11,6 +11,7 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/index/vocab"
 )
 
 // An Input is text to be read.
@@ -20,6 +21,8 @@ type Input struct {
 	// SegmentTokens is about how many tokens a segment may have. The default
 	// is 2^28, or what the memory budget allows. No result depends on it.
 	SegmentTokens int
+	// TokensOnly keeps an index from holding the text's case and spacing. [Read] never holds them.
+	TokensOnly bool
 }
 
 // A Report says what a reading found.
@@ -38,13 +41,16 @@ type batch struct {
 	blocks []*encodedBlock
 	words  []string
 	counts []uint64
-	tokens int // boundaries included
+	tokens int          // boundaries included
+	styles *vocab.Table // nil if it has only tokens
 }
 
 type encodedBlock struct {
-	tokens     []uint32
-	marks      []text.Mark
-	boundaries int
+	tokens        []uint32
+	marks         []text.Mark
+	boundaries    int
+	codes         []byte   // of its styles
+	heldTitleEnds []uint32 // if it was a segment, whose marks do not give them
 }
 
 // A gatherer reads an input a batch at a time.
@@ -52,6 +58,7 @@ type gatherer struct {
 	Report
 	reader    *blockReader
 	opts      job.Options
+	styled    bool
 	maxTokens int
 	size      int64 // raw bytes in all, or 0 if a stream makes that unknown
 	textSize  int64 // about what they come to as text
@@ -100,6 +107,7 @@ func (g *gatherer) memoSize() int64 {
 func (g *gatherer) next(ctx context.Context) (*batch, error) {
 	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.reader.Notes, g.opts)
 	defer encoder.Close(g.opts)
+	encoder.Styled = g.styled
 	b := new(batch)
 	scanners := make([]blockScanner, g.opts.Workers())
 	budget := g.opts.Budget() * 3 / 4
@@ -114,7 +122,11 @@ func (g *gatherer) next(ctx context.Context) (*batch, error) {
 			return nil, err
 		}
 	}
-	if err := b.count(ctx, encoder, len(scanners)); err != nil {
+	err := b.count(ctx, encoder, len(scanners))
+	if err == nil && g.styled {
+		err = b.partStyles(ctx, g.opts)
+	}
+	if err != nil {
 		b.arena.Free()
 		return nil, err
 	}

@@ -144,7 +144,12 @@ func textOf(t tester, ix *Index) string {
 	var all strings.Builder
 	must(t, ix.View(func(ix View) error {
 		for document := range ix.Documents() {
-			all.WriteString(ix.join(ix.DocumentSpan(document)) + "\n")
+			var words []string
+			lo, hi := ix.DocumentSpan(document)
+			for _, id := range ix.AppendTokens(nil, lo, hi) {
+				words = append(words, ix.Lexicon().Word(id))
+			}
+			all.WriteString(strings.Join(words, " ") + "\n")
 		}
 		return nil
 	}))

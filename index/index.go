@@ -14,9 +14,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sort"
 	"sync"
 
+	"github.com/lexspace/lexspace/index/formats"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
@@ -140,6 +142,8 @@ type Info struct {
 	Rules     text.Rules `json:"rules"`
 	Docs      text.Docs  `json:"docs"`
 	Dedup     bool       `json:"dedup,omitempty"`
+	Written   bool       `json:"written" doc:"It holds text as it was written, not only tokens."`
+	Fields    []string   `json:"fields,omitempty" doc:"What its documents have, beside their source."`
 	Sources   int        `json:"sources"`
 	Documents uint64     `json:"documents"`
 	Tokens    uint64     `json:"tokens"` // punctuation included
@@ -153,12 +157,34 @@ func (ix *Index) Info() Info {
 	info := Info{
 		ID: ix.ID(), Rules: ix.Rules(), Docs: ix.manifest.docs(), Dedup: ix.manifest.Dedup, Sources: ix.manifest.names.Len(),
 		Documents: ix.Documents(), Tokens: ix.Len() - ix.Documents(), Segments: len(ix.segments),
-		Bytes: ix.manifest.file.Size(), Version: ix.Version(),
+		Bytes: ix.manifest.file.Size(), Version: ix.Version(), Written: ix.isWritten(), Fields: ix.fields(),
 	}
 	for _, s := range ix.segments {
 		info.Bytes += s.file.Size()
 	}
 	return info
+}
+
+func (ix *Index) isWritten() bool { return slices.ContainsFunc(ix.segments, (*Segment).isWritten) }
+
+// HasTitles reports whether any document starts with its title.
+func (ix *Index) HasTitles() bool {
+	return slices.ContainsFunc(ix.segments, func(s *Segment) bool { return s.TitleEnds.Len() > 0 })
+}
+
+// fields lists the names of what documents have, beside their source.
+func (ix *Index) fields() (names []string) {
+	if ix.HasTitles() {
+		names = append(names, formats.Title)
+	}
+	for _, s := range ix.segments {
+		names = append(names, s.marks.fieldNames...)
+		if s.marks.names.Len() > 0 {
+			names = append(names, "id")
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Check verifies every byte of the index.

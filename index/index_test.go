@@ -216,7 +216,7 @@ func TestPositionsPast32Bits(t *testing.T) {
 		t.Fatalf("%d positions: %+v", ix.Len(), info)
 	}
 	got, err := ix.Excerpt(length-3, 1, 5)
-	if want := (Excerpt{Origin{Source: "a.txt", Line: lines - 1, Document: documents}, "the", "last", "one"}); err != nil || got != want {
+	if want := (Excerpt{Origin: Origin{Source: "a.txt", Line: lines - 1, Document: documents}, Token: 1, Left: "the", Match: "last", Right: "one"}); err != nil || got != want {
 		t.Errorf("got %#v (%v), want %#v", got, err, want)
 	}
 	corpus, err := ix.Corpus()

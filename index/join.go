@@ -70,6 +70,9 @@ func (f *folder) joinSmall(ctx context.Context, entries []segmentEntry, segmentT
 			err := fault.Guard(func() (err error) {
 				b := batchOf(run, opts)
 				defer b.arena.Free()
+				if err := b.joinStyles(ctx, run, opts); err != nil {
+					return err
+				}
 				entry.ID, err = f.addSegment(ctx, b, opts)
 				return err
 			})
@@ -91,9 +94,10 @@ func batchOf(segments []*Segment, opts job.Options) *batch {
 		renumber(block.tokens, s.Tokens.All(), words.AddAll(s.Words.Words(), s.Words.Counts(), opts))
 		s.Tokens.Evict()
 		s.Words.Evict()
-		for i := range s.marks.Len() {
+		for i := range s.marks.len() {
 			block.marks = append(block.marks, s.mark(i))
 		}
+		block.heldTitleEnds = slices.DeleteFunc(slices.Clone(s.TitleEnds.All()), func(end uint32) bool { return end == 0 })
 		b.blocks = append(b.blocks, block)
 		b.tokens += len(block.tokens)
 	}

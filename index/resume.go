@@ -20,6 +20,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
@@ -34,6 +35,7 @@ const checkpointName = ".lexspace-checkpoint"
 type checkpoint struct {
 	Manifest  int                 `json:"manifest"` // the last one when the work began; a later one outdates it
 	Format    json.RawMessage     `json:"format"`
+	Styled    bool                `json:"styled"`
 	Blocks    int64               `json:"blocks"`
 	Hash      store.ID            `json:"hash"`
 	Segments  []segmentEntry      `json:"segments"`
@@ -66,10 +68,12 @@ func (r *blockReader) Next(b *text.Block) error {
 	}
 	r.marks = r.marks[:0]
 	for _, m := range b.Marks {
-		for _, n := range [...]uint64{uint64(m.Offset), uint64(m.Source), m.Line, uint64(len(m.Name))} {
+		for _, n := range [...]uint64{uint64(m.Offset), uint64(m.Source), m.Line, uint64(len(m.Name)), uint64(len(m.Fields))} {
 			r.marks = binary.AppendUvarint(r.marks, n)
 		}
 		r.marks = append(r.marks, m.Name...)
+		r.marks = append(r.marks, m.Fields...)
+		r.marks = strconv.AppendBool(r.marks, m.InTitle)
 	}
 	sum := xxh3.Hash128(b.Text).Bytes()
 	r.marks = append(r.marks, sum[:]...)
@@ -84,7 +88,8 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	if err != nil {
 		return nil, nil, err
 	}
-	fresh := &checkpoint{Manifest: f.number}
+	g.styled = !in.TokensOnly && !g.reader.Format().Legacy()
+	fresh := &checkpoint{Manifest: f.number, Styled: g.styled}
 	if slices.ContainsFunc(in.Sources, isStream) { // it could not start afresh
 		return g, fresh, nil
 	}
@@ -96,7 +101,8 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	if saved == nil {
 		return g, fresh, nil
 	}
-	ok := bytes.Equal(saved.Format, fresh.Format) && saved.Names == hashNames(in.Sources[:min(saved.Sources, len(in.Sources))]) && f.hasWhole(ctx, saved.Segments, opts)
+	ok := bytes.Equal(saved.Format, fresh.Format) && saved.Styled == fresh.Styled &&
+		saved.Names == hashNames(in.Sources[:min(saved.Sources, len(in.Sources))]) && f.hasWhole(ctx, saved.Segments, opts)
 	if ok {
 		ok, err = g.skip(saved)
 	}

@@ -60,6 +60,8 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 			words.Write(w, "words")
 			store.Put(w, "ends", ends)
 			b.writeMarks(w, starts)
+			b.writeTitles(w, starts, ends)
+			b.writeStyles(w)
 			return store.PutLarge(ctx, w, "tokens", tokens)
 		}
 		inverted, err = invert.Stream(ctx, threads, &arena, tokens, 0, 0, len(order))
@@ -72,30 +74,4 @@ func (b *batch) seal(ctx context.Context, w *store.Writer, opts job.Options) (st
 		return store.ID{}, err
 	}
 	return w.Finish()
-}
-
-func (b *batch) writeMarks(w *store.Writer, starts []int) {
-	var (
-		positions, sources []uint32
-		lines              []uint64
-		names              []byte
-		nameEnds           = []uint64{0}
-	)
-	for i, block := range b.blocks {
-		for _, mark := range block.marks {
-			positions = append(positions, uint32(starts[i]+mark.Offset))
-			sources = append(sources, uint32(mark.Source-b.firstSource()))
-			lines = append(lines, mark.Line)
-			names = append(names, mark.Name...)
-			nameEnds = append(nameEnds, uint64(len(names)))
-		}
-	}
-	if len(names) == 0 {
-		nameEnds = nil
-	}
-	store.Put(w, "marks", positions)
-	store.Put(w, "marks.sources", sources)
-	store.Put(w, "marks.lines", lines)
-	store.Put(w, "marks.names", names)
-	store.Put(w, "marks.names.ends", nameEnds)
 }

@@ -7,7 +7,6 @@ import (
 	"sort"
 
 	"github.com/lexspace/lexspace/index/store"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -25,13 +24,16 @@ type Segment struct {
 	Words  *vocab.Table        // its own ids, by falling count after Boundary
 	Tokens store.Array[uint32] // ids in Words
 	Ends   store.Array[uint32] // the positions of its boundaries
+	// TitleEnds is empty if no document here starts with its title. Otherwise it has an entry for each of
+	// Ends and one more: the position before which that document's tokens are its title, or 0.
+	TitleEnds store.Array[uint32]
 
-	file                  *store.File
-	firstSource           int
-	marks, sources        store.Array[uint32]
-	lines                 store.Array[uint64]
-	names, postings       store.Array[byte]
-	nameEnds, postingEnds store.Array[uint64]
+	file        *store.File
+	firstSource int
+	marks       marks
+	styles      styles
+	postings    store.Array[byte]
+	postingEnds store.Array[uint64]
 }
 
 // openSegments opens the segments that a manifest lists, and gives each its place.
@@ -67,10 +69,11 @@ func openSegment(dir string, entry segmentEntry) (*Segment, error) {
 		f.Require(f.ID() == entry.ID, "it is not the segment that the manifest names")
 		s.Words = vocab.Open(f, "words")
 		s.Tokens, s.Ends = store.Get[uint32](f, "tokens"), store.Get[uint32](f, "ends")
-		s.marks, s.sources = store.Get[uint32](f, "marks"), store.Get[uint32](f, "marks.sources")
-		s.lines = store.Get[uint64](f, "marks.lines")
-		s.names = store.Get[byte](f, "marks.names")
-		s.nameEnds = store.Get[uint64](f, "marks.names.ends")
+		if f.Has("titles.ends") {
+			s.TitleEnds = store.Get[uint32](f, "titles.ends")
+		}
+		s.marks = openMarks(f)
+		s.styles = openStyles(f)
 		s.postings = store.Get[byte](f, "postings")
 		s.postingEnds = store.Get[uint64](f, "postings.ends")
 		return nil
@@ -93,13 +96,4 @@ func (s *Segment) endsBefore(position uint32) int { return countBelow(s.Ends, ui
 // countBelow returns how many elements of a rising array are below limit.
 func countBelow(rising store.Array[uint32], limit uint64) int {
 	return sort.Search(rising.Len(), func(i int) bool { return uint64(rising.At(i)) >= limit })
-}
-
-// mark returns the segment's mark with a given number.
-func (s *Segment) mark(i int) text.Mark {
-	m := text.Mark{Offset: int(s.marks.At(i)), Source: s.firstSource + int(s.sources.At(i)), Line: s.lines.At(i)}
-	if s.nameEnds.Len() > 0 {
-		m.Name = string(s.names.Slice(int(s.nameEnds.At(i)), int(s.nameEnds.At(i+1))))
-	}
-	return m
 }

@@ -40,6 +40,8 @@ If a run over files is interrupted, the same command goes on from its last finis
 	}
 	cmd.Flags().AddFlagSet(formatFlags(&b.Format))
 	addOutputFlags(cmd, &b.Target, "write the index to this `FOLDER`")
+	cmd.Flags().Var((*nameList)(&b.Format.KeepFields), "keep-fields", "keep these fields of each document, such as `year,author`, beside its id and title")
+	cmd.Flags().BoolVar(&b.TokensOnly, "tokens-only", false, "leave out the text's case and spacing, so that results show tokens")
 	cmd.Flags().BoolVar(&b.Append, "append", false, "add to the index, under its rules, leaving out the sources that it holds")
 	cmd.Flags().BoolVar(&b.Distinct, "distinct", false, "with --append, also read copies of held sources that have other paths")
 	cmd.Flags().IntVar(&b.SegmentTokens, "segment-tokens", 0, "finish a segment about every `N` tokens (default: 2^28, or what the memory allows)")

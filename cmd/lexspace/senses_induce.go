@@ -106,7 +106,7 @@ func (t usageTable) line(u sense.Usage, source, text string) {
 }
 
 func (t usageTable) excerpt(u sense.Usage, e index.Excerpt) {
-	t.line(u, e.Origin.String(), strings.TrimSpace(e.Left+" ["+e.Match+"] "+e.Right))
+	t.line(u, e.Origin.String(), e.Marked("[", "]"))
 }
 
 // printInduced prints the typical lines of each sense, or of each kind of use.

@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -155,8 +153,7 @@ func printReasons(cmd *cobra.Command, s *space.Space, ix *index.Index, words []s
 		}
 		for _, reason := range reasons[i] {
 			for _, e := range reason.Excerpts {
-				line := strings.TrimSpace(fmt.Sprintf("%s [%s] %s", e.Left, e.Match, e.Right))
-				out.row(word, other, reason.Context, fixed(reason.Score, 3), e.Origin.String(), line)
+				out.row(word, other, reason.Context, fixed(reason.Score, 3), e.Origin.String(), e.Marked("[", "]"))
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func naive(documents [][]string, pattern []string, width, left, right int) naive
 			}
 			join := func(lo, hi int) string { return strings.Join(tokens[max(lo, 0):min(hi, len(tokens))], " ") }
 			origin := index.Origin{Source: "corpus.txt", Line: uint64(number + 1), Document: uint64(number + 1)}
-			want.lines = append(want.lines, index.Excerpt{Origin: origin, Left: join(lo-width, lo), Match: join(lo, hi), Right: join(hi, hi+width)})
+			want.lines = append(want.lines, index.Excerpt{Origin: origin, Token: uint64(lo), Left: join(lo-width, lo), Match: join(lo, hi), Right: join(hi, hi+width)})
 			want.forms[join(lo, hi)]++
 			for i := lo - left; i < hi+right; i++ {
 				near[i], matched[i] = true, matched[i] || lo <= i && i < hi

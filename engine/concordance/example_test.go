@@ -28,12 +28,12 @@ func ExampleSearch_Lines() {
 	search, err := concordance.New(ix, "walk* * the")
 	check(err)
 	check(search.Lines(ctx, 2, job.Options{}, func(line index.Excerpt) bool {
-		fmt.Printf("%v: %s [%s] %s\n", line.Origin, line.Left, line.Match, line.Right)
+		fmt.Printf("%v: %s\n", line.Origin, line.Marked("[", "]"))
 		return true
 	}))
 	// Output:
-	// walks.txt:1: she [walked to the] mill .
-	// walks.txt:3:  [walking past the] mill ,
+	// walks.txt:1: She [walked to the] mill.
+	// walks.txt:3: [Walking past the] mill,
 }
 
 func check(err error) {

@@ -88,7 +88,7 @@ func (w *flankWalker) mirror(x int64) int64 {
 func (w *flankWalker) seek(time int64) {
 	from := time - min(time, int64(w.options.CorpusReach))
 	if time-max(from, w.now) > 256 { // then finding the document is cheaper than reading
-		lo, hi := w.ix.DocumentSpan(w.ix.Origin(uint64(w.mirror(time))).Document - 1)
+		lo, hi := w.ix.DocumentSpan(w.ix.DocumentAt(uint64(w.mirror(time))))
 		from = max(from, min(w.mirror(int64(lo)), w.mirror(int64(hi))))
 	}
 	if from > w.now {

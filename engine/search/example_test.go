@@ -39,6 +39,6 @@ func Example() {
 		fmt.Printf("%s:%d %s\n", hit.Source, hit.Line, hit.Snippet)
 	}
 	// Output:
-	// notes.txt:1 violins have strings .
-	// notes.txt:3 tune the cello's strings .
+	// notes.txt:1 Violins have strings.
+	// notes.txt:3 Tune the cello's strings.
 }

@@ -134,7 +134,7 @@ func (e *Engine) readOccurrences(ctx context.Context, s subject, positions []uin
 }
 
 func (e *Engine) newOccurrence(ctx context.Context, s subject, position uint64) (*occurrence, error) {
-	document := e.index.Origin(position).Document - 1
+	document := e.index.DocumentAt(position)
 	start, end := e.index.DocumentSpan(document)
 	head := int(min(position-start, topicReach))
 	words, err := e.entriesAt(ctx, position-uint64(head), min(end, position+topicReach+1))

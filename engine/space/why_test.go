@@ -23,7 +23,7 @@ func TestWhyWorkedByHand(t *testing.T) {
 	if len(reasons) != 1 || reasons[0].Context != "hot" || math.Abs(reasons[0].Score-want) > 1e-12 {
 		t.Fatalf("got %+v, want hot with %v", reasons, want)
 	}
-	if e := reasons[0].Excerpts; e[0].Match != "hot , tea" || e[0].Line != 1 || e[1].Match != "hot coffee" || e[1].Line != 2 {
+	if e := reasons[0].Excerpts; e[0].Match != "hot, tea" || e[0].Line != 1 || e[1].Match != "hot coffee" || e[1].Line != 2 {
 		t.Errorf("excerpts %+v", e)
 	}
 }

@@ -20,19 +20,29 @@ const (
 	usualIDs  = "id,_id,doc_id,docid,_id.$oid"
 )
 
-// A choice is the fields to read, as indexes: those of the text, and then the id's if there is one.
+// A choice is the fields to read, as indexes: those of the text, the id's if there is one, and those that are kept.
 type choice struct {
 	fields []int
 	texts  int
+	kept   []string // their names
+	titled bool     // the first text is the title
 }
+
+// needed returns how many of the fields a record must have.
+func (c choice) needed() int { return len(c.fields) - len(c.kept) }
 
 // addValues fills p from a record's values in the chosen fields.
 func addValues[T string | []byte](p *Passage, c choice, values []T) {
+	p.Titled = c.titled && len(values[0]) > 0
 	for _, value := range values[:c.texts] {
 		addField(p, value)
 	}
-	if c.texts < len(values) {
-		p.Name = cleanName(values[c.texts])
+	others := values[c.texts : len(values)-len(c.kept)]
+	if len(others) > 0 {
+		p.Name = cleanName(others[0])
+	}
+	for i, value := range values[len(values)-len(c.kept):] {
+		p.Fields = p.Fields.With(c.kept[i], string(value))
 	}
 }
 
@@ -56,12 +66,34 @@ func (f *File) chooseFields(fields []Field) (c choice, err error) {
 	if id >= 0 {
 		c.fields = append(c.fields, id)
 	}
-	return c, nil
+	return c, f.chooseKept(&c, fields)
+}
+
+// chooseKept adds the fields that the options keep, and the title unless the text starts with it.
+func (f *File) chooseKept(c *choice, fields []Field) (err error) {
+	var kept []int
+	if f.KeepFields != "" {
+		if kept, err = findFields(fields, f.KeepFields); err != nil {
+			return err
+		}
+	}
+	if title := findAny(fields, Title); title >= 0 && !f.Legacy {
+		c.titled = c.fields[0] == title
+		if !c.titled {
+			kept = append(kept, title)
+		}
+	}
+	slices.Sort(kept)
+	for _, i := range slices.Compact(kept) {
+		c.fields = append(c.fields, i)
+		c.kept = append(c.kept, strings.TrimSpace(fields[i].Name))
+	}
+	return nil
 }
 
 // guessText returns the title, if there is one, and the only other field that can be the text.
 func (f *File) guessText(fields []Field, id int) (chosen []int, err error) {
-	title := findAny(fields, "title")
+	title := findAny(fields, Title)
 	if f.Legacy {
 		title = -1
 	}

@@ -28,8 +28,8 @@ const UnknownSize = -1
 
 // Options say where a file's text is. The strings are those of text.Format.
 type Options struct {
-	Layout                                           Layout
-	Encoding, TextFields, IDField, TagField, Columns string
+	Layout                                                       Layout
+	Encoding, TextFields, IDField, KeepFields, TagField, Columns string
 
 	Tagged      bool // tokens that have a tag are spelled word/TAG
 	WholeTokens bool // tokens will not be cut further, so must not hold a space
@@ -148,7 +148,7 @@ func (f *File) newParser() (parser, error) {
 	case f.Layout == Vertical:
 		return openVertical(f, lines)
 	case f.Layout == Wiki:
-		return &wiki{lines: lines, idField: f.IDField}, nil
+		return &wiki{lines: lines, Options: f.Options}, nil
 	}
 	return nil, errors.New("it is not a Parquet file; if it is text, give Format.Layout")
 }

@@ -110,8 +110,9 @@ func openJSON(f *File, lines *window) (_ parser, err error) {
 	for _, i := range j.fields {
 		j.paths = append(j.paths, fields[i].Name)
 	}
-	if f.TextFields == "" && !f.Legacy && findAny(fields, "title") < 0 { // later records may have one
-		j.paths = slices.Insert(j.paths, 0, "title")
+	if f.TextFields == "" && !f.Legacy && findAny(fields, Title) < 0 { // later records may have one
+		j.paths = slices.Insert(j.paths, 0, Title)
+		j.titled = true
 		j.texts++
 	}
 	j.values = make([][]byte, len(j.paths))
@@ -185,7 +186,7 @@ func (j *jsonRecords) next(p *Passage) (err error) {
 	}
 	if j.Layout == Wiki && j.TextFields == "" && j.texts == 2 { // older versions of WikiExtractor repeat the title
 		if first, _, _ := bytes.Cut(j.values[1], []byte("\n")); bytes.Equal(first, j.values[0]) {
-			j.values[0] = j.values[0][:0]
+			j.values[1] = bytes.TrimLeft(j.values[1][len(first):], "\n")
 		}
 	}
 	addValues(p, j.choice, j.values)

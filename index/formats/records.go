@@ -13,6 +13,8 @@ type Passage struct {
 	Text          []byte // may hold newlines
 	Line          uint64
 	Name          string // the record's id
+	Fields        Values
+	Titled        bool // Text, up to its first blank line, is the record's title
 	EndsRecord    bool
 	EndsParagraph bool
 

@@ -226,7 +226,10 @@ func (t *table) next(p *Passage) (err error) {
 	}
 	t.values = t.values[:0]
 	for _, i := range t.fields {
-		t.values = append(t.values, cells[i])
+		t.values = append(t.values, "")
+		if i < len(cells) { // a short row may lack a field that is only kept
+			t.values[len(t.values)-1] = cells[i]
+		}
 	}
 	for i, isList := range t.lists {
 		if isList {
@@ -250,9 +253,9 @@ func (t *table) readRow() ([]string, error) {
 	return cells, err
 }
 
-// fits reports whether the cells include the chosen ones, and nothing beyond the header.
+// fits reports whether the cells include the needed ones, and nothing beyond the header.
 func (t *table) fits(cells []string) bool {
-	return len(cells) > slices.Max(t.fields) && allBlank(cells[min(len(t.header), len(cells)):])
+	return len(cells) > slices.Max(t.fields[:t.needed()]) && allBlank(cells[min(len(t.header), len(cells)):])
 }
 
 // holdsRows reports whether text is several lines that are each a full row of TSV.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -21,13 +22,18 @@ type tokenColumns struct {
 	keepWhole       bool // a token will not be cut further, so must not hold a space
 	cells           [][]byte
 	name            string // the current id
+	kept            []string
+	fields          Values // the current ones
 	inSentence      bool
 	broken          Passage // a line that is still to be reported
 }
 
 func newTokenColumns(lines *window, names []string, f Options) (c tokenColumns, err error) {
 	fields := namedFields(names)
-	c = tokenColumns{lines: lines, form: max(0, findAny(fields, "form,word,token")), tag: -1, keepWhole: f.WholeTokens}
+	c = tokenColumns{lines: lines, form: max(0, findAny(fields, "form,word,token")), tag: -1, keepWhole: f.WholeTokens, kept: f.keptNames()}
+	if findAny(namedFields(c.kept), Title) < 0 && !f.Legacy {
+		c.kept = append(c.kept, Title)
+	}
 	c.word = c.form
 	if f.TextFields != "" && !isAmong(f.TextFields, "form,word") {
 		if c.word, err = findField(fields, f.TextFields); err != nil {
@@ -58,7 +64,7 @@ func (c *tokenColumns) split(line []byte) bool {
 // addToken appends the token in cells. Its form stands in for a lemma that is missing.
 func (c *tokenColumns) addToken(p *Passage, line uint64) {
 	if len(p.Text) == 0 {
-		p.Line, p.Name = line, c.name
+		p.Line, p.Name, p.Fields = line, c.name, c.fields
 	}
 	word := c.cells[c.word]
 	if len(word) == 0 || string(word) == "_" || string(word) == "<unknown>" {
@@ -95,7 +101,7 @@ func (c *tokenColumns) read(p *Passage, parse func(line []byte, number uint64) (
 		line, number, err := c.lines.next()
 		ends := false
 		if len(p.Text) == 0 {
-			p.Line, p.Name = number, c.name
+			p.Line, p.Name, p.Fields = number, c.name, c.fields
 		}
 		switch {
 		case err == io.EOF && len(p.Text) > 0:
@@ -182,6 +188,7 @@ func (c *conllu) next(p *Passage) error {
 			if key = bytes.TrimSpace(key); bytes.EqualFold(key, []byte(c.idComment)) {
 				c.name = cleanName(value)
 			}
+			c.keepComment(string(key), value)
 			starts := bytes.HasPrefix(key, []byte("newpar")) || bytes.HasPrefix(key, []byte("newdoc"))
 			return starts && c.endSentence(p, true), nil
 		case bytes.Count(line, []byte{'\t'}) < c.width-1 || !c.split(line):
@@ -193,13 +200,30 @@ func (c *conllu) next(p *Passage) error {
 	})
 }
 
+// keepComment takes a field's value from a comment. It holds until the next of that name, or a new document.
+func (c *conllu) keepComment(key string, value []byte) {
+	if strings.HasPrefix(key, "newdoc") {
+		c.fields = ""
+	}
+	if slices.ContainsFunc(c.kept, func(name string) bool { return sameName(name, key) }) {
+		var fields Values
+		for name, old := range c.fields.All() {
+			if !sameName(name, key) {
+				fields = fields.With(name, old)
+			}
+		}
+		c.fields = fields.With(key, string(value))
+	}
+}
+
 // vertical reads the format of the Corpus Workbench and Sketch Engine, in
 // which XML tags on lines of their own give the structure.
 type vertical struct {
 	tokenColumns
-	idAttribute   []byte // with its equals sign
-	hasSentences  bool   // if not, blank lines end them
-	docID, textID string // of the elements that are open; either may lie in the other
+	idAttribute           []byte // with its equals sign
+	hasSentences          bool   // if not, blank lines end them
+	docID, textID         string // of the elements that are open; either may lie in the other
+	docFields, textFields Values
 }
 
 // isVertical reports whether head starts with a tag, and has a token on nearly every other line.
@@ -280,11 +304,12 @@ func (v *vertical) tagEnds(p *Passage, tag []byte) bool {
 	case "doc", "text":
 		id := attribute(tag, v.idAttribute)
 		if string(name) == "doc" {
-			v.docID = id
+			v.docID, v.docFields = id, attributes(tag, v.kept)
 		} else {
-			v.textID = id
+			v.textID, v.textFields = id, attributes(tag, v.kept)
 		}
 		v.name = cmp.Or(id, v.textID, v.docID)
+		v.fields = v.docFields + v.textFields
 		fallthrough
 	case "p", "paragraph", "head":
 		return v.endSentence(p, true)

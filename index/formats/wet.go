@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 )
 
@@ -15,6 +16,8 @@ var errNotWET = errors.New("it is a WARC file of pages as they were fetched, not
 type wet struct {
 	lines    *window
 	idHeader string
+	kept     []string
+	fields   Values
 	inHeader bool
 	isPage   bool
 	left     int // bytes of the body
@@ -25,7 +28,7 @@ func openWET(f *File, lines *window) (parser, error) {
 	if !isWARC(f.head) {
 		return nil, errors.New("it is not a WET file, which starts with WARC/1.0; Format.Layout names another format")
 	}
-	return &wet{lines: lines, idHeader: cmp.Or(f.IDField, "WARC-Target-URI")}, nil
+	return &wet{lines: lines, idHeader: cmp.Or(f.IDField, "WARC-Target-URI"), kept: f.keptNames()}, nil
 }
 
 func isWARC(line []byte) bool { return bytes.HasPrefix(line, []byte("WARC/1.")) }
@@ -33,7 +36,7 @@ func isWARC(line []byte) bool { return bytes.HasPrefix(line, []byte("WARC/1.")) 
 func (w *wet) next(p *Passage) error {
 	size := len(w.lines.sample(0))
 	line, number, err := w.lines.next()
-	p.Line, p.Name = number, w.name
+	p.Line, p.Name, p.Fields = number, w.name, w.fields
 	p.EndsParagraph = true
 	switch {
 	case err != nil:
@@ -42,7 +45,7 @@ func (w *wet) next(p *Passage) error {
 		return w.readHeader(line)
 	case w.left <= 0 && isWARC(line):
 		p.EndsRecord = w.isPage
-		*w = wet{lines: w.lines, idHeader: w.idHeader, inHeader: true}
+		*w = wet{lines: w.lines, idHeader: w.idHeader, kept: w.kept, inHeader: true}
 		return nil
 	case w.isPage:
 		p.Text = append(p.Text, line...)
@@ -55,6 +58,9 @@ func (w *wet) readHeader(line []byte) error {
 	w.inHeader = !isBlank(line)
 	key, value, _ := bytes.Cut(line, []byte(":"))
 	value = bytes.TrimSpace(value)
+	if slices.ContainsFunc(w.kept, func(name string) bool { return sameName(name, string(key)) }) {
+		w.fields = w.fields.With(string(key), string(value))
+	}
 	switch {
 	case sameName(string(key), w.idHeader):
 		w.name = cleanName(bytes.Trim(value, "<>"))

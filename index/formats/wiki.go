@@ -10,9 +10,11 @@ import (
 // wiki reads the <doc> form of WikiExtractor's output. An article is a record,
 // and each of its lines a paragraph.
 type wiki struct {
-	idField   string
+	Options
 	lines     *window
 	name      string
+	fields    Values
+	title     string // until the article's first line, which repeats it
 	inArticle bool
 }
 
@@ -30,7 +32,7 @@ func isArticleStart(line []byte) bool { return bytes.HasPrefix(line, []byte(`<do
 
 func (w *wiki) next(p *Passage) error {
 	line, number, err := w.lines.next()
-	p.Line, p.Name = number, w.name
+	p.Line, p.Name, p.Fields = number, w.name, w.fields
 	p.EndsParagraph = true
 	if err != nil {
 		return p.breakIfLong(err)
@@ -38,14 +40,30 @@ func (w *wiki) next(p *Passage) error {
 	switch line = bytes.TrimSpace(line); {
 	case isArticleStart(line):
 		p.EndsRecord, w.inArticle = w.inArticle, true // the last one may have been cut off
-		w.name = attribute(line, []byte(" "+cmp.Or(w.idField, "id")+"="))
+		w.name = attribute(line, []byte(" "+cmp.Or(w.IDField, "id")+"="))
+		w.fields = attributes(line, w.keptNames())
+		w.title = cleanName(stripWikiMarkup([]byte(attribute(line, []byte(" title=")))))
 	case string(line) == "</doc>":
 		p.EndsRecord, w.inArticle = w.inArticle, false
 	case len(line) > 0:
 		p.Text = append(p.Text, stripWikiMarkup(line)...)
 		w.inArticle = true
+		w.takeTitle(p)
 	}
 	return nil
+}
+
+// takeTitle gives the article its title: p, if that is the first line and repeats it, or else a field.
+func (w *wiki) takeTitle(p *Passage) {
+	if w.title == "" || w.Legacy {
+		return
+	}
+	p.Titled = cleanName(p.Text) == w.title
+	if !p.Titled && w.fields.Get(Title) == nil {
+		w.fields = w.fields.With(Title, w.title)
+		p.Fields = w.fields
+	}
+	w.title = ""
 }
 
 // leftoverTag matches the tags that WikiExtractor lets through, or keeps on request.

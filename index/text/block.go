@@ -3,14 +3,16 @@ package text
 import (
 	"bytes"
 	"sort"
+
+	"github.com/lexspace/lexspace/index/formats"
 )
 
 // blockSize keeps a block, its masks and its tokens within a core's own cache.
 const blockSize = 256 << 10
 
 // A Block is a stretch of a corpus in canonical form: UTF-8 in which a newline
-// ends a document and nothing else does. It may start or end inside a document,
-// but never inside a token.
+// ends a document and nothing else does, and a vertical tab ends any other line.
+// It may start or end inside a document, but never inside a token.
 type Block struct {
 	Text  []byte
 	Marks []Mark // the first is at offset 0
@@ -19,10 +21,12 @@ type Block struct {
 // A Mark says where the text from Offset on came from. Up to the next mark,
 // each document's end also ends a line of the source.
 type Mark struct {
-	Offset int // in bytes; [Scanner.Encode] turns it into tokens
-	Source int // the index among the reader's sources
-	Line   uint64
-	Name   string // the document's own id, if its format has one
+	Offset  int // in bytes; [Scanner.Encode] turns it into tokens
+	Source  int // the index among the reader's sources
+	Line    uint64
+	Name    string // the document's own id, if its format has one
+	Fields  formats.Values
+	InTitle bool // the text is the title that opens a document
 }
 
 // mark notes that what is appended next comes from the given place.

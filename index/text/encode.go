@@ -33,6 +33,9 @@ const (
 // An Encoder gives ids to the tokens of a corpus. The ids depend on how threads
 // happen to meet words; only the words that they stand for are repeatable.
 type Encoder struct {
+	// Styled makes each word a token with its [Style]. It may be set before the first scanner is made.
+	Styled bool
+
 	rules Rules
 	notes *Notes
 	memo  *memo
@@ -83,6 +86,7 @@ func (e *Encoder) Words(opts job.Options) []string {
 // A Scanner is one goroutine's access to an encoder.
 type Scanner struct {
 	*Encoder
+	styler
 	splitter splitter
 	block    *Block
 	invalid  bool // the block has bytes that are not UTF-8
@@ -143,8 +147,11 @@ func (s *Scanner) Encode(dst []uint32, b *Block) (int, error) {
 	s.closers = slices.Grow(s.closers[:0], size)[:size]
 	asm.ScanText(s.spaces, s.singles, s.closers, b.Text)
 	s.spaces[size] = math.MaxUint64
-	if s.rules.Tokenizer != Whitespace && !s.rules.Tagged {
+	if s.detaches() {
 		s.detachClosers()
+	}
+	if s.Styled {
+		s.findGaps()
 	}
 
 	tokenOffsets := make([]int, 0, len(b.Marks))
@@ -176,6 +183,8 @@ func (s *Scanner) Encode(dst []uint32, b *Block) (int, error) {
 	return n, s.err
 }
 
+func (s *Scanner) detaches() bool { return s.rules.Tokenizer != Whitespace && !s.rules.Tagged }
+
 // detachClosers makes singles of the last two closers before a space. No rule joins them to
 // what stands before, and "dogs", "dogs," and "dogs)." are then one raw token, not three.
 func (s *Scanner) detachClosers() {
@@ -202,6 +211,7 @@ func (s *Scanner) fillBatch(lo, hi int) int {
 		s.raw.Slots[i] = asm.SlotOfToken(s.raw.Keys[i], s.memo.shift)
 		s.longSlots = append(s.longSlots, s.raw.Slots[i])
 	}
+	s.keyGaps(n)
 	asm.Prefetch(s.memo.entries, s.longSlots)
 	s.longSlots = s.longSlots[:0]
 	return n
@@ -295,7 +305,7 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 	}
 	raw := s.rawToken(i)
 	from := len(dst)
-	s.splitter.split(raw, func(token []byte) {
+	s.split(raw, s.base+int(s.raw.Starts[i]), func(token []byte) {
 		key := keyOf(token, math.MaxInt)
 		slot := asm.SlotOfToken(key, s.memo.shift)
 		asm.Prefetch(s.memo.entries, []uint32{slot, slot ^ 2})

@@ -22,7 +22,7 @@ func ExampleReader() {
 	}
 	defer reader.Close()
 	for block := new(text.Block); reader.Next(block) == nil; {
-		fmt.Printf("%s: %s", block.Marks[0].Name, block.Text)
+		fmt.Printf("%s: %q\n", block.Marks[0].Name, block.Text)
 	}
-	// Output: m1: Mills  Water turns the wheel.
+	// Output: m1: "Mills\v\vWater turns\vthe wheel.\n"
 }

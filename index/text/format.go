@@ -47,6 +47,7 @@ type Format struct {
 	Layout     Layout `json:"layout,omitempty"`
 	TextFields string `json:"text_fields,omitempty"` // the fields that hold the text, such as "title,body" or "lemma"
 	IDField    string `json:"id_field,omitempty"`    // the field that names a document
+	KeepFields string `json:"keep_fields,omitempty"` // the fields that an index keeps of each document, such as "year,author"
 	TagField   string `json:"tag_field,omitempty"`   // the column of tags in CoNLL-U and vertical files; implies Tagged
 	Columns    string `json:"columns,omitempty"`     // the names of the columns, for files with no header
 	Dedup      bool   `json:"dedup,omitempty"`       // a document that this reader has met before is read as empty
@@ -84,6 +85,7 @@ func (f Format) opener(opts job.Options) formats.Opener {
 			Encoding:    f.Encoding,
 			TextFields:  f.TextFields,
 			IDField:     f.IDField,
+			KeepFields:  f.KeepFields,
 			TagField:    f.TagField,
 			Columns:     f.Columns,
 			Tagged:      f.Tagged,

@@ -51,6 +51,8 @@ func (p *plain) fill(b *Block, size int) error {
 	if p.open || p.format.Docs == Files {
 		b.mark(Mark{Source: p.number, Line: p.line})
 		b.Text = append(b.Text, '\n')
+	} else if last := len(b.Text) - 1; last >= start && !isASCIISpace(rune(b.Text[last])) {
+		b.Text = append(b.Text, ' ') // or what is invisible here would join the next file's first word
 	}
 	return io.EOF
 }
@@ -65,7 +67,7 @@ func (p *plain) keepLines(b *Block, piece []byte) {
 	}
 }
 
-// joinLines is keepLines for documents of many lines: it blanks out the
+// joinLines is keepLines for documents of many lines: it replaces the
 // newlines that end no document, and marks each line that has text.
 func (p *plain) joinLines(b *Block, piece []byte) {
 	for line := range bytes.Lines(piece) {
@@ -80,7 +82,7 @@ func (p *plain) joinLines(b *Block, piece []byte) {
 			if p.format.Docs == Paragraphs && p.blank && p.open {
 				p.open = false
 			} else {
-				*last = ' '
+				*last = lineBreak
 			}
 			p.line++
 			p.blank = true

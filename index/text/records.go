@@ -11,10 +11,12 @@ import (
 type joiner struct {
 	*input
 	passage formats.Passage
-	unread  []byte // of the passage's text
-	open    bool   // the current document has begun
-	inLine  bool   // the passage's current line has text
-	last    Mark   // what the block's marks imply for the text that comes next
+	unread  []byte         // of the passage's text
+	open    bool           // the current document has begun
+	inLine  bool           // the passage's current line has text
+	inTitle int            // bytes of the unread text that are the document's title
+	title   formats.Values // the record's, for those of its paragraphs that do not start with it
+	last    Mark           // what the block's marks imply for the text that comes next
 }
 
 func (j *joiner) fill(b *Block, size int) error {
@@ -28,11 +30,29 @@ func (j *joiner) fill(b *Block, size int) error {
 			if err != nil {
 				return err
 			}
-			j.unread = j.passage.Text
+			j.begin()
 		}
 		j.write(b, limit-len(b.Text))
 	}
 	return nil
+}
+
+// begin takes up the passage that has just been read.
+func (j *joiner) begin() {
+	p := &j.passage
+	j.unread = p.Text
+	j.inTitle = 0
+	if p.Titled && !j.open {
+		title, _, _ := bytes.Cut(p.Text, []byte("\n\n"))
+		j.inTitle = len(title)
+		if j.format.Docs == Paragraphs && p.Fields.Get(formats.Title) == nil {
+			j.title = formats.Values("").With(formats.Title, string(title))
+		}
+	}
+	p.Fields += j.title
+	if p.EndsRecord {
+		j.title = ""
+	}
 }
 
 // write moves about room bytes of the passage to b.
@@ -53,6 +73,9 @@ func (j *joiner) write(b *Block, room int) {
 	} else if len(text) > 0 {
 		j.mark(b)
 		b.Text = append(b.Text, ' ')
+		if j.passage.EndsRecord || j.passage.EndsParagraph {
+			b.Text[len(b.Text)-1] = lineBreak
+		}
 	}
 }
 
@@ -90,17 +113,23 @@ func (j *joiner) appendParagraphs(b *Block, text []byte) {
 
 // append adds text to the current document.
 func (j *joiner) append(b *Block, text []byte) {
+	if size := j.inTitle; 0 < size && size < len(text) {
+		j.append(b, text[:size])
+		text = text[size:]
+	}
 	j.mark(b)
+	j.inTitle = max(0, j.inTitle-len(text))
 	for line := range bytes.Lines(text) {
 		b.Text = append(b.Text, line...)
 		if last := &b.Text[len(b.Text)-1]; *last == '\n' {
-			*last = ' '
+			*last = lineBreak
 		}
 	}
 	j.open = true
 }
 
 func (j *joiner) endDocument(b *Block) {
+	j.inTitle = 0
 	j.mark(b)
 	b.Text = append(b.Text, '\n')
 	j.last.Line++
@@ -109,7 +138,9 @@ func (j *joiner) endDocument(b *Block) {
 
 // mark marks the passage's place, unless the last mark implies it.
 func (j *joiner) mark(b *Block) {
-	if m := (Mark{Source: j.number, Line: max(j.passage.Line, 1), Name: j.passage.Name}); m != j.last {
+	p := &j.passage
+	m := Mark{Source: j.number, Line: max(p.Line, 1), Name: p.Name, Fields: p.Fields, InTitle: j.inTitle > 0}
+	if m != j.last {
 		b.mark(m)
 		j.last = m
 	}

@@ -36,6 +36,7 @@ type Build struct {
 	Append        bool `json:"append"`
 	Distinct      bool `json:"distinct"`
 	SegmentTokens int  `json:"segment_tokens"`
+	TokensOnly    bool `json:"tokens_only"`
 
 	// For a space.
 	Preset        string         `json:"preset"`

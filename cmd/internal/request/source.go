@@ -104,7 +104,7 @@ func (b *Build) overruled(held text.Format) (option.Field, bool) {
 
 // findText lists and checks the text under paths.
 func (b *Build) findText(ctx context.Context, paths []string) (index.Input, error) {
-	in := index.Input{Format: b.Format, SegmentTokens: b.SegmentTokens}
+	in := index.Input{Format: b.Format, SegmentTokens: b.SegmentTokens, TokensOnly: b.TokensOnly}
 	if _, err := b.Format.Canonical(); err != nil {
 		return in, usageError{err}
 	}

@@ -84,6 +84,7 @@ func init() {
 		define("concordance", anIndex, Scan, (*Models).concordance, "Count a pattern's matches, and show them in context.", `{"pattern":"played the *"}`),
 		define("collocates", anIndex, Scan, (*Models).collocates, "List the words that are drawn to a pattern.", `{"pattern":"violin"}`),
 		define("search", anIndex|anySpace, Bounded, (*Models).search, "Find the documents about a text, or those like a document.", `{"text":"violin","top":5}`),
+		define("document", anIndex, Scan, (*Models).document, "Read a document as it was written, a page at a time.", `{"document":1}`),
 		define("describe", anIndex|anySpace, Scan, (*Models).describe, "List the words that set a document apart.", `{"document":1}`),
 		define("senses/induce", aSpace|anIndex, Unbounded, (*Models).induce, "Find the senses that a word has in the corpus.", `{"word":"bank"}`),
 		define("senses/lines", aSpace|anIndex, Unbounded, (*Models).senseLines, "List all the lines of an induced sense, a page at a time.", `{"word":"bank","sense":"1"}`),

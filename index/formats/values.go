@@ -1,0 +1,63 @@
+package formats
+
+import (
+	"iter"
+	"strings"
+)
+
+// Title is the name of the field that holds a record's title.
+const Title = "title"
+
+// Values are the fields that are kept of a record: a line for each value, with its field's name and a tab before it.
+type Values string
+
+// With returns v with a field's value added. Each line of it is a value, so a list may have several.
+func (v Values) With(name, value string) Values {
+	const mostValues = 100 // more lines than a list of labels has, so a long text is cut
+	count := 0
+	for line := range strings.Lines(value) {
+		if line = cleanName(line); line != "" && count < mostValues {
+			v += Values(cleanName(name) + "\t" + line + "\n")
+			count++
+		}
+	}
+	return v
+}
+
+// All yields each value with the name of its field.
+func (v Values) All() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for line := range strings.Lines(string(v)) {
+			name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+			if !yield(name, value) {
+				return
+			}
+		}
+	}
+}
+
+// Get returns the values of a field, which is named in any letter case.
+func (v Values) Get(field string) (values []string) {
+	for name, value := range v.All() {
+		if strings.EqualFold(name, field) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// keptNames returns the fields that the options ask to keep.
+func (o Options) keptNames() []string {
+	if o.KeepFields == "" {
+		return nil
+	}
+	return splitNames(o.KeepFields)
+}
+
+// attributes returns the values that an XML tag has for the named attributes.
+func attributes(tag []byte, names []string) (v Values) {
+	for _, name := range names {
+		v = v.With(name, attribute(tag, []byte(" "+name+"=")))
+	}
+	return v
+}
