@@ -38,7 +38,7 @@ func (w *writer) writeSum(ctx context.Context, spaces []*Space) error {
 	}
 	words, counts := vocab.Pick(union.Words, order), vocab.Pick(union.Counts, order)
 	w.Hidden = len(words) - train.Limits{MinCount: w.Settings.MinCount, MaxWords: w.Settings.MaxWords}.Common(counts)
-	err := w.writeRows(ctx, words, counts, w.eachRow(len(words), func(sum, addend []float32, row int) error {
+	sums := w.eachRow(len(words), func(sum, addend []float32, row int) error {
 		for _, s := range spaces {
 			if id, ok := s.rows.Words.Find(words[row]); ok {
 				s.rows.At(int(id)).Expand(addend)
@@ -46,9 +46,8 @@ func (w *writer) writeSum(ctx context.Context, spaces []*Space) error {
 			}
 		}
 		return nil
-	}))
-	w.copyModel(spaces[0].file)
-	return err
+	})
+	return w.writeRows(ctx, words, counts, sums, func() { w.copyModel(spaces[0].file) })
 }
 
 func headerOfSum(spaces []*Space) (header, error) {

@@ -102,18 +102,19 @@ func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) 
 	}
 	write := func(vectors spacefile.Source, model *train.Model) error {
 		words, counts := b.rowsOf(in)
-		if err := w.writeRows(ctx, words, counts, vectors); err != nil || b.kind == PartKind {
-			return err
+		if b.kind == PartKind {
+			return w.writeRows(ctx, words, counts, vectors, nil)
 		}
-		if b.like != nil {
-			reference, _ := b.like.reference(0)
-			reference.Write(w.Writer, "frame")
-		}
-		w.Settings.Forms.save(w.Writer)
-		if model != nil {
-			model.Save(w.Writer, "", w.hasBasis())
-		}
-		return nil
+		return w.writeRows(ctx, words, counts, vectors, func() {
+			if b.like != nil {
+				reference, _ := b.like.reference(0)
+				reference.Write(w.Writer, "frame")
+			}
+			w.Settings.Forms.save(w.Writer)
+			if model != nil {
+				model.Save(w.Writer, "", w.hasBasis())
+			}
+		})
 	}
 	if in.First == in.End || b.kind == BasisKind && in.Rounds == 0 {
 		return write(spacefile.Source{}, nil)

@@ -58,7 +58,7 @@ func (b build) writeCommunities(ctx context.Context, w *writer, c corpus, whole 
 		parts[i] = spacefile.Open(file, w.Dims)
 	}
 	words, counts := b.rowsOf(whole)
-	err := w.writeRows(ctx, words, counts, w.eachRow(len(words), func(sum, addend []float32, row int) error {
+	vectors := w.eachRow(len(words), func(sum, addend []float32, row int) error {
 		for _, part := range parts {
 			if row%(1<<13) == 0 { // the files would otherwise count against the budget
 				part.Evict()
@@ -70,20 +70,21 @@ func (b build) writeCommunities(ctx context.Context, w *writer, c corpus, whole 
 		}
 		vec.Normalise(sum)
 		return nil
-	}))
-	switch {
-	case b.like != nil:
-		w.Communities = b.like.header.Communities
-		w.copyModel(b.like.file)
-	case b.kind != PartKind:
-		w.Communities = totals
-		w.Settings.Forms.save(w.Writer)
-		classifier.Save(w.Writer)
-		for _, file := range files {
-			w.copyModel(file)
+	})
+	return w.writeRows(ctx, words, counts, vectors, func() {
+		switch {
+		case b.like != nil:
+			w.Communities = b.like.header.Communities
+			w.copyModel(b.like.file)
+		case b.kind != PartKind:
+			w.Communities = totals
+			w.Settings.Forms.save(w.Writer)
+			classifier.Save(w.Writer)
+			for _, file := range files {
+				w.copyModel(file)
+			}
 		}
-	}
-	return err
+	})
 }
 
 // trainCommunity writes a community's vectors for the rows that are wanted of the whole, and its
@@ -116,14 +117,14 @@ func (b build) trainCommunity(ctx context.Context, w *writer, part *index.Corpus
 		}
 	}
 	if in.First >= in.End || learning && in.Counts[0] < s.MinContext || !learning && in.Model == nil {
-		err = w.writeRows(ctx, nil, nil, spacefile.Source{})
+		err = w.writeRows(ctx, nil, nil, spacefile.Source{}, nil)
 	} else {
 		err = train.Run(ctx, in, w.opts, func(vectors spacefile.Source, model *train.Model) error {
 			if learning {
 				vocab.New(in.Words, in.Counts).Write(w.Writer, communityPrefix(community)+"frame")
 				model.Save(w.Writer, communityPrefix(community), true)
 			}
-			return w.writeRows(ctx, in.Words[in.First:in.End], in.Counts[in.First:in.End], vectors)
+			return w.writeRows(ctx, in.Words[in.First:in.End], in.Counts[in.First:in.End], vectors, nil)
 		})
 	}
 	if err == nil {

@@ -46,7 +46,7 @@ func Import(ctx context.Context, path string, t *interop.Table, opts job.Options
 		return nil
 	}
 	return save(ctx, path, Kind, header{Rules: rules, Dims: t.Dims}, opts, func(w *writer) error {
-		return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), w.eachRow(len(t.Words), get))
+		return w.writeRows(ctx, t.Words, make([]uint64, len(t.Words)), w.eachRow(len(t.Words), get), nil)
 	})
 }
 

@@ -96,17 +96,17 @@ func save(ctx context.Context, path string, kind store.Kind, h header, opts job.
 	return w.info(id, w.rows, w.Size()), w.Publish()
 }
 
-// writeRows stores words, their counts and their vectors.
-func (w *writer) writeRows(ctx context.Context, words []string, counts []uint64, vectors spacefile.Source) error {
+// writeRows stores words, their counts and their vectors. saveModel, unless it is nil, writes the other sections meanwhile.
+func (w *writer) writeRows(ctx context.Context, words []string, counts []uint64, vectors spacefile.Source, saveModel func()) error {
 	table := spacefile.Table{Words: words, Counts: counts, Dims: w.Dims, Quantise: w.hasQuantised(), Source: vectors}
 	if s := w.Settings; s != nil && s.FloatRows > 0 {
 		table.Rounded = max(0, len(words)-s.FloatRows)
 	}
-	return w.writeTable(ctx, table)
+	return w.writeTable(ctx, table, saveModel)
 }
 
-func (w *writer) writeTable(ctx context.Context, table spacefile.Table) error {
-	norms, err := spacefile.Write(ctx, w.Writer, table, w.opts)
+func (w *writer) writeTable(ctx context.Context, table spacefile.Table, saveModel func()) error {
+	norms, err := spacefile.Write(ctx, w.Writer, table, saveModel, w.opts)
 	if err != nil {
 		return err
 	}

@@ -109,13 +109,12 @@ func Join(ctx context.Context, path, basisPath string, partPaths []string, opts 
 				counts = append(counts, part.words.Counts()...)
 				ends = append(ends, len(words))
 			}
-			err := w.writeRows(ctx, words, counts, w.eachRow(len(words), func(vector, _ []float32, row int) error {
+			vectors := w.eachRow(len(words), func(vector, _ []float32, row int) error {
 				i := sort.SearchInts(ends, row+1)
 				parts[i].rows.At(row - ends[i] + parts[i].Len()).Expand(vector)
 				return nil
-			}))
-			w.copyModel(basis.file)
-			return err
+			})
+			return w.writeRows(ctx, words, counts, vectors, func() { w.copyModel(basis.file) })
 		})
 	})
 }

@@ -58,6 +58,7 @@ type scanner struct {
 	columns []float32 // the targets' values, a dimension at a time
 	dots    []float32
 	ids     []uint32
+	values  []float32 // of a packed row
 }
 
 // A batch is some targets, and the scanners that look for them.
@@ -236,7 +237,7 @@ func (c *scanner) scanTile(first int, allowed uint64) {
 }
 
 func (c *scanner) scanRow(id int) {
-	r := c.rows.At(id)
+	r := c.rows.At(id).Floats(&c.values)
 	norm := c.norm(id)
 	if len(c.targets) <= fewQueries {
 		for i := range c.targets {

@@ -53,7 +53,7 @@ func (w *writer) writeShrunk(ctx context.Context, s *Space, rows int) error {
 	table := spacefile.Table{Words: kept.Words(), Counts: kept.Counts(), Dims: w.Dims, Source: vectors}
 	table.Quantise = s.rows.QuantisingSaves(rows)
 	table.Rounded = rows
-	if err := w.writeTable(ctx, table); err != nil {
+	if err := w.writeTable(ctx, table, nil); err != nil {
 		return err
 	}
 	for _, section := range s.file.Sections() {

@@ -69,18 +69,35 @@ func (q *quantisedCopy) spill() (err error) {
 	return err
 }
 
-func (q *quantisedCopy) write(ctx context.Context, w *store.Writer) error {
+// write stores the tiles. made tells how many rows there are so far, and is closed after the last.
+func (q *quantisedCopy) write(ctx context.Context, w *store.Writer, made <-chan int) error {
+	w.Begin("narrow")
+	written := 0 // words
+	for more := true; more; {
+		var rows int
+		select {
+		case rows, more = <-made:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if end := rows &^ (asm.TileRows - 1) * q.rowWords; q.whole && end > written {
+			if _, err := w.Write(offheap.Bytes(q.tiles[written:end])); err != nil {
+				return err
+			}
+			written = end
+		}
+	}
 	padding := -q.rows & (asm.TileRows - 1)
 	if err := q.add(make([]uint32, padding*q.rowWords)); err != nil {
 		return err
 	}
 	if q.spilled == nil {
-		return store.PutLarge(ctx, w, "narrow", q.tiles[:q.rows*q.rowWords])
+		_, err := w.Write(offheap.Bytes(q.tiles[written : q.rows*q.rowWords]))
+		return err
 	}
 	if err := q.spill(); err != nil {
 		return err
 	}
-	w.Begin("narrow")
 	for _, extent := range q.extents {
 		tiles, err := q.spilled.Load(q.tiles, extent)
 		if err == nil {

@@ -9,8 +9,9 @@
 //
 // A dense row is a float32 for each dimension. A list is the float32 values
 // that are not zero, then their uint16 positions, padded to a multiple of 4
-// bytes. A row's size tells which it is. The rows after those are rounded:
-// they are read from the quantised copy, and have no other.
+// bytes. A row's size tells which it is. Either may be packed, if that loses
+// nothing: its values are then bytes, as sums of a few labels allow. The rows after
+// those are rounded: they are read from the quantised copy, and have no other.
 package spacefile
 
 import (
@@ -80,13 +81,18 @@ func (r *Rows) Tile(row int) []uint32 {
 	return r.Tiles.Slice(at, at+tileWords(r.dims))
 }
 
+// packedBit is set in the end of a packed row. That starts with a word which holds
+// the top half of its float32 step, a power of two, above its number of values.
+const packedBit = 1
+
 // A Row is a view of a stored row.
 type Row struct {
-	Values    []float32 // nil if it is rounded
+	Values    []float32 // nil if it has levels in their place: see [Row.Floats]
 	Positions []uint16  // nil unless it is a list
 
-	levels []uint32 // of a rounded row: its tile, from its first word on
-	step   float32
+	levels       []uint32 // as [asm.Dequantise] takes them
+	size, stride int
+	step         float32
 }
 
 // At returns row i.
@@ -94,10 +100,13 @@ func (r *Rows) At(i int) Row {
 	if i >= r.ends.Len()-1 {
 		levels := r.Tile(i)[i%asm.TileRows:]
 		step := math.Float32frombits(levels[(asm.QuantisedWords(r.dims)-2)*asm.TileRows])
-		return Row{levels: levels, step: step * r.Norms.At(i)}
+		return Row{levels: levels, size: r.dims, stride: asm.TileRows, step: step * r.Norms.At(i)}
 	}
 	ends := r.ends.Slice(i, i+2)
-	data := r.data.Slice(int(ends[0]), int(ends[1]))
+	data := r.data.Slice(int(ends[0]&^packedBit), int(ends[1]&^packedBit))
+	if ends[1]&packedBit != 0 {
+		return r.packed(offheap.Cast[uint32](data))
+	}
 	if len(data) == 4*r.dims {
 		return Row{Values: offheap.Cast[float32](data)}
 	}
@@ -105,35 +114,53 @@ func (r *Rows) At(i int) Row {
 	return Row{Values: offheap.Cast[float32](data[:4*n]), Positions: offheap.Cast[uint16](data[4*n : 6*n])}
 }
 
+func (r *Rows) packed(words []uint32) Row {
+	size := words[0] & math.MaxUint16
+	row := Row{levels: words[1:], size: int(size), stride: 1, step: math.Float32frombits(words[0] - size)}
+	if row.size < r.dims {
+		row.Positions = offheap.Cast[uint16](row.levels[asm.LevelWords(row.size):])[:row.size]
+	}
+	return row
+}
+
+// Floats returns the row with its Values, which are put in buffer if it has levels.
+func (r Row) Floats(buffer *[]float32) Row {
+	if r.levels == nil {
+		return r
+	}
+	*buffer = slices.Grow((*buffer)[:0], r.size)[:r.size]
+	asm.Dequantise(*buffer, r.levels, r.stride, r.step)
+	return Row{Values: *buffer, Positions: r.Positions}
+}
+
+var buffers = sync.Pool{New: func() any { return new([]float32) }}
+
 // Expand writes the row as a dense vector.
 func (r Row) Expand(dst []float32) {
-	if r.levels != nil {
-		asm.Dequantise(dst, r.levels, asm.TileRows, r.step)
-		return
-	}
 	if r.Positions == nil {
-		clear(dst[copy(dst, r.Values):])
+		buffer := dst
+		clear(dst[copy(dst, r.Floats(&buffer).Values):])
 		return
 	}
+	buffer := buffers.Get().(*[]float32)
+	defer buffers.Put(buffer)
 	clear(dst)
-	for i, position := range r.Positions {
-		dst[position] = r.Values[i]
+	for i, value := range r.Floats(buffer).Values {
+		dst[r.Positions[i]] = value
 	}
 }
 
 // Cosine returns the cosine of a unit vector and the row, whose length is norm and above 0.
-func (r Row) Cosine(unit []float32, norm float32) float32 { return min(max(r.dot(unit)/norm, -1), 1) }
-
-var expanded = sync.Pool{New: func() any { return new([]float32) }}
+func (r Row) Cosine(unit []float32, norm float32) float32 {
+	if r.levels != nil {
+		buffer := buffers.Get().(*[]float32)
+		defer buffers.Put(buffer)
+		r = r.Floats(buffer)
+	}
+	return min(max(r.dot(unit)/norm, -1), 1)
+}
 
 func (r Row) dot(dense []float32) float32 {
-	if r.levels != nil {
-		values := expanded.Get().(*[]float32)
-		defer expanded.Put(values)
-		*values = slices.Grow((*values)[:0], len(dense))[:len(dense)]
-		r.Expand(*values)
-		return asm.Dot(*values, dense)
-	}
 	if r.Positions == nil {
 		return asm.Dot(r.Values, dense[:len(r.Values)])
 	}

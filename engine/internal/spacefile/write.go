@@ -2,13 +2,8 @@ package spacefile
 
 import (
 	"context"
-	"math"
-	"slices"
 
-	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/vocab"
@@ -36,28 +31,32 @@ type Table struct {
 const RowCost = 100
 
 // Write stores a table, and returns each row's length. It writes one block while the next are made.
-func Write(ctx context.Context, w *store.Writer, t Table, opts job.Options) (norms []float32, err error) {
+// others writes the file's other large sections, and may be nil.
+func Write(ctx context.Context, w *store.Writer, t Table, others func(), opts job.Options) (norms []float32, err error) {
 	var work int64
 	for _, n := range t.Counts {
 		work += int64(n) + RowCost
 	}
 	meter := opts.Stage("making vectors", "", work)
 	quantised := new(quantisedCopy)
+	whole := len(t.Words)
 	if t.Quantise {
 		quantised = newQuantisedCopy(len(t.Words), t.Dims, opts)
 		defer quantised.close()
-	}
-	var words *vocab.Table
-	whole := len(t.Words)
-	if t.Quantise {
 		whole -= t.Rounded
 	}
+	var words *vocab.Table
 	ends := make([]uint64, 1, whole+1)
 	norms = make([]float32, 0, len(t.Words))
+	tasks := 1
+	if len(t.Words) > 0 {
+		tasks = len(t.Cuts)
+	}
+	made := make(chan int, tasks) // how many rows have been, once the section of rows is complete
 
 	// The first task makes the word table, and each later one a block.
 	encode := func(worker, task int, b *block) error {
-		*b = block{quantise: t.Quantise, data: b.data[:0], ends: b.ends[:0], norms: b.norms[:0], quantised: b.quantised[:0], positions: b.positions, levels: b.levels}
+		b.reset(t.Quantise)
 		if task == 0 {
 			words = vocab.New(t.Words, t.Counts)
 			return nil
@@ -72,7 +71,7 @@ func Write(ctx context.Context, w *store.Writer, t Table, opts job.Options) (nor
 		return err
 	}
 	write := func(_ int, b *block) error {
-		offset := ends[len(ends)-1]
+		offset := ends[len(ends)-1] &^ packedBit
 		for _, end := range b.ends {
 			ends = append(ends, offset+end)
 		}
@@ -82,77 +81,45 @@ func Write(ctx context.Context, w *store.Writer, t Table, opts job.Options) (nor
 		}
 		norms = append(norms, b.norms...)
 		meter.Add(work)
-		if _, err := w.Write(b.data); err != nil {
-			return err
+		if len(b.data) > 0 {
+			if _, err := w.Write(b.data); err != nil {
+				return err
+			}
+		}
+		if len(norms) >= whole {
+			made <- len(norms)
 		}
 		return quantised.add(b.quantised)
 	}
+	makeRows := func(ctx context.Context) error {
+		err := parallel.Ordered(ctx, t.Workers, tasks, encode, write)
+		if err == nil {
+			close(made)
+		}
+		return err
+	}
+	// The disk would otherwise stand idle while the rounded rows are made, and the threads afterwards.
+	writeRest := func(ctx context.Context) error {
+		select {
+		case <-made:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if others != nil {
+			others()
+		}
+		if !t.Quantise {
+			return nil
+		}
+		return quantised.write(ctx, w, made)
+	}
 	w.Begin("rows")
-	tasks := 1
-	if len(t.Words) > 0 {
-		tasks = len(t.Cuts)
-	}
-	err = parallel.Ordered(ctx, t.Workers, tasks, encode, write)
-	if err == nil && t.Quantise {
-		err = quantised.write(ctx, w)
-	}
-	if err != nil {
+	both := []func(context.Context) error{makeRows, writeRest}
+	if err := parallel.Run(ctx, len(both), func(ctx context.Context, i int) error { return both[i](ctx) }); err != nil {
 		return nil, err
 	}
 	store.Put(w, "rows.ends", ends)
 	store.Put(w, "norms", norms)
 	words.Write(w, "words")
 	return norms, nil
-}
-
-// A block is some rows on their way to the file.
-type block struct {
-	quantise  bool
-	whole     int // its rows after so many are rounded
-	data      []byte
-	ends      []uint64
-	norms     []float32
-	quantised []uint32
-	positions []uint16  // scratch
-	levels    []float32 // scratch
-}
-
-func (b *block) add(vector []float32) {
-	if len(b.norms) >= b.whole {
-		b.addRounded(vector)
-		return
-	}
-	const spare = 16 // that asm.Compact may write past its result
-	dims, start := len(vector), len(b.data)
-	b.positions = slices.Grow(b.positions[:0], dims+spare)[:dims+spare]
-	b.data = slices.Grow(b.data, 4*(dims+spare))
-	values := offheap.Cast[float32](b.data[start:cap(b.data)])
-	n := asm.Compact(b.positions, values, vector)
-	norm := float32(vec.Length(values[:n]))
-	b.norms = append(b.norms, norm)
-	if b.quantise {
-		b.quantised = asm.AppendQuantised(b.quantised, vector, norm)
-	}
-	if padded := n + n%2; 4*n+2*padded < 4*dims {
-		b.positions[n] = 0
-		b.data = append(b.data[:start+4*n], offheap.Bytes(b.positions[:padded])...)
-	} else {
-		b.data = append(b.data, offheap.Bytes(vector)...)
-	}
-	b.ends = append(b.ends, uint64(len(b.data)))
-}
-
-// addRounded adds a row that has only its quantised copy. Its levels are then the row itself,
-// so their step is the one that gives them length 1, and rounding has moved them nowhere.
-func (b *block) addRounded(vector []float32) {
-	norm := float32(vec.Length(vector))
-	b.norms = append(b.norms, norm)
-	start := len(b.quantised)
-	b.quantised = asm.AppendQuantised(b.quantised, vector, norm)
-	if norm == 0 {
-		return
-	}
-	b.levels = slices.Grow(b.levels[:0], len(vector))[:len(vector)]
-	asm.Dequantise(b.levels, b.quantised[start:], 1, 1)
-	b.quantised = append(b.quantised[:len(b.quantised)-2], math.Float32bits(float32(1/vec.Length(b.levels))), 0)
 }
