@@ -103,6 +103,7 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 		{"senses train examples.tsv --index v.index --space v.space --classifier cosmax", "senses", `"inputs":["examples.tsv"],"index":"v.index","space":"v.space","settings":{"classifier":"cosmax"}`},
 		{"merge v.index more.index", "merge", `"inputs":["v.index","more.index"]`},
 		{"merge a.space b.space", "merge", `"inputs":["a.space","b.space"]`},
+		{"shrink v.space --max-words 20 --no-guess", "shrink", `"space":"v.space","max_words":20,"no_guess":true`},
 		{"import vectors.txt", "import", `"inputs":["vectors.txt"]`},
 		{"import latin1.txt --encoding latin1", "import", `"inputs":["latin1.txt"],"encoding":"latin1"`},
 		{"export v.space --format npy", "export", `"space":"v.space","vectors":"npy"`},

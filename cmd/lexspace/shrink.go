@@ -1,16 +1,12 @@
 package main
 
 import (
-	"github.com/lexspace/lexspace/cmd/internal/output"
-	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/spf13/cobra"
 )
 
 func shrinkCommand() *cobra.Command {
-	var (
-		target output.Target
-		how    space.Shrinking
-	)
+	var b request.Build
 	cmd := &cobra.Command{
 		Use:   "shrink X.space -o SMALL.space",
 		Short: "Make a small copy of a space, for queries",
@@ -21,32 +17,20 @@ of spaces need the original.`,
   lexspace shrink english.space -o tiny.space --max-words 50000 --no-guess`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if how.MaxWords < 0 {
-				return usagef("--max-words cannot be negative")
-			} else if err := target.CheckNamed(); err != nil {
-				return usageError{err}
-			}
-			return useSpace(args[0], func(s *space.Space) error {
-				if err := target.Check(space.Kind, args[0]); err != nil {
-					return err
-				}
-				w, err := startWork(cmd, target.Output)
-				if err != nil {
-					return err
-				}
-				defer w.stop()
-				info, err := s.Shrink(cmd.Context(), target.Output, how, w.Options)
+			b.Space = args[0]
+			return runRequest(cmd, &b, func(w *work) error {
+				small, whole, err := b.Shrink(cmd.Context())
 				if err == nil {
-					w.summarise("%s: %s of %d dimensions, %s from %s", target.Output, counted(info.Rows, "row"), info.Dims, size(info.Bytes), size(s.Info().Bytes))
+					w.summarise("%s: %s of %d dimensions, %s from %s", b.Output, counted(small.Rows, "row"), small.Dims, size(small.Bytes), size(whole.Bytes))
 				}
 				return err
 			})
 		},
 	}
-	addOutputFlags(cmd, &target, "write the small space to this `FILE`")
+	addOutputFlags(cmd, &b.Target, "write the small space to this `FILE`")
 	addBudgetFlags(cmd)
-	cmd.Flags().IntVar(&how.MaxWords, "max-words", 0, "keep only the `N` commonest words")
-	cmd.Flags().Uint64Var(&how.MinCount, "min-count", 0, "keep only the words seen `N` times or more")
-	cmd.Flags().BoolVar(&how.NoGuess, "no-guess", false, "drop the model that --guess and --example need")
+	cmd.Flags().IntVar(&b.MaxWords, "max-words", 0, "keep only the `N` commonest words")
+	cmd.Flags().Uint64Var(&b.MinCount, "min-count", 0, "keep only the words seen `N` times or more")
+	cmd.Flags().BoolVar(&b.NoGuess, "no-guess", false, "drop the model that --guess and --example need")
 	return cmd
 }

@@ -97,7 +97,7 @@ typedef struct {
 typedef int (*lexspace_observer)(const lexspace_progress *progress, void *context);
 
 /* Builds and saves a model. kind is "index", "space", "senses", "merge",
- * "import" or "export", and request is a JSON object, such as
+ * "shrink", "import" or "export", and request is a JSON object, such as
  * {"inputs":["corpus.txt"],"output":"english.space"}.
  * If data is not null, its size bytes are read as a file, in place of inputs.
  * observer may be null. Until a build succeeds, an old output stays whole. */

@@ -62,6 +62,11 @@ type Build struct {
 	Word       string         `json:"word"`
 	SkipBad    bool           `json:"skip_bad"`
 
+	// For a shrunk space.
+	MaxWords int    `json:"max_words"`
+	MinCount uint64 `json:"min_count"`
+	NoGuess  bool   `json:"no_guess"`
+
 	// For an import or an export.
 	Vectors string `json:"vectors"`
 	Words   string `json:"words"`

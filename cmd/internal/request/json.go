@@ -29,6 +29,7 @@ var fieldsOfKind = map[string]string{
 	"space":  "inputs format index preset settings contexts window window_weights phrases stop_words lemmas like",
 	"senses": "inputs index space settings encoding word skip_bad",
 	"merge":  "inputs distinct",
+	"shrink": "space max_words min_count no_guess",
 	"import": "inputs vectors words encoding",
 	"export": "space vectors words",
 }
@@ -42,7 +43,7 @@ type Parsed struct {
 // Parse reads a request for a kind of output. data is nil, or stands in for the inputs.
 func Parse(kind, request string, data io.Reader) (*Parsed, error) {
 	if fieldsOfKind[kind] == "" {
-		return nil, fmt.Errorf("unknown kind %q: use index, space, senses, merge, import or export", kind)
+		return nil, fmt.Errorf("unknown kind %q: use index, space, senses, merge, shrink, import or export", kind)
 	}
 	var object map[string]any
 	if err := Decode([]byte(request), &object); err != nil {
@@ -204,11 +205,13 @@ func (b *Build) checkSources(kind string) error {
 		sources++
 	}
 	switch {
-	case kind == "export" && (b.Space == "" || sources > 0):
-		return errors.New(`an export takes a "space", and no data`)
+	case kind == "export" || kind == "shrink":
+		if b.Space == "" || sources > 0 {
+			return fmt.Errorf(`to %s, give a "space" and no data`, kind)
+		}
 	case kind == "merge" && b.Data != nil:
 		return errors.New(`a merge takes "inputs", and no data`)
-	case kind != "export" && sources != 1:
+	case sources != 1:
 		return errors.New(`give one source: "inputs", data or, for a space, "index"`)
 	case (kind == "senses" || kind == "import") && len(b.Inputs) > 1:
 		return fmt.Errorf(`"inputs" must be one file, not %d`, len(b.Inputs))
@@ -233,6 +236,8 @@ func (b *Parsed) Run(ctx context.Context) (err error) {
 		_, err = b.MergeIndexes(ctx)
 	case kind == "merge":
 		_, err = b.MergeSpaces(ctx)
+	case kind == "shrink":
+		_, _, err = b.Shrink(ctx)
 	case kind == "import":
 		_, err = b.Import(ctx)
 	case kind == "export":

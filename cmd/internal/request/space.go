@@ -109,3 +109,23 @@ func (b *Build) fromIndex(kind store.Kind, build func(*index.Index) (space.Info,
 	}
 	return build(source.Index)
 }
+
+// Shrink writes a small copy of a space, and describes both.
+func (b *Build) Shrink(ctx context.Context) (small, whole space.Info, err error) {
+	if b.MaxWords < 0 {
+		return small, whole, usagef("Shrinking.MaxWords cannot be negative")
+	}
+	if err := b.CheckNamed(); err != nil {
+		return small, whole, err
+	}
+	s, err := space.Open(b.Space)
+	if err != nil {
+		return small, whole, err
+	}
+	defer s.Close()
+	if err := b.Check(space.Kind, b.Space); err != nil {
+		return small, whole, err
+	}
+	small, err = s.Shrink(ctx, b.Output, space.Shrinking{MaxWords: b.MaxWords, MinCount: b.MinCount, NoGuess: b.NoGuess}, b.Job)
+	return small, s.Info(), err
+}

@@ -224,6 +224,14 @@ class Habits(Clean):
         self.assertRaisesRegex(ValueError, "no longer", len, pickle.loads(by_path))
         assert_array_equal(pickle.loads(pickle.dumps(loaded)).vectors, self.space.vectors)
 
+    def test_shrink(self) -> None:
+        small = self.space.shrink(max_words=20, no_guess=True)
+        self.assertEqual((list(small), os.listdir()), (list(self.space)[:20], []))
+        self.assertLess(len(pickle.dumps(small)), len(pickle.dumps(self.space)))
+        self.assertGreater(small.embed("the bread") @ self.space.embed("the bread"), 0.99)
+        self.space.shrink("small.space")
+        self.assertEqual(len(lexspace.load("small.space")), len(self.space))
+
     def test_export(self) -> None:
         self.space.save_word2vec_format("v.bin", binary=True)
         self.assertEqual(os.listdir(), ["v.bin"])

@@ -284,6 +284,12 @@ class Space:
             _write(os.path.join(folder, "pending"), content)
             os.replace(os.path.join(folder, "pending"), path)
 
+    def shrink(self, path: Path | None = None, *, max_words: int = 0, min_count: int = 0, no_guess: bool = False) -> "Space":
+        """A small copy, at a byte a dimension, which is saved at path if there is one. no_guess drops what only guess needs."""
+        with self._path() as own:
+            request = {"space": own, "max_words": max_words, "min_count": min_count, "no_guess": no_guess, "threads": self._file.threads}
+            return _make(lambda output: _build("shrink", output, None, None, request), path, self._file.threads)
+
     def save_word2vec_format(self, path: Path, binary: bool = False) -> None:
         """Writes the words' vectors for gensim and other tools."""
         with self._path() as own:
