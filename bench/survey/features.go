@@ -24,6 +24,7 @@ var features = []feature{
 	{name: "build like", command: "build {text} -o {out}/x --like {space}"},
 	{name: "drift", command: "drift {in}/earlier {in}/later --docs line"},
 
+	{name: "shrink", command: "shrink {space} -o {out}/x"},
 	{name: "export text", command: exportText},
 	{name: "import text", prepare: exportText, command: "import {out}/vectors -o {out}/x --format word2vec"},
 	{name: "export binary", command: exportBinary},
@@ -36,6 +37,7 @@ var features = []feature{
 	{name: "similar all", command: "similar {space} --all --limit 50000"},
 	{name: "similar why", command: "similar {space} {word} {second} --why --index {index}"},
 	{name: "analogy", command: "analogy {space} {word} {second} {third}"},
+	{name: "embed", command: "embed {space} --texts {text} -o {out}/x"},
 	{name: "expect", command: "expect {index} {gap}"},
 	{name: "expect distance", command: "expect {index} {gap} --model distance"},
 	{name: "surprisal", command: "surprisal {index} {passage}"},

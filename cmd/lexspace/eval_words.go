@@ -9,16 +9,17 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// A wordTest scores a space on files of items of one type.
-type wordTest[Item any] struct {
+// A spaceTest scores a model made of a space on files of items of one type.
+type spaceTest[Item, Model any] struct {
 	columns []string
 	check   func(files []string) error // may be nil
+	model   func(*space.Space) (Model, error)
 	read    func(path string) ([]Item, error)
-	score   func(s eval.WordModel, path string, items []Item, out *table) error
+	score   func(m Model, path string, items []Item, out *table) error
 }
 
 // run makes cmd score each file. One that fails does not stop the others.
-func (t wordTest[Item]) run(cmd *cobra.Command) *cobra.Command {
+func (t spaceTest[Item, Model]) run(cmd *cobra.Command) *cobra.Command {
 	name := cmd.Flags().String("half", "all", "use `HALF` of the items, to tune on one and report the other: odd, even or all")
 	cmd.Args = arguments(2, -1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -30,7 +31,7 @@ func (t wordTest[Item]) run(cmd *cobra.Command) *cobra.Command {
 			return usageError{err}
 		}
 		return useSpace(args[0], func(s *space.Space) (failed error) {
-			model, err := eval.FoldCase(s)
+			model, err := t.model(s)
 			if err != nil {
 				return err
 			}
@@ -62,8 +63,9 @@ Choices that tie share the point, and an unknown prompt earns what a guess would
   lexspace eval synonyms english.space toefl.qst --answers toefl.ans`,
 	}
 	answers := cmd.Flags().String("answers", "", "read a .qst file's answers from this `FILE` (default: the .ans beside it)")
-	return wordTest[eval.SynonymItem]{
+	return spaceTest[eval.SynonymItem, eval.WordModel]{
 		columns: []string{"test", "accuracy", "coverage", "covered", "items", "covered_accuracy"},
+		model:   eval.FoldCase,
 		check: func(files []string) error {
 			if *answers != "" && len(files) > 1 {
 				return errors.New("--answers goes with one file of questions")
@@ -92,8 +94,9 @@ covered pairs, the percentage covered, and the counts of covered and of all pair
   lexspace eval similarity english.space ratings.csv --column mean --half even`,
 	}
 	column := cmd.Flags().String("column", "", "take the ratings from this `COLUMN`: its heading, or its number from 1")
-	return wordTest[eval.RatedPair]{
+	return spaceTest[eval.RatedPair, eval.WordModel]{
 		columns: []string{"test", "spearman", "coverage", "covered", "pairs"},
+		model:   eval.FoldCase,
 		read:    func(path string) ([]eval.RatedPair, error) { return eval.ReadRatings(path, *column) },
 		score: func(s eval.WordModel, path string, pairs []eval.RatedPair, out *table) error {
 			score, err := eval.Similarity(s, pairs)
@@ -116,8 +119,9 @@ and of all questions.`,
 	}
 	limit := cmd.Flags().Int("limit", 30000, "ask and answer among the `N` commonest words; 0 for all")
 	sections := cmd.Flags().Bool("sections", false, "also score each section, as FILE:SECTION")
-	return wordTest[eval.AnalogyQuestion]{
+	return spaceTest[eval.AnalogyQuestion, eval.WordModel]{
 		columns: []string{"test", "accuracy", "coverage", "covered", "questions"},
+		model:   eval.FoldCase,
 		check: func([]string) error {
 			if *limit < 0 {
 				return errors.New("--limit cannot be negative")

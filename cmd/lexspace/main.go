@@ -82,11 +82,11 @@ status is 0 on success, 1 on failure and 2 on wrong usage.`,
 	root.MarkFlagsMutuallyExclusive("json", "csv")
 	root.PersistentFlags().BoolP("quiet", "q", false, "print no progress or summary")
 	addSection(root, "Building:", buildCommand(), indexCommand(), mergeCommand(), slurmCommand(), slurmTaskCommand())
-	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand())
+	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand(), embedCommand())
 	addSection(root, "Asking a corpus:", expectCommand(), surprisalCommand(), substituteCommand(), concordanceCommand(), searchCommand(), documentCommand(), driftCommand(),
 		withChildren(sensesCommand(), sensesInduceCommand(), sensesTrainCommand(), sensesTagCommand()))
 	addSection(root, "Sharing and checking:", serveCommand(), shrinkCommand(), exportCommand(), importCommand(), infoCommand(), checkCommand(),
-		withChildren(evalCommand(), evalSimilarityCommand(), evalSynonymsCommand(), evalAnalogyCommand(),
+		withChildren(evalCommand(), evalSimilarityCommand(), evalSynonymsCommand(), evalAnalogyCommand(), evalSentencesCommand(),
 			evalGapsCommand(), evalCompletionCommand(), evalSubstitutionCommand(), evalSensesCommand(), evalSearchCommand()))
 	return withChildren(root, versionCommand())
 }

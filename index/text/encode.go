@@ -313,7 +313,9 @@ func (s *Scanner) lookUpSlowly(dst []uint32, i int) []uint32 {
 		s.newTokens = append(s.newTokens, newToken{key, len(dst), len(token)})
 		dst = append(dst, 0)
 	})
-	if s.splitter.err != nil && s.err == nil {
+	if s.notes == nil { // there are no sources to name
+		s.err = s.splitter.err
+	} else if s.splitter.err != nil && s.err == nil {
 		mark := s.block.markAt(s.base + int(s.raw.Starts[i]))
 		s.err = fmt.Errorf("%s: %w", formats.Place(s.notes.sources[mark.Source].Name, mark.Line), s.splitter.err)
 	}
