@@ -129,7 +129,7 @@ func TestFlagsAndJSONGiveTheSameBytes(t *testing.T) {
 func TestBadJSONIsExplained(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"settings":{"dims":"ten"}`: `"dims" needs a whole number, not this string`,
-		`"threads":-1`:              `"threads" needs a whole number from 0, not this number -1`,
+		`"threads":-1`:              `"threads" needs a whole number from 0 to 65535, not this number -1`,
 		`"settings":{"dimz":10}`:    `unknown setting "dimz"`,
 		`"dimz":10`:                 `unknown setting "dimz": did you mean "dims"?`,
 		`"dims":10,"settings":3`:    `"settings" must be a mapping of names to values`,

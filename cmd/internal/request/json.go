@@ -135,10 +135,9 @@ func nestSettings(object map[string]any, kind string) error {
 }
 
 func unknownSetting(name string, known []string) error {
-	const maxTypos = 2 // with more, any short name is near any other
 	distance := func(other string) int { return levenshtein.ComputeDistance(fmt.Sprintf("%.100s", name), other) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= maxTypos {
+	if distance(nearest) <= len(name)/3 { // with more slips, any short name is near any other
 		return fmt.Errorf("unknown setting %q: did you mean %q?", name, nearest)
 	}
 	return fmt.Errorf("unknown setting %.100q: use one of %s", name, strings.Join(known, ", "))
@@ -167,6 +166,8 @@ func describe(t reflect.Type) string {
 	switch zero := reflect.Zero(t); {
 	case zero.CanInt():
 		return "a whole number"
+	case t.Kind() == reflect.Uint16:
+		return "a whole number from 0 to 65535"
 	case zero.CanUint():
 		return "a whole number from 0"
 	case zero.CanFloat():

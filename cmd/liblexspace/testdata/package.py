@@ -128,11 +128,12 @@ class Corpora(Clean):
         for corpus, remedy in ((5, "iterable of texts"), ("The cat sat.", "in a list"), ({"a": "text"}, "values"), ([b"text"], "decode"),
                                ([1, 2], "document 1 is the int 1"), (["a b", ["a"]], "document 2"), ([["a"], "a b"], "document 2"),
                                ([[1.5]], "whole numbers"), ([["new york"]], "join its parts"), ([{"text": "a"}], "only its text"),
-                               ([], "empty"), ([None], "empty"), (["a b"], 'lower "min_count"')):
+                               ([str(VILLAGE)], "Path"), ([], "empty"), ([None], "empty"), (["a b"], 'lower "min_count"')):
             self.assertRaisesRegex((TypeError, ValueError), remedy, train, corpus)
         for settings, remedy in (({"dimz": 8}, 'did you mean "dims"'), ({"vector_size": 8}, "use dims"), ({"dims": "8"}, "whole number"),
                                  ({"dims": 1}, "from 2"), ({"thin": float("nan")}, "finite"), ({"stem": object()}, "stem cannot be"),
-                                 ({"threads": -1}, "0 or more"), ({"window": 2.5}, "such as 5"), ({"progress": True}, "function")):
+                                 ({"threads": -1}, "0 or more"), ({"window": 2.5}, "such as 5"), ({"progress": True}, "function"),
+                                 ({"output": "x"}, "use path")):
             self.assertRaisesRegex((TypeError, ValueError), remedy, train, TEXTS, **settings)
         self.assertRaises(FileNotFoundError, lexspace.load, "gone.space")
         self.assertEqual(os.listdir(), [])
@@ -141,6 +142,10 @@ class Corpora(Clean):
         space = train(TEXTS, dims=np.int64(12), window=2, min_count=1, keep_case=True, stop_words=frozenset({"and"}))
         self.assertEqual((space.vector_size, len(space.models.info["space"]["settings"]["left"])), (12, 2))
         self.assertTrue("The" in space and "and" not in space and min(space.counts) == 1)
+
+    def test_like_takes_a_space(self) -> None:
+        old = train(TEXTS, path="old.space")
+        self.assertEqual(identity(TEXTS[:20], like=train(TEXTS), dims=None), identity(TEXTS[:20], like=old, dims=None))
 
     def test_pandas(self) -> None:
         pandas = optional("pandas")
@@ -159,7 +164,7 @@ class Habits(Clean):
     def test_the_vocabulary_agrees_with_itself(self) -> None:
         space, words = self.space, list(self.space)
         self.assertIn("aloof", space.models.words())  # it has a row, and no vector
-        self.assertFalse(any(word in space for word in ("aloof", "zebra", "hot tea", "", "a\0", None, 1.5)))
+        self.assertFalse(any(word in space for word in ("aloof", "zebra", "hot tea", "", "a\0", "\ud83d", None, 1.5)))
         self.assertTrue("TEA" in space and all(word in space for word in words))
         self.assertEqual(len(space), len(words))
         assert_array_equal(space.vectors, space[words])
@@ -167,7 +172,7 @@ class Habits(Clean):
         tokens = lexspace.tokenize(" ".join(TEXTS))
         self.assertEqual(space.counts.tolist(), [tokens.count(word) for word in words])
         self.assertEqual((space.count("Tea"), space.count("zebra")), (tokens.count("tea"), 0))
-        self.assertRaises(KeyError, operator.getitem, space, "zebra")
+        self.assertRaises(KeyError, operator.getitem, space, "tea\ndog")
         self.assertRaises(TypeError, operator.getitem, space, None)
 
     def test_most_similar_is_that_of_numpy(self) -> None:
@@ -225,10 +230,10 @@ class Habits(Clean):
         assert_array_equal(pickle.loads(pickle.dumps(loaded)).vectors, self.space.vectors)
 
     def test_shrink(self) -> None:
-        small = self.space.shrink(max_words=20, no_guess=True)
-        self.assertEqual((list(small), os.listdir()), (list(self.space)[:20], []))
+        small = self.space.shrink(max_words=5, no_guess=True)
+        self.assertEqual((list(small), os.listdir()), (list(self.space)[:5], []))
         self.assertLess(len(pickle.dumps(small)), len(pickle.dumps(self.space)))
-        self.assertGreater(small.embed("the bread") @ self.space.embed("the bread"), 0.99)
+        self.assertGreater(small.embed("in the") @ self.space.embed("in the"), 0.99)
         self.space.shrink("small.space")
         self.assertEqual(len(lexspace.load("small.space")), len(self.space))
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ._library import Path, Progress, Watcher, _check, _library, _message, _Observer, _Reader, _scratch, _shown, _Texts
-from ._texts import Texts, _are_paths, _batches, _peek, _records, _spell
+from ._texts import Texts, _are_paths, _batches, _names_file, _peek, _records, _spell
 
 # A path, several paths, the bytes of a file, or texts.
 Corpus = Path | bytes | Iterable[Path] | Texts
@@ -32,7 +32,10 @@ _GENSIM_SETTINGS = {
 def build_index(output: Path, corpus: Corpus, *, ids: Iterable[str | int] | None = None,
                 progress: Watcher = None, **request: Any) -> None:
     """Indexes a corpus. ids names each of its texts, for search. Other arguments are the fields of a build request."""
-    _build("index", output, _source(corpus, request, ids, guess_paths=ids is None), progress, request)
+    source = _source(corpus, request, ids, guess_paths=ids is None)
+    if ids is not None and not isinstance(source, Iterator):
+        raise TypeError("ids go with texts; for files, give id_field")
+    _build("index", output, source, progress, request)
 
 
 def build_space(output: Path, corpus: Corpus | None = None, *, progress: Watcher = None, **request: Any) -> None:
@@ -73,20 +76,20 @@ def _files(files: Path | bytes | Iterable[Path]) -> list[Path] | bytes:
 
 def _source(corpus: Corpus, request: dict[str, Any], ids: Iterable[str | int] | None = None, guess_paths: bool = True) -> _Source:
     """Finds what kind of corpus this is, and puts the format that it needs in the request."""
-    if ids is None and isinstance(corpus, (str, os.PathLike, bytes)):
-        return _files(corpus)
     if isinstance(corpus, (str, os.PathLike, bytes)):
-        raise TypeError("ids go with a list of texts; for a file, give id_field")
+        return _files(corpus)
     first, items = _peek(corpus)
     if first is None:
         raise ValueError("the corpus is empty; an iterator can be read only once")
     if isinstance(first, os.PathLike):
         return list(items)
-    if isinstance(first, str) and guess_paths:
+    if isinstance(first, str):
         head = list(itertools.islice(items, 64))  # too many for texts to spell files by chance
         items = itertools.chain(head, items)
-        if _are_paths(head):
+        if guess_paths and _are_paths(head):
             return list(items)
+        if all(map(_names_file, head)):
+            raise TypeError("these strings name files, but would be read as texts: give each as a pathlib.Path")
     items, tokenised = _spell(items, exact=True)
     needed = {"tokenizer": "whitespace"} if tokenised else {}
     if ids is not None:

@@ -180,7 +180,14 @@ def _encode(text: str) -> bytes:
         raise TypeError(f"give a string, not {_shown(text)}")
     if "\0" in text:
         raise ValueError("text cannot hold a NUL")
-    return text.encode("utf-8", "surrogateescape")
+    return _utf8(text)
+
+
+def _utf8(text: str) -> bytes:
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # half an emoji, as cutting UTF-16 leaves
+        return re.sub("[\ud800-\udfff]", " ", text).encode()
 
 
 def _shown(value: object) -> str:

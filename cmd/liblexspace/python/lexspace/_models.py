@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._build import _as_json
-from ._library import Floats, Path, Status, _address, _Buffer, _check, _encode, _Hits, _library, _lines, _read, _scratch, _Term, _whole
-from ._texts import Texts, _batches, _is_word, _spell, _text
+from ._library import Floats, Path, Status, _address, _Buffer, _check, _encode, _Hits, _library, _lines, _read, _scratch
+from ._library import _shown, _Term, _utf8, _whole
+from ._texts import Texts, _batches, _is_word, _plain, _spell
 
 
 class Ranking(NamedTuple):
@@ -39,9 +40,9 @@ def tokenize(text: str, *, punctuation: bool = False) -> list[str]:
 
 
 def _split(handle: c_uint64, text: str, punctuation: bool) -> list[str]:
-    if isinstance(text, list):
-        raise TypeError("give one text at a time")
-    return _lines(_library().lexspace_split, handle, _encode(_text(text, 1).replace("\0", " ")), bool(punctuation))
+    if not isinstance(text, str) and _plain(text) is not None:
+        raise TypeError(f"give one text, as a string, not {_shown(text)}")
+    return _lines(_library().lexspace_split, handle, _utf8(_plain(text) or "").replace(b"\0", b" "), bool(punctuation))
 
 
 class Models:

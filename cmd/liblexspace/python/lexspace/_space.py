@@ -34,6 +34,11 @@ def train(texts: Corpus, path: Path | None = None, *, threads: int = 0, progress
     if isinstance(texts, str) and not os.path.exists(texts) and len(texts.split()) != 1:
         raise TypeError("one string is taken for a path, and there is no such file: give texts in a list")
     settings["threads"] = _whole("threads", threads, 0)
+    if "output" in settings:
+        raise TypeError("unknown setting 'output': use path")
+    if isinstance(settings.get("like"), Space):
+        with settings.pop("like")._path() as like:
+            return train(texts, path, progress=progress, like=like, **settings)
     source = _source(texts, settings, guess_paths=False)
     return _make(lambda output: _build("space", output, source, progress, settings), path, threads)
 
@@ -186,9 +191,9 @@ class Space:
     def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
         """A word's vector, or a row for each of a list of words. An unknown word raises KeyError."""
         if isinstance(words, (str, bytes)) or not isinstance(words, Iterable):
-            vector: Floats = self.models.vectors([_word(words)])[0]
+            vector: Floats = self[[_word(words)]][0]
             return vector
-        return self.models.vectors([_word(word) for word in words])
+        return self.models.vectors([_word(word).replace("\n", " ") for word in words])
 
     def get_vector(self, word: Word, norm: bool = False) -> Floats:
         """A word's vector, at length 1 if norm is set."""

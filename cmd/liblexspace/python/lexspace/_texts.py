@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ._library import _shown, _Texts
+from ._library import _shown, _Texts, _utf8
 
 # Each item is a string, or else each is a list of tokens or integer ids. None and NaN are empty.
 Texts = Iterable[Any]
 
 _BATCH_BYTES = 1 << 20  # enough work for all threads, in little memory
 _BATCH_TEXTS = 1 << 14  # bounds a batch in which texts turn from short to long
+_FILE_NAME = re.compile(r"-|[!-~]*(/[!-~]*|\.[A-Za-z]\w*)")  # no space, and a slash or a suffix
 
 
 def _iterate(texts: Texts) -> Iterator[Any]:
@@ -109,14 +110,7 @@ def _encode_all(items: list[Any], before: int) -> list[bytes]:
     try:
         return list(map(str.encode, items))
     except (TypeError, UnicodeEncodeError):
-        return [_encode_text(item if type(item) is str else _text(item, number)) for number, item in enumerate(items, before + 1)]
-
-
-def _encode_text(text: str) -> bytes:
-    try:
-        return text.encode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:  # half an emoji, as cutting UTF-16 leaves
-        return re.sub("[\ud800-\udfff]", " ", text).encode()
+        return [_utf8(item if type(item) is str else _text(item, number)) for number, item in enumerate(items, before + 1)]
 
 
 def _batches(items: Iterator[Any]) -> Iterator[_Texts]:
@@ -148,7 +142,12 @@ def _records(items: Iterator[Any], ids: Iterable[str | int]) -> Iterator[str]:
 def _looks_like_path(item: object) -> bool:
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    return os.path.exists(item) or re.fullmatch(r"-|[!-~]*(/[!-~]*|\.[A-Za-z]\w*)", item) is not None
+    return os.path.exists(item) or _FILE_NAME.fullmatch(item) is not None
+
+
+def _names_file(item: object) -> bool:
+    """Whether an item is beyond doubt no text."""
+    return isinstance(item, str) and _FILE_NAME.fullmatch(item) is not None and os.path.isfile(item)
 
 
 def _are_paths(head: list[Any]) -> bool:
