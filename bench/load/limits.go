@@ -30,10 +30,12 @@ func heavyRequests(words []string) []heavy {
 	first := func(n int) []string { return slices.Repeat(words, 1+n/len(words))[:n] }
 	text := func(n int) string { return strings.Join(first(n), " ") }
 	common := words[0]
+	longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
 	gap := text(20) + " ___ " + text(20)
-	var marked []string
+	var marked, misspelt []string
 	for _, word := range first(1000) {
 		marked = append(marked, text(10)+" [["+word+"]] "+text(10))
+		misspelt = append(misspelt, word+"q")
 	}
 	return []heavy{
 		{"vectors", "similar", largeAnswer(words)},
@@ -42,6 +44,8 @@ func heavyRequests(words []string) []heavy {
 		{"collocates", "collocates", object{"pattern": "*", "left": 1000, "right": 1000}},
 		{"search", "search", object{"text": text(1000), "top": 10000}},
 		{"examples", "vector", object{"word": common, "examples": slices.Repeat([]string{text(60)}, 1000)}},
+		{"typos", "similar", object{"plus": misspelt, "minus": misspelt}},
+		{"guesses", "similar", object{"plus": slices.Repeat([]string{strings.Repeat(longest+"q ", 20)}, 1000), "guess": true}},
 		{"embed", "embed", object{"texts": slices.Repeat([]string{text(5)}, 10000)}},
 		{"why", "why", object{"a": common, "b": words[1%len(words)], "top": 100}},
 		{"evidence", "expect", object{"text": gap, "top": 1000, "evidence": 20}},
@@ -114,7 +118,7 @@ func (s *server) storm(ctx context.Context, h heavy, clients int, wait time.Dura
 	return over, memory, cmp.Or(failures...)
 }
 
-// endure sends a request that may run out of time, but must not be refused.
+// endure sends a request that may run out of time or have unknown words, but must not be refused.
 func (s *server) endure(ctx context.Context, h heavy, body []byte) error {
 	response, err := s.send(ctx, h.operation, body)
 	if ctx.Err() != nil {
@@ -128,7 +132,7 @@ func (s *server) endure(ctx context.Context, h heavy, body []byte) error {
 		return nil
 	}
 	said, _ := io.ReadAll(response.Body)
-	if response.StatusCode == http.StatusServiceUnavailable {
+	if response.StatusCode == http.StatusServiceUnavailable || response.StatusCode == http.StatusUnprocessableEntity {
 		return nil
 	}
 	return fmt.Errorf("%s: %s: %.200s", h.name, response.Status, said)

@@ -96,7 +96,11 @@ func (found *Induction) induce(ctx context.Context, q Inquiry, opts job.Options)
 	if err != nil {
 		return err
 	}
-	sample, err := e.readOccurrences(ctx, s, e.sample(s), opts.Workers())
+	positions, err := e.sample(ctx, s)
+	if err != nil {
+		return err
+	}
+	sample, err := e.readOccurrences(ctx, s, positions, opts.Workers())
 	if err != nil {
 		return err
 	}

@@ -85,16 +85,19 @@ func (e *Engine) positions(s subject) iter.Seq[uint64] {
 }
 
 // sample returns the positions of an even sample of the subject's occurrences.
-func (e *Engine) sample(s subject) (positions []uint64) {
+func (e *Engine) sample(ctx context.Context, s subject) (positions []uint64, err error) {
 	ranks := evenRanks[uint64](s.occurrences, maxSample)
 	var rank uint64
 	for position := range e.positions(s) {
 		if len(positions) < len(ranks) && ranks[len(positions)] == rank {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			positions = append(positions, position)
 		}
 		rank++
 	}
-	return positions
+	return positions, nil
 }
 
 // evenRanks returns up to limit rising numbers below n, one from each of as many equal stretches.

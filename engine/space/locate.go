@@ -128,6 +128,9 @@ func (s *Space) locate(t *target, text string, guess Guess) (source Source, err 
 	return source, nil
 }
 
+// maxGuesses bounds the work of one phrase, which cannot be cancelled: each guess reads the common words.
+const maxGuesses = 50
+
 // addWords places a zero target at the sum of a text's words, stop words left out.
 func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
 	words, err := s.Split(text)
@@ -142,6 +145,7 @@ func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
 		return "", fmt.Errorf("%w: it is empty, punctuation or a stop word", &vocab.UnknownError{Word: text})
 	}
 	source := FromPhrase
+	guesses := 0
 	unit := make([]float32, s.Dims())
 	for _, word := range words {
 		if len(words) == 1 && s.form(word) == s.form(text) {
@@ -155,10 +159,14 @@ func (s *Space) addWords(t *target, text string, spell bool) (Source, error) {
 			return "", errors.Join(s.missing(word), err)
 		} else if spell && s.guess(unit, s.form(word)) {
 			source = FromSpelling
+			guesses++
 		} else if spell {
 			return "", fmt.Errorf("%w (and its spelling gives no vector in this space)", s.missing(word))
 		} else {
 			return "", s.missing(word)
+		}
+		if guesses > maxGuesses {
+			return "", fmt.Errorf("%w: over %d words of the phrase are unknown; embed takes whole texts", ErrQuery, maxGuesses)
 		}
 		vek32.Add_Inplace(t.unit, unit)
 	}

@@ -34,7 +34,7 @@ func Terms(plus, minus []string) (terms []Term) {
 // a third are read as [Space.Analogy] reads them. A sum that holds a vector is always taken as it is.
 func (s *Space) SimilarSum(ctx context.Context, terms []Term, q Query) (nearest []Neighbour, sources []Source, err error) {
 	nearest, err = s.appendNearest(ctx, nil, q, func(t *target) (err error) {
-		sources, err = s.placeSum(t, terms, q.Guess)
+		sources, err = s.placeSum(ctx, t, terms, q.Guess)
 		return err
 	})
 	return nearest, sources, err
@@ -47,7 +47,7 @@ func (s *Space) Nearest(ctx context.Context, vector []float32, q Query) ([]Neigh
 }
 
 // placeSum places an empty target at a sum, and excludes its terms' rows.
-func (s *Space) placeSum(t *target, terms []Term, guess Guess) ([]Source, error) {
+func (s *Space) placeSum(ctx context.Context, t *target, terms []Term, guess Guess) ([]Source, error) {
 	if len(terms) == 0 {
 		return nil, fmt.Errorf("%w: a sum needs a word or a vector", ErrQuery)
 	}
@@ -56,6 +56,9 @@ func (s *Space) placeSum(t *target, terms []Term, guess Guess) ([]Source, error)
 	errs := make([]error, len(terms))
 	var heaviest float32
 	for i, term := range terms {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		weight := math.Abs(float64(term.Weight))
 		switch {
 		case !(0 < weight && weight <= math.MaxFloat32):

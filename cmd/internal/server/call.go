@@ -3,7 +3,6 @@ package server
 // A call, from its body to its answer or failure.
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +28,7 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, name string) {
 	answer, err := s.answer(r.Context(), name, body, down)
 	up.release()
 	if err == nil {
-		send(down, http.StatusOK, answer)
+		send(down, http.StatusOK, answer...)
 		return
 	}
 	failure := service.Classify(err)
@@ -52,14 +51,14 @@ func refuseUpload(w http.ResponseWriter, err error) {
 
 // answer returns the JSON of an answer that has room in the outbox. It returns at the deadline even
 // if the work is loading what later requests share, which is not cancelled, and keeps its turn until done.
-func (s *Server) answer(ctx context.Context, name string, body []byte, down *download) ([]byte, error) {
+func (s *Server) answer(ctx context.Context, name string, body []byte, down *download) ([][]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()
 	request, err := service.Parse(name, body)
 	if err != nil {
 		return nil, err
 	}
-	var answer []byte
+	var answer [][]byte
 	done := make(chan error, 1)
 	models := s.models.borrow()
 	go func() {
@@ -70,11 +69,15 @@ func (s *Server) answer(ctx context.Context, name string, body []byte, down *dow
 			}
 		}()
 		// An answer is encoded, and waits for room, within its turn. So the queues bound those that have none.
-		done <- s.schedule(ctx, models.Cost(request), func(threads int) (err error) {
-			if answer, err = encodeAnswer(ctx, models.Models, request, threads); err != nil {
+		done <- s.schedule(ctx, models.Cost(request), func(threads int) error {
+			response, err := models.Answer(ctx, request, threads)
+			if err != nil {
 				return err
 			}
-			return s.outbox.admit(ctx, down, len(answer))
+			if answer, err = service.Encode(ctx, response); err != nil {
+				return err
+			}
+			return s.outbox.admit(ctx, down, size(answer))
 		})
 	}()
 	select {
@@ -83,22 +86,6 @@ func (s *Server) answer(ctx context.Context, name string, body []byte, down *dow
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// encodeAnswer starts neither of its steps once ctx has ended, since a large answer is slow to encode.
-func encodeAnswer(ctx context.Context, models *service.Models, request service.Request, threads int) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	response, err := models.Answer(ctx, request, threads)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	answer, err := json.Marshal(response)
-	if err != nil {
-		return nil, &service.Error{Class: service.Internal, Message: err.Error()}
-	}
-	return answer, nil
 }
 
 func statusOf(class service.Class) int {
@@ -129,10 +116,19 @@ func fail(w http.ResponseWriter, status int, failure *service.Error) {
 }
 
 // send writes JSON and a newline.
-func send(w http.ResponseWriter, status int, body []byte) {
+func send(w http.ResponseWriter, status int, pieces ...[]byte) {
 	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
+	w.Header().Set("Content-Length", strconv.Itoa(size(pieces)+1))
 	w.WriteHeader(status)
-	w.Write(body)
+	for _, piece := range pieces {
+		w.Write(piece)
+	}
 	io.WriteString(w, "\n")
+}
+
+func size(pieces [][]byte) (n int) {
+	for _, piece := range pieces {
+		n += len(piece)
+	}
+	return n
 }

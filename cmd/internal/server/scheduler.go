@@ -93,5 +93,8 @@ func (s *scheduler) schedule(ctx context.Context, cost service.Cost, run func(th
 		}
 		defer s.throttle.leave()
 	}
+	if err := ctx.Err(); err != nil { // its turn came as it ended
+		return err
+	}
 	return run(threads)
 }

@@ -30,6 +30,7 @@ func OpenAPI(prefix string) any {
 	return object{
 		"openapi":    "3.1.0",
 		"info":       object{"title": "lexspace", "version": strings.Trim(prefix, "/")},
+		"servers":    []object{{"url": "."}}, // beside this description, under whatever path a proxy gives it
 		"paths":      paths,
 		"components": object{"schemas": object{"Error": schemaOf(reflect.TypeFor[Error](), false)}},
 	}

@@ -1,0 +1,76 @@
+package service
+
+// encoding/json cannot be stopped, and grows one buffer to twice an answer's size.
+// So the long lists of an answer are given to it a batch at a time.
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+)
+
+// encodeBatch is so many elements. As vectors of 300 dimensions they are under half a megabyte.
+const encodeBatch = 100
+
+// Encode returns the JSON of a response from [Models.Answer], in pieces. It stops when ctx ends.
+func Encode(ctx context.Context, response any) (pieces [][]byte, err error) {
+	object := reflect.Indirect(reflect.ValueOf(response))
+	if !hasLongList(object) {
+		whole, err := marshal(ctx, response)
+		return [][]byte{whole}, err
+	}
+	opening := "{"
+	for _, f := range fieldsOf(object.Type()) {
+		value := object.FieldByIndex(f.Index)
+		if f.omitted && (value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0) {
+			continue
+		}
+		pieces = append(pieces, fmt.Appendf(nil, "%s%q:", opening, f.name))
+		opening = ","
+		if pieces, err = appendValue(ctx, pieces, value); err != nil {
+			return nil, err
+		}
+	}
+	return append(pieces, []byte("}")), nil
+}
+
+func isLongList(v reflect.Value) bool { return v.Kind() == reflect.Slice && v.Len() > encodeBatch }
+
+func hasLongList(object reflect.Value) bool {
+	for i := range object.NumField() {
+		if isLongList(object.Field(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+func appendValue(ctx context.Context, pieces [][]byte, v reflect.Value) ([][]byte, error) {
+	if !isLongList(v) {
+		whole, err := marshal(ctx, v.Interface())
+		return append(pieces, whole), err
+	}
+	for lo := 0; lo < v.Len(); lo += encodeBatch {
+		batch, err := marshal(ctx, v.Slice(lo, min(v.Len(), lo+encodeBatch)).Interface())
+		if err != nil {
+			return nil, err
+		}
+		if lo > 0 {
+			batch[0] = ',' // in place of its [
+		}
+		pieces = append(pieces, batch[:len(batch)-1])
+	}
+	return append(pieces, []byte("]")), nil
+}
+
+func marshal(ctx context.Context, value any) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, failure(Internal, "%v", err)
+	}
+	return data, nil
+}
