@@ -24,8 +24,9 @@ const ThreadBytes = 128 << 20
 type Embedder struct {
 	space *space.Space
 
-	mu   sync.Mutex
-	idle []*worker
+	mu       sync.Mutex
+	language *language // nil until it is needed
+	idle     []*worker
 }
 
 // New returns an embedder that serves while sp is open.
@@ -95,20 +96,20 @@ func batchCuts(texts []string, limit int) []int {
 }
 
 // acquire returns the worker that was used last, which knows the most words, or a new one.
-func (e *Embedder) acquire() (*worker, error) {
+func (e *Embedder) acquire() (w *worker, err error) {
 	e.mu.Lock()
+	defer e.mu.Unlock()
 	if last := len(e.idle) - 1; last >= 0 {
-		defer e.mu.Unlock()
-		w := e.idle[last]
+		w = e.idle[last]
 		e.idle = slices.Delete(e.idle, last, last+1)
 		return w, nil
 	}
-	e.mu.Unlock()
-	l, err := newLanguage(e.space)
-	if err != nil {
-		return nil, err
+	if e.language == nil {
+		if e.language, err = newLanguage(e.space); err != nil {
+			return nil, err
+		}
 	}
-	return newWorker(l), nil
+	return newWorker(e.language), nil
 }
 
 func (e *Embedder) release(workers []*worker) {

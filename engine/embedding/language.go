@@ -4,7 +4,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/forms"
+	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -14,6 +16,7 @@ type language struct {
 	*space.Space
 	corpusWords uint64                            // 0 if the vectors were imported
 	formOf      func(word string) (string, error) // nil if words are their own forms
+	mean        []float32                         // that is taken from each unit vector; nil if the build has done that
 	tagged      bool
 	phrased     bool
 	ids         bool // its words are names such as B0012, whose spelling means nothing
@@ -51,8 +54,36 @@ func newLanguage(sp *space.Space) (*language, error) {
 		l.tokenRules = text.Rules{Tokenizer: text.Whitespace}
 	}
 	var err error
-	l.formOf, err = sp.FormMap()
-	return l, err
+	if s := info.Settings; s == nil || s.Rounds == 0 || s.Plain {
+		if l.mean, err = meanVector(sp); err != nil {
+			return nil, err
+		}
+	}
+	if l.formOf, err = sp.FormMap(); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// meanVector returns the direction that a space's words share, which would make all texts alike.
+func meanVector(sp *space.Space) ([]float32, error) {
+	const (
+		common = 16_384 // rows, which make up most of any text
+		sample = 512    // of them
+		doubt  = 16     // more rows, all zero, so that the words of a tiny space keep their vectors
+	)
+	mean := make([]float32, sp.Dims())
+	unit := make([]float32, sp.Dims())
+	rows := min(sp.Len(), common)
+	n := min(rows, sample)
+	for i := range n {
+		if err := sp.RowVector(unit, i*rows/n); err != nil {
+			return nil, err
+		}
+		vec.Normalise(unit)
+		asm.Mix(mean, 1, unit, 1/float32(n+doubt))
+	}
+	return mean, nil
 }
 
 func hasDigit(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }

@@ -156,12 +156,15 @@ func (t *table) phrase(first, second uint32) (uint32, error) {
 	return id, err
 }
 
-// loadRow sets t.vector to a row at length 1.
+// loadRow sets t.vector to a row at length 1, less the mean.
 func (t *table) loadRow(row int) (form string, share float64, err error) {
 	if err := t.RowVector(t.vector[:t.Dims()], row); err != nil {
 		return "", 0, err
 	}
 	vec.Normalise(t.vector)
+	if t.mean != nil {
+		vek32.Sub_Inplace(t.vector[:t.Dims()], t.mean)
+	}
 	form, count, err := t.Word(row)
 	return t.bare(form), t.share(row, count), err
 }
