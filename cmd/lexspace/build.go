@@ -36,11 +36,13 @@ An INPUT is a file, a folder, or - for standard input. Options change the preset
 	cmd.Flags().AddFlagSet(settingsFlags(&b))
 	addOutputFlags(cmd, &b.Target, "write the space to this `FILE`")
 	addBudgetFlags(cmd)
+	addWhereFlag(cmd, &b.Where)
 	cmd.Flags().StringVar(&b.Like, "like", "", "use the settings and coordinates of `OLD.space`")
 	cmd.Flags().BoolVar(&b.BasisOnly, "basis-only", false, "first step of a split build: write only the basis that its parts share")
 	cmd.Flags().StringVar(&b.Basis, "basis", "", "build one --part from the basis in `FILE`; merge joins the parts")
 	cmd.Flags().StringVar(&b.Part, "part", "", "build part `K/N` of the rows")
 	cmd.MarkFlagsMutuallyExclusive("like", "basis-only", "basis")
+	cmd.MarkFlagsMutuallyExclusive("where", "basis-only", "basis")
 	cmd.MarkFlagsRequiredTogether("basis", "part")
 	return cmd
 }

@@ -54,6 +54,7 @@ var names = []Name{
 	{"Build.Space", "space", "space"},
 	{"Build.StopWords", "stop-words", "stop_words"},
 	{"Build.Vectors", "format", "vectors"},
+	{"Build.Where", "where", "where"},
 	{"Build.Window", "window", "window"},
 	{"Build.WindowWeights", "window-weights", "window_weights"},
 	{"Build.Words", "words", "words"},

@@ -18,6 +18,7 @@ import (
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -31,6 +32,7 @@ type Build struct {
 	Format text.Format `json:"format"`
 	Index  string      `json:"index"`
 	Space  string      `json:"space"`
+	Where  []string    `json:"where"` // conditions on the documents of an index
 
 	// For an index, or a merge of indexes.
 	Append        bool `json:"append"`
@@ -104,7 +106,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // IsUsage reports whether err is about the options, not about the files that they name.
 func IsUsage(err error) bool {
-	return errors.As(err, new(usageError)) || errors.Is(err, output.ErrUnnamed)
+	return errors.As(err, new(usageError)) || errors.Is(err, output.ErrUnnamed) || errors.Is(err, index.ErrFilter)
 }
 
 // dataName is what messages and evidence call [Build.Data].

@@ -17,7 +17,8 @@ import (
 
 // A Source is where a corpus comes from: an open index, or text that has been found but not read.
 type Source struct {
-	Index *index.Index // or nil
+	Index *index.Index     // or nil
+	Part  *index.Selection // of the index, or nil for all
 	Input index.Input
 }
 
@@ -27,9 +28,11 @@ type Source struct {
 func (b *Build) Open(ctx context.Context, paths []string, settings space.Settings) (Source, error) {
 	switch {
 	case b.Index != "":
-		return b.openIndex(b.Index)
+		return b.openPart(ctx, b.Index)
 	case b.Data == nil && len(paths) == 1 && index.Exists(paths[0]):
-		return b.openIndex(paths[0])
+		return b.openPart(ctx, paths[0])
+	case len(b.Where) > 0:
+		return Source{}, usagef("Build.Where needs an index: index the text first, and name the fields with Format.KeepFields")
 	}
 	if settings.Baskets {
 		b.Format.Tokenizer = cmp.Or(b.Format.Tokenizer, text.Whitespace)
@@ -59,6 +62,9 @@ func (s Source) Files() (paths []string) {
 
 // Read returns a source's corpus, which must be closed before the source.
 func (b *Build) Read(ctx context.Context, s Source) (*index.Corpus, error) {
+	if s.Part != nil {
+		return s.Part.Corpus(ctx, b.Job)
+	}
 	if s.Index != nil {
 		return s.Index.Corpus()
 	}
@@ -75,6 +81,19 @@ func (b *Build) report(r index.Report) {
 		b.Inform(remark)
 	}
 	b.warnAll(r.Notes)
+}
+
+// openPart opens an index, and selects the documents that the request asks for.
+func (b *Build) openPart(ctx context.Context, path string) (Source, error) {
+	s, err := b.openIndex(path)
+	if err != nil {
+		return s, err
+	}
+	if s.Part, err = s.Index.Select(ctx, b.Where); err != nil {
+		s.Close()
+		return Source{}, err
+	}
+	return s, nil
 }
 
 // openIndex refuses options of the format that the index was not read with.
