@@ -53,6 +53,8 @@ type Chunk struct {
 	tokens  store.Array[uint32]
 	scratch *store.Scratch // holds the tokens, unless it is nil
 	extent  store.Extent
+
+	reader, boundaries int // while it is being read from text
 }
 
 // Load returns the chunk's tokens, which are read-only. They live until buffer,
@@ -103,23 +105,25 @@ func (s *Segment) part(before uint64) Part {
 // Read reads the input as a corpus, which must be closed. What does not fit
 // the memory budget goes to temporary files.
 func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
-	g, err := newGatherer(ctx, in, opts)
+	const threadsPerReader = 2 // unpacking and parsing can take half of the time
+	g, err := newGatherer(ctx, in, opts.Workers()/threadsPerReader, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer g.reader.Close()
-	g.reader.Unhashed = true
+	defer g.close()
+	for _, r := range g.readers {
+		r.Unhashed = true
+	}
 	c := &Corpus{Rules: g.reader.Format().Rules}
 	budget := g.opts.Budget()
-	for err == nil && !g.reader.Done() {
+	for err == nil && !g.done() {
 		err = fault.Guard(func() error {
-			before := g.Tokens
 			g.opts.Memory = max(budget/4, budget-c.words.Size())
 			b, err := g.next(ctx)
 			if err != nil {
 				return err
 			}
-			return c.add(ctx, b, before, g.reader.Done(), opts)
+			return c.add(ctx, b, g.done(), opts)
 		})
 	}
 	c.Report = g.Report
@@ -130,11 +134,26 @@ func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
 		c.Close()
 		return nil, err
 	}
+	c.putInOrder()
 	return c, nil
 }
 
+// putInOrder sorts the chunks that were added, which several readers may have given, and says where each starts.
+func (c *Corpus) putInOrder() {
+	if len(c.Parts) == 0 {
+		return
+	}
+	chunks := c.Parts[0].Chunks
+	slices.SortStableFunc(chunks, func(a, b Chunk) int { return a.reader - b.reader })
+	var before uint64
+	for i := range chunks {
+		chunks[i].Before = before
+		before += uint64(chunks[i].Len - chunks[i].boundaries)
+	}
+}
+
 // add adds a batch to the corpus's only part, and frees or takes its arena.
-func (c *Corpus) add(ctx context.Context, b *batch, before uint64, last bool, opts job.Options) error {
+func (c *Corpus) add(ctx context.Context, b *batch, last bool, opts job.Options) error {
 	defer b.arena.Recycle(opts)
 	var ids []uint32
 	if len(c.Parts) == 0 && last { // there is nothing to merge
@@ -147,11 +166,10 @@ func (c *Corpus) add(ctx context.Context, b *batch, before uint64, last bool, op
 	}
 	c.heldLen += int64(b.tokens)
 	if ids != nil && 4*c.heldLen > opts.Budget()/6 { // the rest is for the next batch, and then for counting
-		return c.spill(ctx, b, ids, before, opts)
+		return c.spill(ctx, b, ids, opts)
 	}
 	for _, block := range b.blocks {
-		c.Parts[0].Chunks = append(c.Parts[0].Chunks, Chunk{Len: len(block.tokens), Before: before, tokens: store.InMemory(block.tokens)})
-		before += uint64(len(block.tokens) - block.boundaries)
+		c.Parts[0].Chunks = append(c.Parts[0].Chunks, Chunk{Len: len(block.tokens), tokens: store.InMemory(block.tokens), reader: block.reader, boundaries: block.boundaries})
 	}
 	c.held.Take(&b.arena)
 	if ids == nil {
@@ -170,7 +188,7 @@ func renumber(dst, tokens, ids []uint32) {
 }
 
 // spill writes a batch to the temporary file, under the corpus's ids.
-func (c *Corpus) spill(ctx context.Context, b *batch, ids []uint32, before uint64, opts job.Options) (err error) {
+func (c *Corpus) spill(ctx context.Context, b *batch, ids []uint32, opts job.Options) (err error) {
 	if c.scratch == nil {
 		if c.scratch, err = store.NewScratch(opts.TempDir); err != nil {
 			return err
@@ -178,15 +196,17 @@ func (c *Corpus) spill(ctx context.Context, b *batch, ids []uint32, before uint6
 	}
 	var chunks []Chunk
 	var blocks [][]*encodedBlock // of each
+	slices.SortStableFunc(b.blocks, func(a, b *encodedBlock) int { return a.reader - b.reader })
 	for _, block := range b.blocks {
-		if len(chunks) == 0 || chunks[len(chunks)-1].Len+len(block.tokens) > chunkTokens {
-			chunks = append(chunks, Chunk{Before: before, scratch: c.scratch})
-			blocks = append(blocks, nil)
-		}
 		last := len(chunks) - 1
+		if last < 0 || chunks[last].reader != block.reader || chunks[last].Len+len(block.tokens) > chunkTokens {
+			chunks = append(chunks, Chunk{scratch: c.scratch, reader: block.reader})
+			blocks = append(blocks, nil)
+			last++
+		}
+		chunks[last].boundaries += block.boundaries
 		chunks[last].Len += len(block.tokens)
 		blocks[last] = append(blocks[last], block)
-		before += uint64(len(block.tokens) - block.boundaries)
 	}
 	buffers := make([][]uint32, opts.DiskWorkers(4*chunkTokens))
 	err = parallel.For(ctx, len(buffers), len(chunks), func(worker, i int) (err error) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/invert"
@@ -48,6 +49,7 @@ type batch struct {
 type encodedBlock struct {
 	tokens        []uint32
 	marks         []text.Mark
+	reader        int // that it came from
 	boundaries    int
 	codes         []byte   // of its styles
 	heldTitleEnds []uint32 // if it was a segment, whose marks do not give them
@@ -56,7 +58,8 @@ type encodedBlock struct {
 // A gatherer reads an input a batch at a time.
 type gatherer struct {
 	Report
-	reader    *blockReader
+	readers   []*blockReader // of consecutive shares of the input
+	reader    *blockReader   // the first, and the only one of an index
 	opts      job.Options
 	styled    bool
 	maxTokens int
@@ -68,16 +71,14 @@ type gatherer struct {
 // batch's copy, the renumbered copy and the inverted one.
 const bytesPerToken = 12
 
-func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, error) {
-	reader, err := text.NewReader(ctx, in.Sources, in.Format, opts)
-	if err != nil {
-		return nil, err
-	}
-	opts.Memory = reader.Budget
-	g := &gatherer{reader: &blockReader{Reader: reader}, opts: opts, maxTokens: 1 << 28}
+// leastShare is the fewest bytes of text that repay a reader of their own. Tests lower it.
+var leastShare int64 = 32 << 20
+
+// newGatherer returns a gatherer with at most so many readers. It must be closed.
+func newGatherer(ctx context.Context, in Input, readers int, opts job.Options) (*gatherer, error) {
+	g := &gatherer{opts: opts, maxTokens: 1 << 28}
 	if in.SegmentTokens > 0 {
 		g.maxTokens = min(in.SegmentTokens, 1<<30)
-		reader.BlockSize = min(reader.BlockSize, g.maxTokens)
 	}
 	if !slices.ContainsFunc(in.Sources, isStream) {
 		for _, source := range in.Sources {
@@ -85,8 +86,28 @@ func newGatherer(ctx context.Context, in Input, opts job.Options) (*gatherer, er
 			g.textSize += source.TextSize()
 		}
 	}
-	g.reader.meter = opts.Stage("reading", "bytes", g.size)
+	all, err := text.NewReaders(ctx, in.Sources, in.Format, min(readers, int(g.textSize/leastShare)), opts)
+	if err != nil {
+		return nil, err
+	}
+	meter := opts.Stage("reading", "bytes", g.size)
+	for _, r := range all {
+		r.BlockSize = min(r.BlockSize, g.maxTokens)
+		g.readers = append(g.readers, &blockReader{Reader: r, meter: meter})
+	}
+	g.reader = g.readers[0]
+	g.opts.Memory = g.reader.Budget
 	return g, nil
+}
+
+func (g *gatherer) done() bool {
+	return !slices.ContainsFunc(g.readers, func(r *blockReader) bool { return !r.Done() })
+}
+
+func (g *gatherer) close() {
+	for _, r := range g.readers {
+		r.Close()
+	}
 }
 
 // memoSize gives the memo a slot for about every 32 bytes of a small text, which
@@ -103,7 +124,7 @@ func (g *gatherer) memoSize() int64 {
 // free its arena. It must run under a [fault.Guard].
 //
 // Threads read in rounds that cannot overrun the limits even on the densest
-// text. A batch ends between rounds, so where it ends does not depend on them.
+// text. A batch ends between rounds, so with one reader, where it ends does not depend on them.
 func (g *gatherer) next(ctx context.Context) (*batch, error) {
 	encoder := text.NewEncoder(g.reader.Format().Rules, g.memoSize(), g.reader.Notes, g.opts)
 	defer encoder.Close(g.opts)
@@ -111,7 +132,7 @@ func (g *gatherer) next(ctx context.Context) (*batch, error) {
 	b := new(batch)
 	scanners := make([]blockScanner, g.opts.Workers())
 	budget := g.opts.Budget() * 3 / 4
-	for !g.reader.Done() {
+	for !g.done() {
 		const worstBytesPerByte = 24 // short words that are all new
 		room := budget - int64(b.tokens)*bytesPerToken - encoder.Size()
 		if b.tokens > 0 && (room < budget/8 || b.tokens >= g.maxTokens-g.maxTokens/8) {
@@ -146,47 +167,59 @@ type blockScanner struct {
 
 // readRound adds about size bytes of text to b, and at least one block.
 func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encoder, scanners []blockScanner, size int64) error {
-	var mu sync.Mutex
-	first, left := len(b.blocks), max(1, size)
-	// take reads the next block for s, or returns nil when the round is over.
-	take := func(s *blockScanner) (*encodedBlock, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if left <= 0 {
+	var (
+		mu    sync.Mutex                           // guards b
+		turns = make([]sync.Mutex, len(g.readers)) // at each reader
+		left  atomic.Int64
+	)
+	first := len(b.blocks)
+	left.Store(max(1, size))
+	// take reads a reader's next block for s, or returns nil if it has no more in this round.
+	take := func(s *blockScanner, reader int) (*encodedBlock, error) {
+		turns[reader].Lock()
+		defer turns[reader].Unlock()
+		if left.Load() <= 0 {
 			return nil, nil
 		}
-		if err := g.reader.Next(&s.block); err != nil {
-			left = 0
-			if err == io.EOF {
-				return nil, nil
-			}
+		if err := g.readers[reader].Next(&s.block); err == io.EOF {
+			return nil, nil
+		} else if err != nil {
+			left.Store(0)
 			return nil, err
 		}
-		left -= int64(len(s.block.Text))
+		left.Add(-int64(len(s.block.Text)))
+		mu.Lock()
+		defer mu.Unlock()
 		if need := s.block.MaxTokens(); len(s.room) < need {
 			s.room = offheap.Reuse[uint32](&b.arena, max(need, min(len(b.blocks)*need, 4<<20)))
 		}
-		b.blocks = append(b.blocks, new(encodedBlock))
+		b.blocks = append(b.blocks, &encodedBlock{reader: reader})
 		return b.blocks[len(b.blocks)-1], nil
 	}
 	err := parallel.Run(ctx, len(scanners), func(_ context.Context, worker int) error {
-		for s := &scanners[worker]; ; {
-			out, err := take(s)
-			if out == nil {
-				return err
+		s := &scanners[worker]
+		for passed := 0; passed < len(g.readers); { // it starts at a reader of its own, and then helps the others
+			out, err := take(s, (worker+passed)%len(g.readers))
+			if out != nil {
+				err = s.encode(out, encoder)
+			} else {
+				passed++
 			}
-			if err := s.encode(out, encoder); err != nil {
+			if err != nil {
 				return err
 			}
 		}
+		return nil
 	})
 	for _, block := range b.blocks[first:] {
 		b.tokens += len(block.tokens)
 	}
-	if err != nil {
-		return err
+	for _, r := range g.readers {
+		if err == nil {
+			err = r.CheckEncoding()
+		}
 	}
-	return g.reader.CheckEncoding()
+	return err
 }
 
 func (s *blockScanner) encode(out *encodedBlock, encoder *text.Encoder) error {

@@ -164,12 +164,18 @@ func TestCorpusOfTextEqualsThatOfItsIndex(t *testing.T) {
 	d.opts.TempDir = t.TempDir()
 	content := prose(1, 60)
 	source := d.file("a.txt", content)
-	for _, d.segmentTokens = range []int{0, 100} {
+	defer func(size int64) { leastShare = size }(leastShare)
+	leastShare = 100 // so that many threads have a reader for each piece of the file
+	for _, setup := range []struct{ segmentTokens, threads int }{{0, 1}, {100, 2}, {0, 9}, {100, 6}} {
+		d.segmentTokens, d.opts.Threads = setup.segmentTokens, setup.threads
 		d.write("x", Rebuild, source)
 		indexed, err := d.open("x").Corpus()
 		must(t, err)
 		direct, err := Read(t.Context(), d.input(source), d.opts)
 		must(t, err)
+		if chunks := direct.Parts[0].Chunks; chunks[len(chunks)-1].reader+1 != max(1, setup.threads/2) {
+			t.Errorf("%d threads had %d readers", setup.threads, chunks[len(chunks)-1].reader+1)
+		}
 		for _, c := range []*Corpus{indexed, direct} {
 			var got []string
 			must(t, c.Use(func() error {

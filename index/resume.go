@@ -84,7 +84,7 @@ func (r *blockReader) Next(b *text.Block) error {
 
 // resume returns a gatherer of the input that has passed what the checkpoint covers.
 func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gatherer, *checkpoint, error) {
-	g, err := newGatherer(ctx, in, opts)
+	g, err := newGatherer(ctx, in, 1, opts)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -109,7 +109,7 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	if ok {
 		return g, saved, nil
 	}
-	g.reader.Close()
+	g.close()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, nil, err
 	}

@@ -107,6 +107,7 @@ func (s *Stream) Rewrite(ctx context.Context, r Rewriter, opts job.Options) (*Co
 		if err != nil {
 			return err
 		}
+		defer out.corpus.putInOrder()
 		return out.flush(ctx, true)
 	})
 	if err != nil {
@@ -245,11 +246,10 @@ func (w *rewritten) flush(ctx context.Context, last bool) error {
 		return nil
 	}
 	defer w.free()
-	before := c.Tokens
 	b.words, b.counts = w.words.Words, w.words.Counts
 	c.Documents += b.counts[Boundary]
 	c.Tokens += uint64(b.tokens) - b.counts[Boundary]
-	return c.add(ctx, b, before, last, w.opts)
+	return c.add(ctx, b, last, w.opts)
 }
 
 func (w *rewritten) free() {

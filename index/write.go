@@ -69,8 +69,8 @@ func (f *folder) read(ctx context.Context, in Input, opts job.Options) (contents
 	if err != nil {
 		return contents{}, Report{}, err
 	}
-	defer g.reader.Close()
-	for err == nil && !g.reader.Done() {
+	defer g.close()
+	for err == nil && !g.done() {
 		err = fault.Guard(func() error {
 			b, err := g.next(ctx)
 			if err != nil {

@@ -43,6 +43,7 @@ type Opener struct {
 	Options
 	TempDir  string
 	Budget   int64 // the job's memory
+	Threads  int   // that take its text
 	Trial    bool  // only the start of each file will be read
 	Unhashed bool  // digests need only their sizes
 

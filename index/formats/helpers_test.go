@@ -46,7 +46,7 @@ func read(format text.Format, sources []text.Source) (reading, error) {
 }
 
 func readInBlocks(size int, format text.Format, sources []text.Source) (out reading, err error) {
-	reader, err := text.NewReader(context.Background(), sources, format, job.Options{})
+	reader, err := text.NewReader(context.Background(), sources, format, job.Options{Threads: 4})
 	if err != nil {
 		return out, err
 	}

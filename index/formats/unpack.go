@@ -143,7 +143,7 @@ func (u *unpacker) openGzip() (io.Reader, error) {
 
 func (u *unpacker) openZstd() (_ io.Reader, err error) {
 	f, goroutines := u.file, 1
-	if !f.Trial && f.size >= largeFile {
+	if !f.Trial && f.size >= largeFile && f.Threads > 2 { // two threads do better to take turns at decoding
 		goroutines = 4 // the library's default, where there are cores
 	}
 	if f.zstdGoroutines != goroutines {

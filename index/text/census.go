@@ -85,7 +85,7 @@ func (r *Reader) CheckEncoding() error {
 		c := r.Notes.Census[source]
 		where := formats.Place(r.sources[source].Name, c.FirstLine)
 		switch {
-		case source >= len(r.Digests):
+		case source < r.from || source >= r.next():
 		case c.Invalid == 0:
 			delete(r.Notes.Census, source)
 		case c.Invalid < manyInvalid || c.Invalid <= c.Valid:

@@ -95,6 +95,7 @@ func (f Format) opener(opts job.Options) formats.Opener {
 		},
 		TempDir: opts.TempDir,
 		Budget:  opts.Budget(),
+		Threads: opts.Workers(),
 	}
 }
 

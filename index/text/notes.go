@@ -55,6 +55,7 @@ func (n sourceNotes) add(key noteKey, line uint64) {
 	n.all.mu.Lock()
 	defer n.all.mu.Unlock()
 	t := cmp.Or(n.all.notes[key], tally{source: n.source, line: line})
+	t.source = min(t.source, n.source) // several readers meet sources in any order
 	t.count++
 	n.all.notes[key] = t
 }

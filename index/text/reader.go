@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/lexspace/lexspace/index/formats"
 	"github.com/lexspace/lexspace/index/job"
@@ -25,6 +26,7 @@ type Reader struct {
 
 	ctx      context.Context
 	sources  []Source
+	from, to int // it reads those, and other readers the rest
 	format   Format
 	opener   formats.Opener
 	current  *input
@@ -60,6 +62,7 @@ func NewReader(ctx context.Context, sources []Source, format Format, opts job.Op
 		Notes:     &Notes{sources: sources, Census: map[int]Census{}, notes: map[noteKey]tally{}},
 		ctx:       ctx,
 		sources:   sources,
+		to:        len(sources),
 		format:    format,
 		opener:    format.opener(opts),
 		seen:      hashSet{tempDir: opts.TempDir, held: map[xxh3.Uint128]struct{}{}},
@@ -79,6 +82,37 @@ func NewReader(ctx context.Context, sources []Source, format Format, opts job.Op
 	return r, nil
 }
 
+// NewReaders is [NewReader] for at most n readers that can work at once. Read one after
+// another, they give the documents of the whole. They have one Notes and one Budget.
+func NewReaders(ctx context.Context, sources []Source, format Format, n int, opts job.Options) ([]*Reader, error) {
+	whole, err := NewReader(ctx, sources, format, opts)
+	if err != nil {
+		return nil, err
+	}
+	cost := whole.opener.Budget - whole.Budget // of a reader, at most
+	shares, err := Shares(ctx, sources, format, max(1, int(min(int64(n), whole.Budget/4/(cost+1)))))
+	if err != nil {
+		return nil, err
+	}
+	whole.sources = slices.Concat(shares...)
+	whole.Notes.sources = whole.sources
+	whole.Budget -= int64(len(shares)-1) * cost
+	whole.opener.Threads /= len(shares)
+	readers := make([]*Reader, len(shares))
+	from := 0
+	for i, share := range shares {
+		r := *whole
+		r.from, r.to = from, from+len(share)
+		r.Unpacked = map[int][16]byte{}
+		readers[i] = &r
+		from = r.to
+	}
+	return readers, nil
+}
+
+// next returns the number of the first source that has not been read to its end.
+func (r *Reader) next() int { return r.from + len(r.Digests) }
+
 // Format returns the reader's format, with its defaults filled in.
 func (r *Reader) Format() Format { return r.format }
 
@@ -97,7 +131,7 @@ func (r *Reader) Next(b *Block) error {
 }
 
 // Done reports whether every source has been read to its end.
-func (r *Reader) Done() bool { return len(r.Digests) == len(r.sources) }
+func (r *Reader) Done() bool { return r.next() == r.to }
 
 // Offset returns how many raw bytes have been read.
 func (r *Reader) Offset() int64 {
@@ -133,7 +167,7 @@ func (r *Reader) fill(b *Block) error {
 }
 
 func (r *Reader) openNext() (err error) {
-	number := len(r.Digests)
+	number := r.next()
 	in := &input{number: number, format: r.format, notes: sourceNotes{r.Notes, number}}
 	r.opener.Unhashed = r.Unhashed
 	if in.file, err = r.sources[number].open(r.ctx, &r.opener, in.notes); err != nil {
