@@ -26,7 +26,7 @@ import (
 // fieldsOfKind lists the fields that apply to each kind, beside output, force, threads and memory.
 var fieldsOfKind = map[string]string{
 	"index":  "inputs format append distinct segment_tokens tokens_only",
-	"space":  "inputs format index preset settings contexts window window_weights phrases stop_words lemmas like",
+	"space":  "inputs format index where preset settings contexts window window_weights phrases stop_words lemmas like",
 	"senses": "inputs index space settings encoding word skip_bad",
 	"merge":  "inputs distinct",
 	"shrink": "space max_words min_count no_guess",

@@ -106,7 +106,15 @@ class Corpora(Clean):
         documents, _ = hits
         self.assertEqual(hits.ids, [str(99 + number) for number in documents.tolist()])
         self.assertIn("oven", TEXTS[int(hits.ids[0]) - 101])
-        self.assertRaisesRegex(ValueError, "ids end after 2", lexspace.build_index, "x.index", TEXTS, ids=["a", "b"])
+        self.assertRaisesRegex(ValueError, "document 3 has no id", lexspace.build_index, "x.index", TEXTS, ids=["a", "b"])
+
+    def test_fields_choose_a_part(self) -> None:
+        years = np.arange(1990, 1990 + len(TEXTS))
+        lexspace.build_index("t.index", TEXTS, ids=years, fields={"year": years})
+        self.assertEqual(identity("t.index", where=["year>=2000"]), identity(TEXTS[10:]))
+        models = lexspace.Models(index="t.index")
+        self.assertEqual(models.call("document", id="1991")["text"], TEXTS[1])
+        self.assertEqual(sorted(models.search("oven", plain=True).ids), [str(year) for year, text in zip(years, TEXTS) if "oven" in text])
 
     def test_a_failure_leaves_nothing(self) -> None:
         def broken(fail: Callable[[], object]) -> Iterator[str]:

@@ -30,11 +30,21 @@ _GENSIM_SETTINGS = {
 
 
 def build_index(output: Path, corpus: Corpus, *, ids: Iterable[str | int] | None = None,
-                progress: Watcher = None, **request: Any) -> None:
-    """Indexes a corpus. ids names each of its texts, for search. Other arguments are the fields of a build request."""
-    source = _source(corpus, request, ids, guess_paths=ids is None)
-    if ids is not None and not isinstance(source, Iterator):
-        raise TypeError("ids go with texts; for files, give id_field")
+                fields: Mapping[str, Iterable[object]] | None = None, progress: Watcher = None, **request: Any) -> None:
+    """Indexes a corpus. Other arguments are the fields of a build request.
+
+    ids names each text, for search. fields gives each a value under each name, such as {"year": table.year}, for where.
+    """
+    columns = dict({} if fields is None else fields)
+    if not all(isinstance(name, str) and name.isidentifier() and name.lower() not in ("id", "text") for name in columns):
+        raise ValueError("name each of the fields by one word, other than id and text")
+    if columns:
+        request["keep_fields"] = ",".join(columns)
+    if ids is not None:
+        columns["id"] = ids
+    source = _source(corpus, request, columns, guess_paths=not columns)
+    if columns and not isinstance(source, Iterator):
+        raise TypeError("ids and fields go with texts; for files, give id_field and keep_fields")
     _build("index", output, source, progress, request)
 
 
@@ -74,7 +84,8 @@ def _files(files: Path | bytes | Iterable[Path]) -> list[Path] | bytes:
     return [files] if isinstance(files, (str, os.PathLike)) else list(files)
 
 
-def _source(corpus: Corpus, request: dict[str, Any], ids: Iterable[str | int] | None = None, guess_paths: bool = True) -> _Source:
+def _source(corpus: Corpus, request: dict[str, Any], columns: Mapping[str, Iterable[object]] | None = None,
+            guess_paths: bool = True) -> _Source:
     """Finds what kind of corpus this is, and puts the format that it needs in the request."""
     if isinstance(corpus, (str, os.PathLike, bytes)):
         return _files(corpus)
@@ -92,9 +103,9 @@ def _source(corpus: Corpus, request: dict[str, Any], ids: Iterable[str | int] | 
             raise TypeError("these strings name files, but would be read as texts: give each as a pathlib.Path")
     items, tokenised = _spell(items, exact=True)
     needed = {"tokenizer": "whitespace"} if tokenised else {}
-    if ids is not None:
-        items = _records(items, ids)
-        needed |= {"layout": "jsonl", "text_fields": "text", "id_field": "id"}
+    if columns:
+        items = _records(items, columns)
+        needed |= {"layout": "jsonl", "text_fields": "text"}
     request["format"] = needed | dict(request.get("format") or {})
     return _batches(items)
 

@@ -201,8 +201,13 @@ class Models:
         _check(status)
         return out
 
-    def search(self, text: str, top: int = 10) -> Hits:
-        """The documents about a text."""
+    def search(self, text: str, top: int = 10, **request: object) -> Hits:
+        """The documents about a text. Other arguments are fields of the operation search, such as where."""
+        if request:
+            listed = self.call("search", text=text, top=top, detail="sources", **request)["hits"]
+            found = Hits(np.array([hit["document"] for hit in listed], np.uint64), np.array([hit["score"] for hit in listed], np.float32))
+            found.ids = [hit.get("id", "") for hit in listed]
+            return found
         documents, scores = np.empty(_whole("top", top, 1), np.uint64), np.empty(top, np.float32)
         hits = _Hits(_address(documents), _address(scores), top)
         _check(self._c.lexspace_search(self._handle, _encode(text), hits, _scratch.error))

@@ -125,18 +125,26 @@ def _batches(items: Iterator[Any]) -> Iterator[_Texts]:
         yield texts
 
 
-def _records(items: Iterator[Any], ids: Iterable[str | int]) -> Iterator[str]:
-    """Pairs strings with their ids, as JSON Lines."""
-    if isinstance(ids, (str, bytes)) or not isinstance(ids, Iterable):
-        raise TypeError(f"ids must hold a string or a whole number for each document, not {_shown(ids)}")
+def _records(items: Iterator[Any], columns: Mapping[str, Iterable[object]]) -> Iterator[str]:
+    """Pairs strings with their ids and fields, as JSON Lines."""
     end = object()
-    for number, (item, name) in enumerate(itertools.zip_longest(items, ids, fillvalue=end), 1):
-        if item is end or name is end:
-            raise ValueError(f"the {'texts' if item is end else 'ids'} end after {number - 1}: give one id for each text")
-        name = _plain(name)
-        if not _is_word(name):
-            raise TypeError(f"the id of document {number} is {_shown(name)}: give strings or whole numbers")
-        yield json.dumps({"id": str(name), "text": _text(item, number)}, ensure_ascii=False)
+    for name, column in columns.items():
+        if isinstance(column, (str, bytes)) or not isinstance(column, Iterable):
+            raise TypeError(f"give each document its {name}, in a list or a column, not {_shown(column)}")
+    for number, row in enumerate(itertools.zip_longest(items, *columns.values(), fillvalue=end), 1):
+        record = dict(zip(["text", *columns], map(_plain, row)))
+        for name, value in record.items():
+            if value is end:
+                raise ValueError(f"document {number} has no {name}: give as many of each as of the others")
+        record["text"] = _text(record["text"], number)
+        if "id" in record and not _is_word(record["id"]):
+            raise TypeError(f"the id of document {number} is {_shown(record['id'])}: give strings or whole numbers")
+        yield json.dumps(record, ensure_ascii=False, default=_field)
+
+
+def _field(value: object) -> object:
+    """Gives json what it can write of an array, a date or the like."""
+    return value.tolist() if isinstance(value, (np.ndarray, np.number, np.bool_)) else str(value)
 
 
 def _looks_like_path(item: object) -> bool:
