@@ -104,6 +104,7 @@ func (o *observer) add(row uint32, position, documentStart, gap uint64) {
 	u.lastSeen = position
 	if position >= u.nextPick {
 		u.nextPick = position + gap
+		u.picked = true
 		picks := &o.picks[row%uint32(len(o.picks))]
 		*picks = append(*picks, uint32(len(o.batch)))
 	}
@@ -129,7 +130,10 @@ func (o *observer) flush(ctx context.Context, endsBlock bool) error {
 		}
 		o.picks[share] = o.picks[share][:0]
 		for row := share; endsBlock && row < len(o.uses); row += threads {
-			o.uses[row].endBlock()
+			if u := &o.uses[row]; u.picked { // most words are not, and their vectors then stay out of the cache
+				u.picked = false
+				u.endBlock()
+			}
 		}
 		return nil
 	})

@@ -37,6 +37,7 @@ type use struct {
 	// Of the cosines of successive blocks, which are a sample of all pairs:
 	cosines, squares float64
 
+	picked             bool // in the block that is being read
 	documents          int
 	lastSeen, nextPick uint64 // positions, from 1
 }

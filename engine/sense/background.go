@@ -10,6 +10,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 const (
@@ -48,13 +49,15 @@ func (e *Engine) loadBackground() (*background, error) {
 			asm.Mix(b.mean, 1-weight/total, word.vector, weight/total)
 		}
 	}
-	var topics [][]float32
-	for _, position := range evenRanks[uint64](e.index.Len(), genreSample) {
-		words, err := e.entriesAt(ctx, position, position+2*topicReach)
-		if err != nil {
-			return nil, err
-		}
-		topics = append(topics, b.direction(words, func(i int) float32 { return words[i].weight(topicDamping) }))
+	positions := evenRanks[uint64](e.index.Len(), genreSample)
+	topics := make([][]float32, len(positions))
+	err = parallel.For(ctx, e.threads, len(positions), func(_, i int) error {
+		words, err := e.entriesAt(ctx, candidates, positions[i], positions[i]+2*topicReach)
+		topics[i] = b.direction(words, func(i int) float32 { return words[i].weight(topicDamping) })
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	b.genres = principalDirections(topics, genres)
 	b.names, err = e.nameVectors(ctx)

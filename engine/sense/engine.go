@@ -35,6 +35,7 @@ type Engine struct {
 	entries     cache.Cache[string, *entry]
 	dims        int // the space's, padded for asm.MulAdd
 	maxExamples int
+	threads     int // for what is loaded once
 }
 
 // New returns an engine. The options limit its language models' threads and caches.
@@ -49,7 +50,7 @@ func New(ix *index.Index, s *space.Space, opts job.Options) (*Engine, error) {
 // FromNgram is [New] for a caller that has the index's n-gram model, and shares its cache.
 func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
 	ix := ngram.Index()
-	e := &Engine{index: index.View{Index: ix}, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples}
+	e := &Engine{index: index.View{Index: ix}, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples, threads: opts.Workers()}
 	e.entries.Limit = min(128<<20, opts.Budget()/4) // 90,000 words of 300 dimensions
 	e.common = sync.OnceValues(e.loadCommon)
 	e.background = sync.OnceValues(e.loadBackground)

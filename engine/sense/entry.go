@@ -8,7 +8,6 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
 	"github.com/lexspace/lexspace/index/text"
-	"github.com/lexspace/lexspace/index/vocab"
 	"github.com/zeebo/xxh3"
 )
 
@@ -25,11 +24,7 @@ type entry struct {
 func (e *Engine) lookUp(ctx context.Context, tokens []string) (entries []*entry, err error) {
 	entries = make([]*entry, len(tokens))
 	for i, token := range tokens {
-		entries[i], err = e.entries.Try(ctx, token, func() (*entry, int, error) {
-			t, err := e.newEntry(token)
-			return t, 4*e.dims + len(token), err
-		})
-		if err != nil {
+		if entries[i], err = e.entry(ctx, token); err != nil {
 			return nil, err
 		}
 	}
@@ -37,21 +32,39 @@ func (e *Engine) lookUp(ctx context.Context, tokens []string) (entries []*entry,
 }
 
 // entriesAt returns the entries of the tokens at the positions [lo, hi), inside the index's Use.
-func (e *Engine) entriesAt(ctx context.Context, lo, hi uint64) ([]*entry, error) {
-	return e.entriesOf(ctx, e.index.AppendTokens(nil, lo, hi))
+// Most are among the commonest, which spares spelling them.
+func (e *Engine) entriesAt(ctx context.Context, commonest []*entry, lo, hi uint64) ([]*entry, error) {
+	ids := e.index.AppendTokens(nil, lo, hi)
+	entries := make([]*entry, len(ids))
+	for i, id := range ids {
+		if int(id) < len(commonest) {
+			entries[i] = commonest[id]
+			continue
+		}
+		var err error
+		if entries[i], err = e.entry(ctx, e.index.Lexicon().Word(id)); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
 }
 
 // commonest returns the entries of up to n of the commonest tokens, by id, inside the index's Use.
 func (e *Engine) commonest(ctx context.Context, n int) ([]*entry, error) {
-	return e.entriesOf(ctx, vocab.Sequence(min(n, e.index.Lexicon().Len())))
+	entries := make([]*entry, min(n, e.index.Lexicon().Len()))
+	return entries, spans(ctx, e.threads, len(entries), 1024, func(_, lo, hi int) (err error) {
+		for id := lo; id < hi && err == nil; id++ {
+			entries[id], err = e.entry(ctx, e.index.Lexicon().Word(uint32(id)))
+		}
+		return err
+	})
 }
 
-func (e *Engine) entriesOf(ctx context.Context, ids []uint32) ([]*entry, error) {
-	tokens := make([]string, len(ids))
-	for i, id := range ids {
-		tokens[i] = e.index.Lexicon().Word(id)
-	}
-	return e.lookUp(ctx, tokens)
+func (e *Engine) entry(ctx context.Context, token string) (*entry, error) {
+	return e.entries.Try(ctx, token, func() (*entry, int, error) {
+		t, err := e.newEntry(token)
+		return t, 4*e.dims + len(token), err
+	})
 }
 
 func (e *Engine) newEntry(token string) (*entry, error) {

@@ -140,7 +140,7 @@ func (e *Engine) newOccurrence(ctx context.Context, s subject, position uint64) 
 	document := e.index.DocumentAt(position)
 	start, end := e.index.DocumentSpan(document)
 	head := int(min(position-start, topicReach))
-	words, err := e.entriesAt(ctx, position-uint64(head), min(end, position+topicReach+1))
+	words, err := e.entriesAt(ctx, s.candidates, position-uint64(head), min(end, position+topicReach+1))
 	if err != nil {
 		return nil, err
 	}
