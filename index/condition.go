@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -32,10 +31,10 @@ type condition struct {
 const maxGlobs = 100
 
 var (
-	conditionParts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\s*(.*?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*$`) })
+	conditionParts = lazy.Regexp(`(?s)^\s*(.*?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*$`)
 	// alternative matches up to a bar, and literalPart up to an asterisk, that has no backslash before it.
-	alternative = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)((?:\\\||[^|])*)\|`) })
-	literalPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)((?:\\\*|[^*])*)\*`) })
+	alternative = lazy.Regexp(`(?s)((?:\\\||[^|])*)\|`)
+	literalPart = lazy.Regexp(`(?s)((?:\\\*|[^*])*)\*`)
 )
 
 func parseCondition(text string) (*condition, error) {

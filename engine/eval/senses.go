@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
 	"github.com/lexspace/lexspace/engine/sense"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // A SenseAnswer gives the senses of one instance of a word. In a key, any of
@@ -29,7 +29,7 @@ func (a SenseAnswer) name() instanceName { return instanceName{a.Word, a.ID} }
 
 var (
 	keyFields  = []sheet.Field{{Names: "word lexelt lemma item"}, {Names: "id instance instanceid"}, {Names: "sense senseid label answer"}}
-	keyComment = regexp.MustCompile(`(^|[\s,;|])!!.*`)
+	keyComment = lazy.Regexp(`(^|[\s,;|])!!.*`)
 )
 
 // ReadSenseAnswers reads a key, or a system's answers, in Senseval's format: a
@@ -41,7 +41,7 @@ func ReadSenseAnswers(path string) ([]SenseAnswer, error) {
 		return nil, err
 	}
 	for i, line := range s.Lines {
-		s.Lines[i] = keyComment.ReplaceAllString(line, "")
+		s.Lines[i] = keyComment().ReplaceAllString(line, "")
 	}
 	s.Cut(sheet.Whole)
 	if len(s.Rows) == 0 {

@@ -7,23 +7,23 @@ package eval
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 var (
-	wordHeadings  = regexp.MustCompile(`(?i)\b(w|word|wort|mot|term)[ _]?[12]\b.*\b(w|word|wort|mot|term)[ _]?[12]\b`)
-	brokenNumber  = regexp.MustCompile(`(?i)^([-+.?#].*|n/?a|nan|inf|null|none)$`)
-	ratingWord    = regexp.MustCompile(`(?i)sim|rat(ing|er)|score|human|mean|related|gold|average|avg|value|mark|judg|label`)
-	ratingHeading = regexp.MustCompile(`(?i)^(simlex-?999|(human|mean|average|gold|sim|similarity|relatedness|rating|score|[ _()])+)$`)
+	wordHeadings  = lazy.Regexp(`(?i)\b(w|word|wort|mot|term)[ _]?[12]\b.*\b(w|word|wort|mot|term)[ _]?[12]\b`)
+	brokenNumber  = lazy.Regexp(`(?i)^([-+.?#].*|n/?a|nan|inf|null|none)$`)
+	ratingWord    = lazy.Regexp(`(?i)sim|rat(ing|er)|score|human|mean|related|gold|average|avg|value|mark|judg|label`)
+	ratingHeading = lazy.Regexp(`(?i)^(simlex-?999|(human|mean|average|gold|sim|similarity|relatedness|rating|score|[ _()])+)$`)
 	// groupedNumber has a comma that may mark either decimals or thousands.
-	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	groupedNumber = lazy.Regexp(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 	// lemmaSuffix is the part of speech in the lemma form of MEN.
-	lemmaSuffix = regexp.MustCompile(`.-[nvj]$`)
+	lemmaSuffix = lazy.Regexp(`.-[nvj]$`)
 )
 
 // ReadRatings reads pairs of words with their ratings, such as SimLex-999,
@@ -82,12 +82,12 @@ func isRatingsHeader(cells []string, column string) bool {
 	switch {
 	case len(cells) < 3:
 		return false
-	case wordHeadings.MatchString(strings.Join(cells, " ")):
+	case wordHeadings().MatchString(strings.Join(cells, " ")):
 		return len(cells) > 3 || !sheet.IsNumber(cells[2]) // WordSim-353 heads its raters' columns with numbers
-	case slices.ContainsFunc(cells, sheet.IsNumber) || slices.ContainsFunc(cells[2:], brokenNumber.MatchString):
+	case slices.ContainsFunc(cells, sheet.IsNumber) || slices.ContainsFunc(cells[2:], brokenNumber().MatchString):
 		return false
 	}
-	return len(cells) > 3 || ratingWord.MatchString(cells[2]) || strings.EqualFold(cells[2], column)
+	return len(cells) > 3 || ratingWord().MatchString(cells[2]) || strings.EqualFold(cells[2], column)
 }
 
 // classifyColumns returns the columns of the two words, and those of numbers.
@@ -122,7 +122,7 @@ func ratingColumn(s *sheet.Sheet, headings []string, numbers []int, name string)
 	problem := "several columns could hold the ratings"
 	tests := []func(c int) bool{
 		func(c int) bool { return c > 0 || len(numbers) == 1 || !countsRows(s.Rows) },
-		func(c int) bool { return ratingHeading.MatchString(headings[c]) },
+		func(c int) bool { return ratingHeading().MatchString(headings[c]) },
 	}
 	if name != "" {
 		problem = fmt.Sprintf("%q does not name one column of numbers", name)
@@ -158,7 +158,7 @@ func countsRows(rows []sheet.Row) bool {
 // checkDecimalCommas refuses a column whose commas may separate thousands,
 // where that would change the order of the ratings.
 func checkDecimalCommas(s *sheet.Sheet, c int) error {
-	grouped := func(row sheet.Row) bool { return groupedNumber.MatchString(row.Cells[c]) }
+	grouped := func(row sheet.Row) bool { return groupedNumber().MatchString(row.Cells[c]) }
 	decimal := func(row sheet.Row) bool { return strings.Contains(row.Cells[c], ",") && !grouped(row) }
 	doubtful := slices.IndexFunc(s.Rows, grouped)
 	if doubtful < 0 || all(s.Rows, grouped) || slices.ContainsFunc(s.Rows, decimal) {
@@ -169,7 +169,7 @@ func checkDecimalCommas(s *sheet.Sheet, c int) error {
 }
 
 func dropLemmaSuffixes(pairs []RatedPair) {
-	if all(pairs, func(p RatedPair) bool { return lemmaSuffix.MatchString(p.A) && lemmaSuffix.MatchString(p.B) }) {
+	if all(pairs, func(p RatedPair) bool { return lemmaSuffix().MatchString(p.A) && lemmaSuffix().MatchString(p.B) }) {
 		for i, p := range pairs {
 			pairs[i] = RatedPair{p.A[:len(p.A)-2], p.B[:len(p.B)-2], p.Rating}
 		}

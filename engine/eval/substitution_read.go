@@ -8,15 +8,15 @@ package eval
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
-var tabs = regexp.MustCompile(` *\t *`)
+var tabs = lazy.Regexp(` *\t *`)
 
 // ReadSubstitution reads a lexical substitution test. As is usual, substitutes
 // with a space or a hyphen are dropped, and then so are the sentences that have
@@ -37,7 +37,7 @@ func ReadSubstitution(sentences, gold, candidates string) (items []SubstitutionI
 	}
 	s.Cut(sheet.Whole)
 	for _, row := range s.Rows {
-		cells := tabs.Split(row.Cells[0], -1)
+		cells := tabs().Split(row.Cells[0], -1)
 		if len(cells) != 4 {
 			return nil, 0, s.Unexpected(row, "lemma.pos, an id, the word's index and the sentence, between tabs")
 		}

@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 var (
 	// labelledWord is a line of a .qst file: "12. prompt" or "c. choice".
-	labelledWord = regexp.MustCompile(`^\s*"?(?:0*(\d+)|([A-Za-z]))(?:[.)]"?[\s,;|]*|"?[\t,;|]+)"?([^\t,;|"]*[^\s,;|"])"?[\s,;|]*$`)
+	labelledWord = lazy.Regexp(`^\s*"?(?:0*(\d+)|([A-Za-z]))(?:[.)]"?[\s,;|]*|"?[\t,;|]+)"?([^\t,;|"]*[^\s,;|"])"?[\s,;|]*$`)
 	// synonymHeading is the name of a column in the one-line layout.
-	synonymHeading = regexp.MustCompile(`(?i)^((prompt|question|word|target|stem|answer|correct|right|wrong|synonym|choice|option|distractor)[ _-]?)+(\d+|[a-e])?$|^[a-e]$`)
-	promptHeading  = regexp.MustCompile(`(?i)^(prompt|question|word|target|stem)`)
-	answerHeading  = regexp.MustCompile(`(?i)^(answer|correct|right|synonym)\D*$`)
+	synonymHeading = lazy.Regexp(`(?i)^((prompt|question|word|target|stem|answer|correct|right|wrong|synonym|choice|option|distractor)[ _-]?)+(\d+|[a-e])?$|^[a-e]$`)
+	promptHeading  = lazy.Regexp(`(?i)^(prompt|question|word|target|stem)`)
+	answerHeading  = lazy.Regexp(`(?i)^(answer|correct|right|synonym)\D*$`)
 )
 
 // ReadSynonyms reads a synonym test in either layout of the TOEFL items.
@@ -33,10 +33,10 @@ func ReadSynonyms(questionsPath, answersPath string) ([]SynonymItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return labelledWord.MatchString(row.Text) })
+	first := slices.IndexFunc(s.Rows, func(row sheet.Row) bool { return labelledWord().MatchString(row.Text) })
 	for i := 1; i < len(s.Rows); i++ {
-		prompt := labelledWord.FindStringSubmatch(s.Rows[i-1].Text)
-		choice := labelledWord.FindStringSubmatch(s.Rows[i].Text)
+		prompt := labelledWord().FindStringSubmatch(s.Rows[i-1].Text)
+		choice := labelledWord().FindStringSubmatch(s.Rows[i].Text)
 		if prompt != nil && prompt[1] != "" && choice != nil && choice[2] != "" {
 			if first < i-1 {
 				return nil, s.Errorf(s.Rows[first], "this item lacks its prompt or its choices: add them, or remove it")
@@ -64,14 +64,14 @@ func readOneLineItems(s *sheet.Sheet) ([]SynonymItem, error) {
 			return len(cells) == width || s.Separator != sheet.Spaces && len(cells) >= minCells
 		},
 		IsHeader: func(cells []string) bool {
-			return len(cells)-len(slices.DeleteFunc(slices.Clone(cells), synonymHeading.MatchString)) >= minCells
+			return len(cells)-len(slices.DeleteFunc(slices.Clone(cells), synonymHeading().MatchString)) >= minCells
 		},
 	}
 	header, err := s.Start(layout)
 	if err != nil {
 		return nil, err
 	}
-	if names := header.Cells; names != nil && (!all(names, synonymHeading.MatchString) || !promptHeading.MatchString(names[0]) || slices.ContainsFunc(names[2:], answerHeading.MatchString)) {
+	if names := header.Cells; names != nil && (!all(names, synonymHeading().MatchString) || !promptHeading().MatchString(names[0]) || slices.ContainsFunc(names[2:], answerHeading().MatchString)) {
 		return nil, s.Errorf(header, "the columns must be the prompt, the right choice and the wrong choices, not %.30q", names)
 	}
 	var items []SynonymItem
@@ -103,7 +103,7 @@ func readLetteredItems(s *sheet.Sheet, answersPath string) (items []SynonymItem,
 	var starts []sheet.Row
 	byNumber := map[string]int{}
 	for _, row := range s.Rows {
-		m := labelledWord.FindStringSubmatch(row.Text)
+		m := labelledWord().FindStringSubmatch(row.Text)
 		switch {
 		case m == nil && strings.Trim(row.Text, " \t,;|\"") == "":
 		case m == nil:
@@ -153,7 +153,7 @@ func answersBeside(path string) (string, error) {
 }
 
 // answerLine runs from an item's number to the letter of its right choice.
-var answerLine = regexp.MustCompile(`^\s*"?0*(\d+)\b(?:.*[\s,;|])?"?([A-Za-z])[.)]?"?[\s,;|]*$`)
+var answerLine = lazy.Regexp(`^\s*"?0*(\d+)\b(?:.*[\s,;|])?"?([A-Za-z])[.)]?"?[\s,;|]*$`)
 
 // readAnswers sets the answers of the items. Lines with no leading number are
 // titles: if one was a faulty answer, its item is reported as having none.
@@ -163,7 +163,7 @@ func readAnswers(path string, items []SynonymItem, byNumber map[string]int) erro
 		return err
 	}
 	for _, row := range s.Rows {
-		m := answerLine.FindStringSubmatch(row.Text)
+		m := answerLine().FindStringSubmatch(row.Text)
 		if m == nil && unicode.IsDigit(rune(row.Text[0])) {
 			return s.Unexpected(row, "an item's number and a letter")
 		} else if m == nil {

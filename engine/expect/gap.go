@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -27,7 +27,7 @@ var (
 // gap. The marker may touch its neighbours, but underscores between two ASCII
 // letters or digits are part of a word. Give the index as the splitter.
 func ParseGap(splitter text.Splitter, s string) (Gap, error) {
-	before, after, found := cutMarker(wideMarker.ReplaceAllString(s, "<?>"))
+	before, after, found := cutMarker(wideMarker().ReplaceAllString(s, "<?>"))
 	if !found {
 		return Gap{}, ErrNoGap
 	}
@@ -45,7 +45,7 @@ func GapBetween(splitter text.Splitter, before, after string) (Gap, error) {
 }
 
 // wideMarker is the underscores that Chinese and Japanese keyboards type.
-var wideMarker = regexp.MustCompile("＿{3,}")
+var wideMarker = lazy.Regexp("＿{3,}")
 
 func cutMarker(s string) (before, after string, found bool) {
 	inWord := func(i int) bool { return 0 <= i && i < len(s) && (s[i]-'0' < 10 || s[i]|0x20-'a' < 26) }

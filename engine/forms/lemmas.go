@@ -3,12 +3,12 @@ package forms
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // A Lemma is a row of a form-to-lemma table.
@@ -64,7 +64,7 @@ func ReadLemmas(path string) ([]Lemma, error) {
 const arrow = "->"
 
 // lemmaCount is the frequency that some lists put after a lemma, as in be/4109826.
-var lemmaCount = regexp.MustCompile(`/\d+$`)
+var lemmaCount = lazy.Regexp(`/\d+$`)
 
 // withoutNotes drops the notes of lists with arrows, which begin with ; or [.
 func withoutNotes(rows []sheet.Row) []sheet.Row {
@@ -74,7 +74,7 @@ func withoutNotes(rows []sheet.Row) []sheet.Row {
 func readArrows(s *sheet.Sheet) (table []Lemma, err error) {
 	for _, row := range withoutNotes(s.Rows) {
 		lemma, list, found := strings.Cut(row.Text, arrow)
-		lemma = lemmaCount.ReplaceAllString(strings.TrimSpace(lemma), "")
+		lemma = lemmaCount().ReplaceAllString(strings.TrimSpace(lemma), "")
 		if !found || lemma == "" {
 			return nil, s.Unexpected(row, "a lemma, "+arrow+" and its forms")
 		}

@@ -3,12 +3,12 @@ package forms
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // ReadStopWords reads a stop list: an entry a line, entries parted by commas,
@@ -53,11 +53,11 @@ func ReadStopWords(path string) (words, warnings []string, err error) {
 var (
 	stopFields = []sheet.Field{{Names: "stopword stopwords | word words | term terms token tokens"}}
 	// otherColumn tells a table's header from a line of stop words that has "word" among them.
-	otherColumn = regexp.MustCompile(`(?i)^(n|count|freq.*|lexicon|lang.*|notes?|remarks?|comments?|source|id|)$`)
-	stopComment = regexp.MustCompile(`\|.*|\s#.*|(^|\s)//.*`)
+	otherColumn = lazy.Regexp(`(?i)^(n|count|freq.*|lexicon|lang.*|notes?|remarks?|comments?|source|id|)$`)
+	stopComment = lazy.Regexp(`\|.*|\s#.*|(^|\s)//.*`)
 	// printedList is the start of a list in code, perhaps assigned to a name, through its first string.
-	printedList = regexp.MustCompile(`^\s*(\w[\w. ]*(=|<-)\s*)?(\w*[\[{(]\s*)+u?("""|('[^'\n]+'|"[^"\n]+")\s*[,:\])}])`)
-	quoted      = regexp.MustCompile(`"""[^"]*"""|"(?:[^"\\]|\\.)*"\s*:?|'(?:[^'\\]|\\.)*'\s*:?|#.*`)
+	printedList = lazy.Regexp(`^\s*(\w[\w. ]*(=|<-)\s*)?(\w*[\[{(]\s*)+u?("""|('[^'\n]+'|"[^"\n]+")\s*[,:\])}])`)
+	quoted      = lazy.Regexp(`"""[^"]*"""|"(?:[^"\\]|\\.)*"\s*:?|'(?:[^'\\]|\\.)*'\s*:?|#.*`)
 )
 
 // cutStopList makes each row's cells its entries.
@@ -67,7 +67,7 @@ func cutStopList(s *sheet.Sheet) error {
 	for _, row := range s.Rows {
 		lines = append(lines, row.Text)
 	}
-	if code := strings.TrimSpace(strings.Join(lines, "\n")); printedList.MatchString(code) && strings.ContainsAny(code[len(code)-1:], "]});") {
+	if code := strings.TrimSpace(strings.Join(lines, "\n")); printedList().MatchString(code) && strings.ContainsAny(code[len(code)-1:], "]});") {
 		return cutPrintedList(s, code)
 	}
 	if len(s.Rows) == 0 || cutStopTable(s) {
@@ -99,7 +99,7 @@ func cutStopList(s *sheet.Sheet) error {
 
 // stopEntries cuts a line at commas, semicolons and tabs, and drops its comment and the quotes around entries.
 func stopEntries(line string) (entries []string) {
-	line = stopComment.ReplaceAllString(line, "")
+	line = stopComment().ReplaceAllString(line, "")
 	for entry := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(",;\t\"", c) }) {
 		entry = strings.TrimSpace(entry)
 		if len(entry) > 2 && entry[0] == '\'' && entry[len(entry)-1] == '\'' && strings.Contains(line, ",") {
@@ -120,7 +120,7 @@ func cutStopTable(s *sheet.Sheet) bool {
 		for _, separator := range "\t;," {
 			header := sheet.Cells(row.Text, separator)
 			columns := sheet.Columns(stopFields, header)
-			if columns != nil && (len(header) == 1 || slices.ContainsFunc(header, otherColumn.MatchString)) && (i == 0 || !hasCapital(s.Rows[i+1])) {
+			if columns != nil && (len(header) == 1 || slices.ContainsFunc(header, otherColumn().MatchString)) && (i == 0 || !hasCapital(s.Rows[i+1])) {
 				s.Rows = s.Rows[i+1:]
 				for j, row := range s.Rows {
 					cells := sheet.Cells(row.Text, separator)
@@ -147,7 +147,7 @@ func hasCount(row sheet.Row) bool {
 // cutPrintedList takes the strings of a list in code as one row's cells.
 func cutPrintedList(s *sheet.Sheet, code string) error {
 	row := sheet.Row{Line: s.Rows[0].Line}
-	for _, literal := range quoted.FindAllString(code, -1) {
+	for _, literal := range quoted().FindAllString(code, -1) {
 		literal = strings.TrimSpace(literal)
 		var entry string
 		switch {

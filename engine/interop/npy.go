@@ -12,10 +12,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -102,15 +102,15 @@ func readNpyHeader(r *binaryReader) (h npyHeader, err error) {
 }
 
 var (
-	npyDescr = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>])f([248])['"]`)
-	npyOrder = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(\s*(\d+)L?\s*,\s*(\d+)L?\s*,?\s*\)`) // Python 2 wrote 300L
+	npyDescr = lazy.Regexp(`['"]descr['"]\s*:\s*['"]([<>])f([248])['"]`)
+	npyOrder = lazy.Regexp(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	npyShape = lazy.Regexp(`['"]shape['"]\s*:\s*\(\s*(\d+)L?\s*,\s*(\d+)L?\s*,?\s*\)`) // Python 2 wrote 300L
 )
 
 func parseNpyDict(dict string) (npyHeader, error) {
-	descr := npyDescr.FindStringSubmatch(dict)
-	order := npyOrder.FindStringSubmatch(dict)
-	size := npyShape.FindStringSubmatch(dict)
+	descr := npyDescr().FindStringSubmatch(dict)
+	order := npyOrder().FindStringSubmatch(dict)
+	size := npyShape().FindStringSubmatch(dict)
 	if descr == nil || order == nil || size == nil {
 		return npyHeader{}, fmt.Errorf("expected a matrix (two axes) of float16, float32 or float64, but the header is %.200q", strings.TrimSpace(dict))
 	}

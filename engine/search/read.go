@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/lexspace/lexspace/engine/internal/sheet"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // A Line is a query of a file.
@@ -66,7 +67,7 @@ func ReadQueries(r io.Reader, name string, ids bool) ([]Line, error) {
 
 // arrangeQueries gives each row two cells, an id and a text, and reports whether the ids are the file's own.
 func arrangeQueries(s *sheet.Sheet, ids bool) (named bool, err error) {
-	if slices.ContainsFunc(s.Lines, opensTopic.MatchString) {
+	if slices.ContainsFunc(s.Lines, opensTopic().MatchString) {
 		return true, readTopics(s)
 	}
 	// Elsewhere a line such as "text" or "title, author" is a query.
@@ -75,7 +76,7 @@ func arrangeQueries(s *sheet.Sheet, ids bool) (named bool, err error) {
 		{Names: "queryid qid topicid questionid | id | number num nr no topic", Optional: isTable},
 		{Names: "text querytext | query | question | title", Prose: true},
 	}
-	s.IsData = idAndMark.MatchString
+	s.IsData = idAndMark().MatchString
 	header, err := s.Select(fields...)
 	switch {
 	case err != nil:
@@ -91,7 +92,7 @@ func arrangeQueries(s *sheet.Sheet, ids bool) (named bool, err error) {
 	case header.Line > 0:
 		return true, nil
 	}
-	s.IsData = func(line string) bool { return idAndTab.MatchString(line) || idAndMark.MatchString(line) }
+	s.IsData = func(line string) bool { return idAndTab().MatchString(line) || idAndMark().MatchString(line) }
 	s.Cut(sheet.Whole)
 	if separator := idSeparator(s.Rows, isTable); separator != 0 && (!ids || separator != '\t') {
 		s.Cut(separator)
@@ -105,23 +106,23 @@ func arrangeQueries(s *sheet.Sheet, ids bool) (named bool, err error) {
 }
 
 var (
-	idAndTab     = regexp.MustCompile(`^ *\S+ *(\t).*\S`)
-	idAndMark    = regexp.MustCompile(`^"?[^\s,;|"]*\d[^\s,;|"]*"? *([\t,;|])`)
-	numberedLine = regexp.MustCompile(`^"?[Qq]?\d+"? *([,;|:]) *(?:\D|\d{4})`) // not 1,000 or 9:30
+	idAndTab     = lazy.Regexp(`^ *\S+ *(\t).*\S`)
+	idAndMark    = lazy.Regexp(`^"?[^\s,;|"]*\d[^\s,;|"]*"? *([\t,;|])`)
+	numberedLine = lazy.Regexp(`^"?[Qq]?\d+"? *([,;|:]) *(?:\D|\d{4})`) // not 1,000 or 9:30
 )
 
 // idSeparator returns what follows an id on most lines, or 0. Outside a table only a tab makes any word an id.
 func idSeparator(rows []sheet.Row, isTable bool) rune {
-	patterns := []*regexp.Regexp{idAndTab, numberedLine}
+	patterns := []*regexp.Regexp{idAndTab(), numberedLine()}
 	if isTable {
-		patterns = append(patterns, idAndMark)
+		patterns = append(patterns, idAndMark())
 	}
 	for _, pattern := range patterns {
 		votes := map[string]int{}
 		for _, row := range rows {
 			if m := pattern.FindStringSubmatch(row.Text); m != nil {
 				votes[m[1]]++
-				if 2*votes[m[1]] > len(rows) && (len(rows) > 1 || pattern != numberedLine) { // one line may be "2001: a space odyssey"
+				if 2*votes[m[1]] > len(rows) && (len(rows) > 1 || pattern != numberedLine()) { // one line may be "2001: a space odyssey"
 					return rune(m[1][0])
 				}
 			}
@@ -166,22 +167,22 @@ func arrangeLines(s *sheet.Sheet, ids bool) (named bool, err error) {
 
 // TREC's early topics are SGML without closing tags, and its later ones XML. Judgements write the number 051 as 51.
 var (
-	opensTopic  = regexp.MustCompile(`(?i)^\s*<top(ic)?[\s>]`)
-	topicNumber = regexp.MustCompile(`(?i)(?:<(?:num|number|qid)>\s*(?:Number:)?|<topic\b[^>]*\b(?:number|id)\s*=\s*["'])\s*0*([^\s<"']+)`)
-	topicTitle  = regexp.MustCompile(`(?i)<(?:query|title|[a-z]+-title)>\s*(?:Topic:)?([^<]*)`)
+	opensTopic  = lazy.Regexp(`(?i)^\s*<top(ic)?[\s>]`)
+	topicNumber = lazy.Regexp(`(?i)(?:<(?:num|number|qid)>\s*(?:Number:)?|<topic\b[^>]*\b(?:number|id)\s*=\s*["'])\s*0*([^\s<"']+)`)
+	topicTitle  = lazy.Regexp(`(?i)<(?:query|title|[a-z]+-title)>\s*(?:Topic:)?([^<]*)`)
 )
 
 func readTopics(s *sheet.Sheet) error {
 	for start, line := range s.Lines {
-		if !opensTopic.MatchString(line) {
+		if !opensTopic().MatchString(line) {
 			continue
 		}
 		end := start + 1
-		for end < len(s.Lines) && !opensTopic.MatchString(s.Lines[end]) {
+		for end < len(s.Lines) && !opensTopic().MatchString(s.Lines[end]) {
 			end++
 		}
 		row := sheet.Row{Line: start + 1, Text: strings.Join(s.Lines[start:end], " ")}
-		number, title := topicNumber.FindStringSubmatch(row.Text), topicTitle.FindStringSubmatch(row.Text)
+		number, title := topicNumber().FindStringSubmatch(row.Text), topicTitle().FindStringSubmatch(row.Text)
 		if number == nil || title == nil {
 			return s.Errorf(row, "the topic lacks its number or its title: give it <num> and <title>")
 		}

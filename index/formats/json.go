@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 var (
@@ -15,7 +15,7 @@ var (
 	errJSONValue = errors.New("it is not a JSON object, or is cut off; mend the file, or give Format.Layout if it is not JSON")
 )
 
-var jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`) })
+var jsonStart = lazy.Regexp(`^\s*(\[\s*)?\{\s*"`)
 
 // isJSON reports whether head starts as a JSON object or an array of them does, and
 // has a record that is sound, or is too long to tell.

@@ -7,13 +7,12 @@ package text
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
@@ -29,9 +28,7 @@ const (
 
 // terminalCodes matches ECMA-48's control sequences, such as colours; its operating
 // system commands, such as links; and the choice of a character set, which ends tput's reset.
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[!-/]*[@-~]|\][!-~]*(\a|\x1b\\)|\([0-~])`)
-})
+var terminalCodes = lazy.Regexp(`\x1b(\[[0-?]*[!-/]*[@-~]|\][!-~]*(\a|\x1b\\)|\([0-~])`)
 
 // foldForms returns text in NFC, without what is invisible, and with plain
 // letters for ligatures, wide letters and the like.

@@ -7,11 +7,11 @@ package option
 
 import (
 	"reflect"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -115,9 +115,7 @@ func fields(v reflect.Value, prefix string) (all []Field) {
 }
 
 // mention matches what may be an option: its Go name, and then = if a value follows.
-var mention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b([A-Za-z]+\.[A-Z][A-Za-z]*)\b(=true|=false|=|)`)
-})
+var mention = lazy.Regexp(`\b([A-Za-z]+\.[A-Z][A-Za-z]*)\b(=true|=false|=|)`)
 
 func respell(message string, spell func(name Name, assignment string) string) string {
 	return mention().ReplaceAllStringFunc(message, func(found string) string {

@@ -7,12 +7,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"github.com/viterin/vek/vek32"
 )
 
@@ -117,7 +117,7 @@ func (t trial) request(operation string, about topic, n int) map[string]string {
 	case "expect":
 		found, _ := t.ask("concordance", object{"pattern": about.word, "width": 5})
 		for _, line := range found.Lines {
-			if prose.MatchString(line.Left) && prose.MatchString(line.Right) {
+			if prose().MatchString(line.Left) && prose().MatchString(line.Right) {
 				return map[string]string{"text": line.Left + " ___ " + line.Right}
 			}
 		}
@@ -125,7 +125,7 @@ func (t trial) request(operation string, about topic, n int) map[string]string {
 	case "search":
 		found, _ := t.ask("collocates", object{"pattern": about.word})
 		for _, c := range found.Collocates {
-			if contentWord.MatchString(c.Word) && c.Word != about.word {
+			if contentWord().MatchString(c.Word) && c.Word != about.word {
 				return map[string]string{"text": about.word + " " + c.Word}
 			}
 		}
@@ -135,8 +135,8 @@ func (t trial) request(operation string, about topic, n int) map[string]string {
 }
 
 var (
-	prose       = regexp.MustCompile(`^[\pL\pM\pN ,'’、]+$`)
-	contentWord = regexp.MustCompile(`^([\pL\pM]{5,}|[\p{Han}\p{Katakana}\p{Hangul}ー]{2,})(/\pL+)?$`)
+	prose       = lazy.Regexp(`^[\pL\pM\pN ,'’、]+$`)
+	contentWord = lazy.Regexp(`^([\pL\pM]{5,}|[\p{Han}\p{Katakana}\p{Hangul}ー]{2,})(/\pL+)?$`)
 )
 
 // topics returns words of middling frequency: first those with the closest neighbours, but only one of a kind.
@@ -210,8 +210,8 @@ func (t trial) middlingWords() (words []string, err error) {
 			return word
 		})
 	}
-	if slices.ContainsFunc(words, contentWord.MatchString) {
-		words = slices.DeleteFunc(words, func(word string) bool { return !contentWord.MatchString(word) })
+	if slices.ContainsFunc(words, contentWord().MatchString) {
+		words = slices.DeleteFunc(words, func(word string) bool { return !contentWord().MatchString(word) })
 	}
 	return words, err
 }

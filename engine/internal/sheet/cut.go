@@ -2,9 +2,10 @@ package sheet
 
 import (
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // Separators that are not one character.
@@ -40,11 +41,11 @@ func (s *Sheet) cutFrom(first int, separator rune) {
 func (s *Sheet) isData(line string) bool { return s.IsData != nil && s.IsData(line) }
 
 func (s *Sheet) isComment(line string) bool {
-	return strings.HasPrefix(strings.TrimSpace(line), "#") && !s.isData(line) && !formulaError.MatchString(line)
+	return strings.HasPrefix(strings.TrimSpace(line), "#") && !s.isData(line) && !formulaError().MatchString(line)
 }
 
 // formulaError is what a spreadsheet leaves in a cell that it could not compute.
-var formulaError = regexp.MustCompile(`^#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM)!)`)
+var formulaError = lazy.Regexp(`^#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM)!)`)
 
 // span returns how many of the lines the first row takes.
 func (s *Sheet) span(lines []string) int {

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // A Field is something that a column, or a key of JSON objects, can hold.
@@ -32,10 +33,10 @@ const maxTitles = 30
 // If the file is of neither kind, nothing changes and the header's Line is 0.
 func (s *Sheet) Select(fields ...Field) (header Row, err error) {
 	for i, line := range s.Lines[:min(len(s.Lines), maxTitles)] {
-		if opensArray.MatchString(line) && (strings.Contains(line, "{") || i+1 < len(s.Lines) && strings.Contains(s.Lines[i+1], "{")) {
+		if opensArray().MatchString(line) && (strings.Contains(line, "{") || i+1 < len(s.Lines) && strings.Contains(s.Lines[i+1], "{")) {
 			return Row{}, s.Errorf(Row{Line: i + 1}, "this is a JSON array, not JSON Lines: write one object a line, as jq -c '.[]' does")
 		}
-		if opensObject.MatchString(line) {
+		if opensObject().MatchString(line) {
 			return s.selectJSON(fields), nil
 		}
 		if s.isData(line) {
@@ -167,8 +168,8 @@ func (s *Sheet) Err() error {
 }
 
 var (
-	opensObject = regexp.MustCompile(`^\s*\{\s*("|$)`)
-	opensArray  = regexp.MustCompile(`^\s*\[\s*(\{\s*("|$)|$)`)
+	opensObject = lazy.Regexp(`^\s*\{\s*("|$)`)
+	opensArray  = lazy.Regexp(`^\s*\[\s*(\{\s*("|$)|$)`)
 )
 
 // selectJSON returns as the header the first object's line, and the keys that any object has.

@@ -13,12 +13,12 @@ import (
 	"io"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -44,7 +44,7 @@ type Row struct {
 }
 
 // wrapping is what surrounds a table without being part of it: a Markdown fence, or Excel's hint at the separator.
-var wrapping = regexp.MustCompile("^(```[a-z]*|sep=.)$")
+var wrapping = lazy.Regexp("^(```[a-z]*|sep=.)$")
 
 // Read reads the lines of a file, decoded as by [text.Decode]. They may be invalid UTF-8.
 func Read(r io.Reader, name, encoding string) (*Sheet, error) {
@@ -53,7 +53,7 @@ func Read(r io.Reader, name, encoding string) (*Sheet, error) {
 		if strings.Contains(line, "\x00") {
 			return errors.New("this is not UTF-8 text: unpack the file, or save it as text or CSV in UTF-8")
 		}
-		if wrapping.MatchString(line) {
+		if wrapping().MatchString(line) {
 			line = ""
 		}
 		s.Lines = append(s.Lines, strings.TrimPrefix(line, "\ufeff")) // files joined by cat keep their marks
