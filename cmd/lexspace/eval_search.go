@@ -33,7 +33,7 @@ percentage of judged queries that found anything, and the counts of those and of
 			if index.Exists(args[0]) {
 				return usagef("an index needs --queries")
 			}
-			for _, name := range []string{"space", "stem", "query-ids", "document-numbers", "top", "plain", "without"} {
+			for _, name := range []string{"space", "stem", "query-ids", "document-numbers", "top", "plain", "without", "operators", "where"} {
 				if cmd.Flags().Changed(name) {
 					return usagef("--%s goes with an index and --queries, not with a saved run", name)
 				}

@@ -42,11 +42,18 @@ func newTable(cmd *cobra.Command, columns ...string) *table {
 	if asCSV, _ := cmd.Flags().GetBool("csv"); asCSV {
 		t.csv = csv.NewWriter(t.out) // it shares that buffer, which keeps the first error
 		t.csv.Write(columns)
-	} else if !t.json && isTerminal(os.Stdout) {
+	} else if onScreen(cmd) {
 		t.aligned = true
 		t.held = [][]string{columns}
 	}
 	return t
+}
+
+// onScreen reports whether tables are aligned for a person to read.
+func onScreen(cmd *cobra.Command) bool {
+	asJSON, _ := cmd.Flags().GetBool("json")
+	asCSV, _ := cmd.Flags().GetBool("csv")
+	return !asJSON && !asCSV && isTerminal(os.Stdout)
 }
 
 // A decimal is a number shown with a fixed count of decimals.

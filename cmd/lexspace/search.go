@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/forms"
@@ -20,30 +21,36 @@ type searchFlags struct {
 	space, stem    string
 	file           string
 	ids, byNumbers bool
+	operators      bool
+	titles         bool // the index has some
 }
 
 func (o *searchFlags) addFlags(cmd *cobra.Command, top int) {
 	f := cmd.Flags()
 	f.StringVar(&o.space, "space", "", "also judge documents by their meaning in `X.space`, and use its word forms")
-	f.StringVar(&o.stem, "stem", "", "match words by their stems in this `LANGUAGE`")
+	f.StringVar(&o.stem, "stem", "", "match words by their stems in this `LANGUAGE`, or none (default: the index's language)")
 	f.StringVar(&o.file, "queries", "", "read queries from this `FILE`, or - for standard input: one a line, or with their ids as JSON Lines, a table or TREC topics")
 	f.BoolVar(&o.ids, "query-ids", false, "each line of --queries begins with the query's id")
 	f.BoolVar(&o.byNumbers, "document-numbers", false, "in TREC files, name documents by number even if they have ids")
+	f.BoolVar(&o.operators, "operators", false, `read "a phrase" and -word as operators (default: in a typed query, but not in --queries)`)
+	addWhereFlag(cmd, &o.query.Where)
 	f.IntVar(&o.query.Top, "top", top, "find `K` documents for each query")
-	f.BoolVar(&o.query.Plain, "plain", false, "rank by BM25 alone, with no feedback and no word vectors")
+	f.BoolVar(&o.query.Plain, "plain", false, "rank by BM25 alone, with no feedback, no word vectors and only the stems that you ask for")
 	f.StringArrayVar(&o.query.Without, "without", nil, "do not widen the query with these `WORDS`")
 }
 
 // use checks the options, and calls use with a searcher over the index at path.
 func (o *searchFlags) use(cmd *cobra.Command, path string, use func(*search.Searcher) error) error {
-	if _, err := forms.Language(o.stem); err != nil && cmd.Flags().Changed("stem") {
+	if _, err := forms.Language(o.stem); err != nil && cmd.Flags().Changed("stem") && o.stem != search.NoStems {
 		return usageError{err}
 	} else if o.query.Top < 1 {
 		return usagef("--top must be 1 or more")
 	} else if o.ids && o.file == "" {
 		return usagef("--query-ids goes with --queries")
 	}
+	o.query.Literal = !o.operators && (o.file != "" || cmd.Flags().Changed("operators"))
 	return useIndex(path, func(ix *index.Index) error {
+		o.titles = ix.HasTitles()
 		start := func(s *space.Space) error {
 			searcher, err := search.New(ix, search.Settings{Space: s, Stem: o.stem})
 			if err != nil {
@@ -122,11 +129,15 @@ func searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search X.index ['QUERY']",
 		Short: "Find documents, even those that use other words",
-		Long: `Find documents by BM25, feedback from the best hits and, with --space, word meaning.
+		Long: `Find documents by BM25 over stems, by titles and words that stand together, by
+feedback from the best hits and, with --space, by word meaning. A hit must have
+each "quoted phrase" of the query, and no -word.
+
 In a pipe, prints the query's number, the document's number and the score. A
 terminal, --json and --snippets add each hit's source, id and snippet, and name
 the words that the query was widened with on standard error.`,
 		Example: `  lexspace search corpus.index --space english.space 'violin makers of Italy'
+  lexspace search corpus.index '"string quartet" -haydn' --skip 10
   lexspace search corpus.index 'jaguar habitat' --without 'car engine'
   lexspace search corpus.index --space english.space --like 12
   lexspace search corpus.index --describe 12
@@ -136,6 +147,7 @@ the words that the query was widened with on standard error.`,
 	o.addFlags(cmd, 10)
 	f := cmd.Flags()
 	f.Uint64Var(&o.query.Like, "like", 0, "find more like the document with this `NUMBER`")
+	f.IntVar(&o.query.Skip, "skip", 0, "pass over the best `K` hits, for a later page")
 	f.Uint64Var(&describe, "describe", 0, "list the descriptive words of the document with this `NUMBER`")
 	f.BoolVar(&trec, "trec", false, "print a TREC run")
 	f.BoolVar(&snippets, "snippets", false, "print sources, ids and snippets in a pipe too")
@@ -149,6 +161,8 @@ the words that the query was widened with on standard error.`,
 			return usagef("give one of a query, --queries, --like and --describe")
 		case f.Changed("like") && o.query.Like == 0:
 			return usagef("documents are numbered from 1")
+		case o.query.Skip < 0:
+			return usagef("--skip must be 0 or more")
 		case trec && (asJSON || asCSV):
 			return usagef("--trec, --json and --csv are different formats: choose one")
 		case len(args) == 2:
@@ -158,7 +172,7 @@ the words that the query was widened with on standard error.`,
 			if f.Changed("describe") {
 				return printDescription(cmd, s, describe, o.query.Top)
 			}
-			show, flush := o.printer(cmd, trec, snippets || asJSON || !asCSV && isTerminal(os.Stdout))
+			show, flush := o.printer(cmd, trec, snippets || asJSON || onScreen(cmd))
 			if o.file != "" {
 				return errors.Join(o.answerFile(cmd, s, !isTerminal(os.Stdout), show), flush())
 			}
@@ -189,9 +203,13 @@ func (o *searchFlags) printer(cmd *cobra.Command, trec, snippets bool) (show fun
 	}
 	columns := []string{"query", "document", "score"}
 	asJSON, _ := cmd.Flags().GetBool("json")
+	titled := o.titles && (asJSON || onScreen(cmd)) // a pipe's columns are the same for every index
 	if snippets {
 		o.query.Detail = search.Snippets
 		columns = append(columns, "source", "id", "snippet")
+	}
+	if titled {
+		columns = slices.Insert(columns, len(columns)-1, "title")
 	}
 	if asJSON {
 		columns = append(columns, "widened")
@@ -209,6 +227,9 @@ func (o *searchFlags) printer(cmd *cobra.Command, trec, snippets bool) (show fun
 		if len(result.Unknown) > 0 && (snippets || o.file == "") {
 			say(cmd, "query %s: no document has: %s", line.ID, strings.Join(result.Unknown, " "))
 		}
+		if result.Suggestion != "" {
+			say(cmd, "query %s: did you mean: %s", line.ID, result.Suggestion)
+		}
 		if len(widened) > 0 && snippets && !asJSON {
 			say(cmd, "query %s: widened with (strike out with --without): %s", line.ID, strings.Join(widened, " "))
 		}
@@ -217,8 +238,11 @@ func (o *searchFlags) printer(cmd *cobra.Command, trec, snippets bool) (show fun
 				out.row(query, h.Document, fixed(h.Score, 6))
 				continue
 			}
-			cells := []any{query, h.Document, fixed(h.Score, 6), fmt.Sprintf("%s:%d", h.Source, h.Line), h.ID, h.Snippet, widened}
-			out.row(cells[:len(columns)]...)
+			cells := []any{query, h.Document, fixed(h.Score, 6), fmt.Sprintf("%s:%d", h.Source, h.Line), h.ID}
+			if titled {
+				cells = append(cells, h.Title)
+			}
+			out.row(append(cells, h.Snippet, widened)[:len(columns)]...)
 		}
 		return nil
 	}, out.flush

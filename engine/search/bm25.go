@@ -13,12 +13,15 @@ import (
 	"strings"
 
 	"github.com/lexspace/lexspace/engine/internal/topk"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// The usual constants of BM25.
-const (
-	k1 = 1.2
-	b  = 0.75
+// A weighting is BM25's two constants, and what a term gains, in units of its idf, by being in a document's head.
+type weighting struct{ k1, b, head float32 }
+
+var (
+	usual = weighting{k1: 1.2, b: 0.75}
+	tuned = weighting{k1: 1, b: 0.6, head: 0.25} // on the odd-numbered queries of Cranfield, SciFact and NPL
 )
 
 const (
@@ -40,39 +43,56 @@ func byScore(a, b scored) int {
 	return cmp.Compare(a.document, b.document)
 }
 
+// A match is a term's score in a document.
+type match struct {
+	document uint64
+	score    float32
+	inHead   bool
+}
+
 // bm25 returns the scoring function of a term that occurs in so many documents.
-func (s *Searcher) bm25(frequency float64) func(count, length float32) float32 {
-	documents := float64(s.ix.Documents())
+func (r *request) bm25(frequency float64) func(posting) float32 {
+	w := tuned
+	if r.plain {
+		w = usual
+	}
+	documents := float64(r.ix.Documents())
 	idf := float32(math.Log1p((documents - frequency + 0.5) / (frequency + 0.5)))
-	perToken := float32(k1 * b * documents / float64(s.ix.Len()-s.ix.Documents()))
-	return func(count, length float32) float32 {
-		return idf * (k1 + 1) * count / (count + k1*(1-b) + float32(perToken*length))
+	perToken := float32(float64(w.k1*w.b) * documents / float64(r.ix.Len()-r.ix.Documents()))
+	least := float32(w.k1 * (1 - w.b))
+	return func(p posting) float32 {
+		score := idf * (w.k1 + 1) * p.count / (p.count + least + float32(perToken*p.length))
+		if p.inHead {
+			score += float32(idf * w.head)
+		}
+		return score
 	}
 }
 
 // score returns a term's score in each document that has it, by rising document.
-func (s *Searcher) score(t weighted) []scored {
-	return s.scores.Get(t.form, func() ([]scored, int) {
-		postings := s.walk(t.term)
-		bm25 := s.bm25(float64(len(postings)))
-		scores := make([]scored, len(postings))
+func (r *request) score(t weighted) ([]match, error) {
+	return r.scores.Try(r.ctx, keyed[string]{t.form, r.plain}, func() ([]match, int, error) {
+		postings, err := r.walk(t.term)
+		bm25 := r.bm25(float64(len(postings)))
+		matches := make([]match, len(postings))
 		for i, p := range postings {
-			scores[i] = scored{p.document, bm25(p.count, p.length)}
+			matches[i] = match{p.document, bm25(p), p.inHead}
 		}
-		return scores, 16 * len(scores)
+		return matches, 16 * len(matches), err
 	})
 }
 
-// split parts the terms to walk from those to defer. The rarest of the user's own
-// is always walked. Added terms have a smaller budget of their own.
-func (s *Searcher) split(terms []weighted) (walked, deferred []weighted) {
-	terms = slices.Clone(terms)
-	slices.SortFunc(terms, func(a, b weighted) int {
-		return cmp.Or(cmp.Compare(a.count, b.count), strings.Compare(a.form, b.form))
-	})
+func byCount(a, b weighted) int {
+	return cmp.Or(cmp.Compare(a.count, b.count), strings.Compare(a.form, b.form))
+}
+
+// partition parts the terms to walk from those to defer. The rarest of the user's own is always
+// walked, and so is one that every hit must have. Added terms have a smaller budget of their own.
+func (r *request) partition(terms []weighted) (walked, deferred []weighted) {
+	terms = slices.SortedFunc(slices.Values(terms), byCount)
 	for _, added := range []bool{false, true} {
 		var spent uint64
-		budget := s.walkBudget
+		budget := r.walkBudget
 		if added {
 			budget /= 4
 		}
@@ -80,7 +100,7 @@ func (s *Searcher) split(terms []weighted) (walked, deferred []weighted) {
 			if t.added != added {
 				continue
 			}
-			if len(walked) == 0 || spent+t.count <= budget {
+			if len(walked) == 0 || spent+t.count <= budget || len(r.required) > 0 && t.form == r.required[0].anchor.form {
 				walked = append(walked, t)
 				spent += t.count
 			} else {
@@ -93,8 +113,12 @@ func (s *Searcher) split(terms []weighted) (walked, deferred []weighted) {
 
 // rank returns the top documents by BM25, best first.
 func (r *request) rank(terms []weighted, top int) ([]scored, error) {
-	walked, deferred := r.split(terms)
-	lists, err := mapAll(r, walked, r.score)
+	walked, deferred := r.partition(terms)
+	lists := make([][]match, len(walked))
+	err := parallel.For(r.ctx, r.threads, len(walked), func(_, i int) (err error) {
+		lists[i], err = r.score(walked[i])
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +135,7 @@ func (r *request) rank(terms []weighted, top int) ([]scored, error) {
 
 // accumulate returns the top documents by the weighted sum of the terms' lists, which it uses up.
 // It takes a window of documents at a time, so that nothing is as large as the corpus.
-func (r *request) accumulate(terms []weighted, lists [][]scored, top int) ([]scored, error) {
+func (r *request) accumulate(terms []weighted, lists [][]match, top int) ([]scored, error) {
 	work := borrow()
 	defer work.release()
 	sums := zeros(&work.floats, int(min(r.ix.Documents(), windowDocuments)))
@@ -142,7 +166,7 @@ func (r *request) accumulate(terms []weighted, lists [][]scored, top int) ([]sco
 		for i, set := range touched {
 			for ; set != 0; set &= set - 1 {
 				at := 64*i + bits.TrailingZeros64(set)
-				if document := first + uint64(at); sums[at] > worst.score && document+1 != r.like {
+				if document := first + uint64(at); sums[at] > worst.score && r.admits(document) {
 					best.Offer(scored{document, sums[at]})
 					worst, _ = best.Worst()
 				}
@@ -157,8 +181,10 @@ func (r *request) accumulate(terms []weighted, lists [][]scored, top int) ([]sco
 // addDeferred adds the scores of terms to those of a ranking.
 func (r *request) addDeferred(ranking []scored, terms []weighted) error {
 	spans := make([]span, len(ranking))
+	heads := make([]span, len(ranking))
 	for i, s := range ranking {
 		spans[i] = r.spanOf(s.document)
+		heads[i] = r.headOf(s.document)
 	}
 	const atOnce = 64 // terms, to bound the memory of a long query
 	for terms := range slices.Chunk(terms, atOnce) {
@@ -167,7 +193,9 @@ func (r *request) addDeferred(ranking []scored, terms []weighted) error {
 			bm25 := r.bm25(r.documentFrequency(t.term, probe))
 			scores := make([]float32, len(spans))
 			for i, s := range spans {
-				scores[i] = t.weight * bm25(float32(probe.count(s)), float32(s.len()))
+				p := posting{count: float32(probe.count(s)), length: float32(s.len())}
+				p.inHead = !r.plain && p.count > 0 && probe.count(heads[i]) > 0
+				scores[i] = t.weight * bm25(p)
 			}
 			return scores
 		})
@@ -184,15 +212,15 @@ func (r *request) addDeferred(ranking []scored, terms []weighted) error {
 }
 
 // documentFrequency estimates how many documents have a term.
-func (s *Searcher) documentFrequency(t *term, p probe) float64 {
-	return s.sampled.Get(t.form, func() (float64, int) {
-		documents := s.ix.Documents()
+func (r *request) documentFrequency(t *term, p probe) float64 {
+	return r.sampled.Get(keyed[string]{t.form, r.plain}, func() (float64, int) {
+		documents := r.ix.Documents()
 		sample := min(documents, sampleDocuments)
 		found := 0
 		for i := range sample {
 			// A hash picks within each stride, as documents may come in a regular pattern.
 			lo, hi := i*documents/sample, (i+1)*documents/sample
-			if p.count(s.spanOf(lo+(i*goldenRatio>>32)%(hi-lo))) > 0 {
+			if p.count(r.spanOf(lo+(i*goldenRatio>>32)%(hi-lo))) > 0 {
 				found++
 			}
 		}

@@ -148,11 +148,11 @@ func TestEnglishShortCutFindsEverySpelling(t *testing.T) {
 	slices.Sort(words)
 	s, want := open(t, strings.Join(words, " "), 0, Settings{Stem: "en"}), make(map[string][]string)
 	for _, word := range slices.Compact(words) {
-		want[s.terms.form(word)] = append(want[s.terms.form(word)], word)
+		want[s.given.form(word)] = append(want[s.given.form(word)], word)
 	}
 	err := s.ix.Use(func() error {
 		for stem, want := range want {
-			if got := slices.DeleteFunc(s.terms.spellings(stem), func(w string) bool { return s.terms.count(w) == 0 }); !reflect.DeepEqual(got, want) {
+			if got := slices.DeleteFunc(s.given.spellings(stem), func(w string) bool { return s.given.count(w) == 0 }); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s has the spellings %q, want %q", stem, got, want)
 			}
 		}

@@ -27,7 +27,7 @@ func Example() {
 	}
 	defer ix.Close()
 
-	searcher, err := search.New(ix, search.Settings{Stem: "english"})
+	searcher, err := search.New(ix, search.Settings{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -4,26 +4,42 @@ package search
 // query best. That is found from the postings, without reading the document.
 
 import (
+	"iter"
 	"slices"
 )
 
-const (
-	passageTokens = 512 // about a page: it bounds what is read of a hit
-	snippetTokens = 24  // about two lines on a screen
-)
+// passageTokens is about a page. It bounds what is read of a hit.
+const passageTokens = 512
 
-// A clue is a term of a query, ready to be looked for in documents.
+// maxClues bounds the passes over a long document.
+const maxClues = 64
+
+// A clue is a term or a phrase of a query, ready to be looked for in documents.
 type clue struct {
-	probe
-	weight float32
+	positions func(span) iter.Seq[uint64]
+	tokens    uint64 // from each position
+	weight    float32
 }
 
-// clues leaves out the deferred terms, which say little and cost much.
+// clues leaves out the deferred terms, which say little and cost much. A phrase outweighs all the terms together.
 func (r *request) clues(terms []weighted) ([]clue, error) {
-	walked, _ := r.split(terms)
-	return mapAll(r, walked, func(t weighted) clue {
-		return clue{r.probe(t.term), t.weight * r.terms.word(t.variants[0].text).rarity}
+	const addedShare = 0.25 // readers look for their own words first
+	walked, _ := r.partition(terms)
+	clues, err := mapAll(r, walked[:min(len(walked), maxClues)], func(t weighted) clue {
+		c := clue{r.probe(t.term).positions, 1, t.weight * r.terms.word(t.variants[0].text).rarity}
+		if t.added {
+			c.weight *= addedShare
+		}
+		return c
 	})
+	var total float32
+	for _, c := range clues {
+		total += c.weight
+	}
+	for _, p := range r.required {
+		clues = append(clues, clue{func(s span) iter.Seq[uint64] { return r.starts(p, s) }, uint64(len(p.tokens)), 2 * total})
+	}
+	return clues, err
 }
 
 // bestWindow returns the first stretch of s, of an even width, that has the most
@@ -40,39 +56,13 @@ func bestWindow(s span, width uint64, clues []clue) span {
 	counts, scores := work.floats[:halves], work.floats[halves:]
 	for _, c := range clues {
 		clear(counts)
-		c.visit(s, func(position uint64) { counts[(position-s.lo)/half]++ })
+		for position := range c.positions(s) {
+			counts[(position-s.lo)/half]++
+		}
 		for i := range scores {
-			count := counts[i] + counts[i+1]
-			scores[i] += c.weight * count / (count + k1)
+			scores[i] += float32(c.weight * saturated(counts[i]+counts[i+1]))
 		}
 	}
 	lo := min(s.lo+uint64(slices.Index(scores, slices.Max(scores)))*half, s.hi-width)
 	return span{lo, lo + width}
-}
-
-// snippet returns the position of the weightiest clue in a document's best window, and the text around it.
-func (s *Searcher) snippet(document span, clues []clue) (centre uint64, text string, err error) {
-	window := bestWindow(bestWindow(document, passageTokens, clues), snippetTokens, clues)
-	centre = window.lo
-	var weight float32
-	for _, c := range clues {
-		c.visit(window, func(position uint64) {
-			if c.weight > weight || c.weight == weight && position < centre {
-				centre, weight = position, c.weight
-			}
-		})
-	}
-	// The window is widened so that this clue is never at its edge.
-	const margin = 4
-	lo := max(min(window.lo+margin, centre), document.lo+margin) - margin
-	hi := min(max(window.hi, centre+1+margin), document.hi)
-	excerpt, err := s.ix.Excerpt(lo, int(hi-lo), 0)
-	text = excerpt.Match
-	if lo > document.lo {
-		text = "… " + text
-	}
-	if hi < document.hi {
-		text += " …"
-	}
-	return centre, text, err
 }

@@ -16,6 +16,9 @@ type span struct{ lo, hi uint64 }
 
 func (s span) len() uint64 { return s.hi - s.lo }
 
+// first returns up to n positions from the start of a span.
+func (s span) first(n uint64) span { return span{s.lo, s.lo + min(n, s.len())} }
+
 func (s *Searcher) spanOf(document uint64) span {
 	lo, hi := s.ix.DocumentSpan(document)
 	return span{lo, hi}
@@ -33,33 +36,42 @@ func (s span) within(segment *index.Segment) (lo, hi uint32) {
 type posting struct {
 	document      uint64
 	count, length float32
+	inHead        bool
 }
 
 // walk returns a term's postings, by rising document.
-func (s *Searcher) walk(t *term) (all []posting) {
+func (r *request) walk(t *term) (all []posting, err error) {
 	buffer := make([]uint32, min(t.count, 2048))
 	for _, v := range slices.Backward(t.variants) { // the long lists are merged last
-		postings := make([]posting, 0, min(v.count, s.ix.Documents()))
-		for _, segment := range s.ix.Segments() {
+		postings := make([]posting, 0, min(v.count, r.ix.Documents()))
+		for _, segment := range r.ix.Segments() {
 			if id, ok := segment.Words.Find(v.text); ok {
-				postings = s.appendPostings(postings, segment, segment.Postings(id).Batches(buffer))
+				postings = r.appendPostings(postings, segment, segment.Postings(id).Batches(buffer))
 			}
 		}
 		all = mergePostings(all, postings)
 	}
-	return all
+	return all, r.ctx.Err()
 }
 
-func (s *Searcher) appendPostings(dst []posting, segment *index.Segment, positions iter.Seq[[]uint32]) []posting {
+func (r *request) appendPostings(dst []posting, segment *index.Segment, positions iter.Seq[[]uint32]) []posting {
 	ends := endCursor{segment: segment}
 	var end uint32 // of the last posting's document, in this segment
 	for batch := range positions {
+		if r.ctx.Err() != nil {
+			break
+		}
 		for _, position := range batch {
 			if position >= end {
 				i, lo, hi := ends.seek(position)
 				next := posting{document: segment.FirstDocument + uint64(i), length: float32(hi - lo)}
 				if i == 0 || i == segment.Ends.Len() { // it may cross a cut
-					next.length = float32(s.spanOf(next.document).len())
+					next.length = float32(r.spanOf(next.document).len())
+					next.inHead = segment.Start+uint64(position) < r.headOf(next.document).hi
+				} else if !r.plain && segment.TitleEnds.Len() > 0 && segment.TitleEnds.At(i) > lo {
+					next.inHead = position < segment.TitleEnds.At(i)
+				} else {
+					next.inHead = uint64(position-lo) < headTokens
 				}
 				end = hi
 				if len(dst) == 0 || dst[len(dst)-1].document != next.document {
@@ -84,6 +96,7 @@ func mergePostings(a, b []posting) []posting {
 		}
 		if len(a) > 0 && a[0].document == next.document {
 			next.count += a[0].count
+			next.inHead = next.inHead || a[0].inHead
 			a = a[1:]
 		}
 		merged = append(merged, next)
@@ -151,11 +164,11 @@ type probe struct {
 	postings [][]index.Postings // for each segment, of each variant in it
 }
 
-func (s *Searcher) probe(t *term) probe {
-	return s.probes.Get(t.form, func() (p probe, bytes int) {
+func (r *request) probe(t *term) probe {
+	return r.probes.Get(keyed[string]{t.form, r.plain}, func() (p probe, bytes int) {
 		const containerBytes = 48 // of a bitmap's view of 65,536 positions
-		p = probe{s.ix, make([][]index.Postings, len(s.ix.Segments()))}
-		for i, segment := range s.ix.Segments() {
+		p = probe{r.ix, make([][]index.Postings, len(r.ix.Segments()))}
+		for i, segment := range r.ix.Segments() {
 			for _, v := range t.variants {
 				if id, ok := segment.Words.Find(v.text); ok {
 					p.postings[i] = append(p.postings[i], segment.Postings(id))
@@ -184,20 +197,25 @@ func (p probe) count(s span) (count uint64) {
 	return count
 }
 
-// visit calls f with each of the term's positions in a span, in no set order.
-func (p probe) visit(s span, f func(position uint64)) {
-	for i := p.ix.SegmentAt(s.lo); i < len(p.postings) && p.ix.Segments()[i].Start < s.hi; i++ {
-		segment := p.ix.Segments()[i]
-		lo, hi := s.within(segment)
-		for _, postings := range p.postings[i] {
-			if postings.Bitmap != nil {
-				for at := postings.Bitmap.NextValue(lo); 0 <= at && at < int64(hi); at = postings.Bitmap.NextValue(uint32(at + 1)) {
-					f(segment.Start + uint64(at))
+// positions yields the term's positions in a span, in no set order.
+func (p probe) positions(s span) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for i := p.ix.SegmentAt(s.lo); i < len(p.postings) && p.ix.Segments()[i].Start < s.hi; i++ {
+			segment := p.ix.Segments()[i]
+			lo, hi := s.within(segment)
+			for _, postings := range p.postings[i] {
+				if postings.Bitmap != nil {
+					for at := postings.Bitmap.NextValue(lo); 0 <= at && at < int64(hi); at = postings.Bitmap.NextValue(uint32(at + 1)) {
+						if !yield(segment.Start + uint64(at)) {
+							return
+						}
+					}
 				}
-				continue
-			}
-			for at, _ := slices.BinarySearch(postings.List, lo); at < len(postings.List) && postings.List[at] < hi; at++ {
-				f(segment.Start + uint64(postings.List[at]))
+				for at, _ := slices.BinarySearch(postings.List, lo); at < len(postings.List) && postings.List[at] < hi; at++ {
+					if !yield(segment.Start + uint64(postings.List[at])) {
+						return
+					}
+				}
 			}
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/vec"
 )
 
-// profileWords bounds the vectors that a passage needs. On Cranfield, 64 gain nothing.
-const profileWords = 48
+// profileWords bounds the vectors that a passage needs. On the judged collections, 48 gain next to nothing.
+const profileWords = 32
 
 type profile struct {
 	descriptors []descriptor // weightiest first; the weights have unit length
@@ -43,20 +43,23 @@ func byRarity(words []*word) []descriptor {
 	return descriptors
 }
 
-func (s *Searcher) profile(passage span) *profile {
-	return s.profiles.Get(passage, func() (*profile, int) {
-		p := &profile{descriptors: s.descriptors(passage, profileWords)}
-		p.vector = s.vectorOf(p.descriptors)
+// described returns the part of a document that it is described by: enough for a long novel, and read at once.
+func (r *request) described(document uint64) span { return r.spanOf(document).first(1 << 20) }
+
+func (r *request) profile(passage span) *profile {
+	return r.profiles.Get(keyed[span]{passage, r.plain}, func() (*profile, int) {
+		p := &profile{descriptors: r.descriptors(passage, profileWords)}
+		p.vector = r.vectorOf(p.descriptors)
 		return p, 96*len(p.descriptors) + 4*len(p.vector)
 	})
 }
 
 // descriptors returns a passage's top forms by log(1 + count) × rarity, scaled to unit length.
-func (s *Searcher) descriptors(passage span, top int) []descriptor {
+func (r *request) descriptors(passage span, top int) []descriptor {
 	work := borrow()
 	defer work.release()
-	descriptors := s.countWords(work, passage)
-	if s.terms.formOf != nil {
+	descriptors := r.countWords(work, passage)
+	if r.terms.formOf != nil {
 		descriptors = mergeForms(work, descriptors)
 	}
 	for i, d := range descriptors {
@@ -78,14 +81,14 @@ func (s *Searcher) descriptors(passage span, top int) []descriptor {
 }
 
 // countWords returns each word of a passage that has a form, weighted by its count. They live in work.
-func (s *Searcher) countWords(work *scratch, passage span) []descriptor {
+func (r *request) countWords(work *scratch, passage span) []descriptor {
 	words := work.words[:0]
-	first, last := s.ix.SegmentAt(passage.lo), s.ix.SegmentAt(passage.hi)
+	first, last := r.ix.SegmentAt(passage.lo), r.ix.SegmentAt(passage.hi)
 	for i := first; i <= last; i++ {
-		segment := s.ix.Segments()[i]
+		segment := r.ix.Segments()[i]
 		lo, hi := passage.within(segment)
 		ids, counts := work.distinct(segment.Tokens.Slice(int(lo), int(hi)), segment.Words.Len())
-		words = s.terms.appendWords(words, i, ids, counts)
+		words = r.terms.appendWords(words, i, ids, counts)
 	}
 	work.words = words
 	if first == last {
@@ -125,17 +128,17 @@ func mergeForms(work *scratch, words []descriptor) []descriptor {
 }
 
 // vectorOf returns the direction of the weighted sum of the words' unit vectors, or nil.
-func (s *Searcher) vectorOf(words []descriptor) []float32 {
-	if s.space == nil || len(words) == 0 {
+func (r *request) vectorOf(words []descriptor) []float32 {
+	if r.space == nil || len(words) == 0 {
 		return nil
 	}
 	work := borrow()
 	defer work.release()
-	sum := make([]float32, s.space.Dims())
+	sum := make([]float32, r.space.Dims())
 	vector := zeros(&work.floats, len(sum))
 	for _, d := range words {
-		if row := s.rowOf(d.word); row >= 0 {
-			raise(s.space.RowVector(vector, row))
+		if row := r.rowOf(d.word); row >= 0 {
+			raise(r.space.RowVector(vector, row))
 			addUnit(sum, vector, d.weight)
 		}
 	}
@@ -146,9 +149,9 @@ func (s *Searcher) vectorOf(words []descriptor) []float32 {
 }
 
 // rowOf returns a word's row in the space, which is negative if it has no vector.
-func (s *Searcher) rowOf(w *word) int {
+func (r *request) rowOf(w *word) int {
 	if w.row.Load() == 0 {
-		row, known, err := s.space.Row(s.terms.bare(w.text))
+		row, known, err := r.space.Row(r.terms.bare(w.text))
 		raise(err)
 		if !known {
 			row = -2 // stored as -1, since 0 means that it is not yet known

@@ -1,9 +1,9 @@
 package search
 
-// The pool is the head of a ranking. Each of its documents gains by the cosine
-// of its vector and the query's. Then, since documents that are alike tend to
-// answer the same queries, each moves toward the scores of its look-alikes.
-// Last, it gains by the query's pairs of words that it has side by side.
+// The pool is the head of a ranking. Each of its documents gains by the query's words that
+// stand together in it, and by the cosine of its vector and the query's. Then, since documents
+// that are alike tend to answer the same queries, each moves toward the scores of its
+// look-alikes. Last, it gains if it quotes the query.
 // No step can take a document of the pool below one outside it.
 
 import (
@@ -12,23 +12,27 @@ import (
 	"github.com/lexspace/lexspace/asm"
 )
 
-// Chosen on Cranfield's odd-numbered queries.
+// Chosen on the odd-numbered queries of Cranfield, SciFact and NPL.
 const (
-	poolSize     = 100  // 200 gains 0.3 of MAP, and doubles the cost
+	poolSize     = 50   // 100 gain nothing
 	vectorWeight = 0.5  // of a cosine, where the best BM25 score is 1
-	pairWeight   = 0.5  // of the cube of the share of pairs, so that only a near quotation tells
-	lookAlikes   = 5    // that a score moves toward
+	quoteWeight  = 0.5  // likewise; those queries quote nothing, so this is not tuned
+	lookAlikes   = 8    // that a score moves toward
 	smoothing    = 0.5  // the share of the way that a score moves
 	selfLikeness = 0.02 // a weight for staying put, so that strangers hardly pull
 )
 
 // rerank scales a ranking's scores, and reorders the head of it that has passages.
 func rerank(ranking []scored, passages []passage, query []float32) {
-	best := ranking[0].score
+	pool := ranking[:len(passages)]
+	var best float32
+	for i, p := range passages {
+		pool[i].score += p.gain
+		best = max(best, pool[i].score)
+	}
 	for i := range ranking {
 		ranking[i].score /= best
 	}
-	pool := ranking[:len(passages)]
 	for i, p := range passages {
 		if p.vector != nil && query != nil {
 			pool[i].score += float32(vectorWeight * max(0, asm.Dot(p.vector, query)))
@@ -38,7 +42,7 @@ func rerank(ranking []scored, passages []passage, query []float32) {
 	defer work.release()
 	smooth(pool, likeness(work, passages))
 	for i, p := range passages {
-		pool[i].score += float32(pairWeight * p.pairShare * p.pairShare * p.pairShare)
+		pool[i].score += float32(quoteWeight * p.quotation)
 	}
 	slices.SortFunc(ranking, byScore)
 }

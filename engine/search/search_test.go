@@ -96,7 +96,7 @@ func TestSmoothingAgainstEveryPair(t *testing.T) {
 	var profiles []passage
 	var pool []scored
 	for i := range uint64(40) {
-		profiles, pool = append(profiles, passage{profile: s.profile(s.spanOf(i))}), append(pool, scored{i, 1 / float32(i+1)})
+		profiles, pool = append(profiles, passage{profile: s.newRequest(t.Context(), Query{}).profile(s.spanOf(i))}), append(pool, scored{i, 1 / float32(i+1)})
 	}
 	smooth(pool, likeness(new(scratch), profiles))
 	for i, p := range profiles {
@@ -115,7 +115,10 @@ func TestSmoothingAgainstEveryPair(t *testing.T) {
 		slices.SortFunc(others, byScore)
 		own := 1 / float64(i+1)
 		sum, weights := selfLikeness*own, selfLikeness
-		for _, other := range others[:lookAlikes] {
+		for _, other := range others {
+			if other.score < others[lookAlikes-1].score {
+				break
+			}
 			weight := float64(other.score * other.score)
 			sum, weights = sum+weight/float64(other.document+1), weights+weight
 		}
@@ -207,6 +210,8 @@ func TestBadQueries(t *testing.T) {
 		{Query{Text: "zzz"}, ErrUnknown}, {Query{Text: "zzz", Plain: true}, ErrUnknown},
 		{Query{Like: 6}, ErrQuery}, {Query{Text: "cake", Like: 1}, ErrQuery}, {Query{Text: "cake", Top: -1}, ErrQuery},
 		{Query{Text: strings.Repeat("cake ", maxQueryWords+1)}, ErrQuery},
+		{Query{Text: "-cake"}, ErrEmpty}, {Query{Text: `cake "bow"`}, ErrQuery}, {Query{Text: "cake", Skip: -1}, ErrQuery},
+		{Query{Text: strings.Repeat(`"cake" `, maxOperators+1)}, ErrQuery}, {Query{Text: "cake", Where: []string{"?"}}, ErrQuery},
 	} {
 		if _, err := s.Search(t.Context(), c.q); !errors.Is(err, c.want) {
 			t.Errorf("case %d gives %v, want %v", i, err, c.want)

@@ -1,19 +1,21 @@
 package search
 
-// Finding the words that have a form means inverting the map to forms. In
-// general that takes mapping the whole vocabulary once, and bucketing each word
-// by its form's hash. An English stem all but begins its words, so those are
-// bucketed by their first bytes instead, and only the few that begin right are
-// ever stemmed.
+// Finding the words that have a form means inverting the map to forms. Stemming a whole
+// vocabulary would cost a query more than all else. But a stem all but begins its words,
+// so those are bucketed by how they begin, and only the few that begin right are ever stemmed.
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
+	"golang.org/x/text/unicode/norm"
 )
 
 // buckets are the ids of a segment's words, grouped by a 16-bit key.
@@ -21,11 +23,89 @@ type buckets struct{ ids, starts []uint32 }
 
 func (s buckets) at(key uint16) []uint32 { return s.ids[s.starts[key]:s.starts[int(key)+1]] }
 
-func formKey(form string) uint16 { return uint16(xxh3.HashString(form)) }
+// An outline is a cheap spelling of words, by which those of a form can be found.
+type outline struct {
+	of func(buffer, word []byte) []byte // buffer is empty, and may be used for the result
+	// starts returns strings, one of which begins the outline of each word of a form, or is all of it if that is one byte.
+	starts func(form string) []string
+}
+
+// formOutline suits any map to forms, but applies it to every word.
+func formOutline(formOf func(string) string) outline {
+	hash := func(dst []byte, form string) []byte {
+		return binary.BigEndian.AppendUint16(dst, uint16(xxh3.HashString(form)))
+	}
+	return outline{
+		func(buffer, word []byte) []byte { return hash(buffer, formOf(string(word))) },
+		func(form string) []string { return []string{string(hash(nil, form))} },
+	}
+}
+
+var (
+	englishOutline = outline{func(_, word []byte) []byte { return word }, englishStarts}
+	letterOutline  = outline{appendLetters, func(stem string) []string { return []string{string(letterStart(stem))} }}
+)
+
+// appendLetters appends a byte for each letter of a word. It leaves out what stemmers change
+// inside one: accents (Häuser), doubled letters (maan) and an elided word before it (l'eau).
+func appendLetters(dst, word []byte) []byte {
+	for i, c := range string(word) {
+		if c >= utf8.RuneSelf {
+			if parts := norm.NFD.Properties(word[i:]).Decomposition(); parts != nil {
+				c, _ = utf8.DecodeRune(parts)
+			}
+		}
+		if (c == '\'' || c == '’') && 0 < i && i <= len("qu") {
+			dst = dst[:0]
+		} else if len(dst) == 0 || dst[len(dst)-1] != byte(c) {
+			dst = append(dst, byte(c))
+		}
+	}
+	return dst
+}
+
+// letterStart returns a stem's letters but the last, which a stemmer may have written. A short stem keeps all, or too many words would begin so.
+func letterStart(stem string) []byte {
+	const short = 4
+	letters := appendLetters(nil, []byte(stem))
+	if len(letters) > short {
+		return letters[:len(letters)-1]
+	}
+	return letters
+}
+
+// keepingStarts returns a stemmer that leaves alone the few words that [letterOutline] could not find from their stems.
+func keepingStarts(stemmer func(string) string) func(string) string {
+	return func(word string) string {
+		stem := stemmer(word)
+		if start := letterStart(stem); len(start) < 2 || !bytes.HasPrefix(appendLetters(nil, []byte(word)), start) {
+			return word
+		}
+		return stem
+	}
+}
+
+// outlines returns a function that gives the outline of a segment's word, until it is called again.
+func (d *dictionary) outlines(s *index.Segment) func(id uint32) []byte {
+	const wordBytes = 64 // room for nearly any
+	buffer := make([]byte, 0, wordBytes)
+	spelling := s.Words.Verified()
+	tagged := d.ix.Rules().Tagged
+	return func(id uint32) []byte {
+		word := spelling(id)
+		if tagged {
+			word = word[:len(d.bare(string(word)))]
+		}
+		return d.outline.of(buffer, word)
+	}
+}
 
 func startKey[T string | []byte](word T) uint16 {
-	if len(word) < 2 {
+	switch len(word) {
+	case 0:
 		return 0
+	case 1:
+		return uint16(word[0]) << 8
 	}
 	return uint16(word[0])<<8 | uint16(word[1])
 }
@@ -35,12 +115,9 @@ func (d *dictionary) fillBuckets() (all []buckets) {
 		keys := make([]uint16, s.Words.Len())
 		// The buckets outlive the query that first needs them, so it cannot cancel them.
 		parallel.Each(job.Options{}.Workers(), len(keys), 4096, func(lo, hi int) {
+			outlineOf := d.outlines(s)
 			for id := lo; id < hi; id++ {
-				if d.english {
-					keys[id] = startKey(s.Words.Bytes(uint32(id)))
-				} else {
-					keys[id] = formKey(d.form(s.Words.Word(uint32(id))))
-				}
+				keys[id] = startKey(outlineOf(uint32(id)))
 			}
 		})
 		// A counting sort. Placing the ids moves each key's start down by one place, to where [buckets.at] reads it.
@@ -67,37 +144,28 @@ func (d *dictionary) spellings(form string) []string {
 	if d.formOf == nil {
 		return []string{form}
 	}
-	candidates := []string{form}
+	var candidates []string
+	starts := d.outline.starts(form)
 	for i, buckets := range d.buckets.Get(d.fillBuckets) {
 		segment := d.ix.Segments()[i]
-		if !d.english {
-			candidates = appendStarting(candidates, segment, buckets.at(formKey(form)), "")
-			continue
-		}
-		for _, start := range englishStarts(form) {
-			candidates = appendStarting(candidates, segment, buckets.at(startKey(start)), start)
+		outlineOf := d.outlines(segment)
+		for _, start := range starts {
+			for _, id := range buckets.at(startKey(start)) {
+				if bytes.HasPrefix(outlineOf(id), []byte(start)) {
+					candidates = append(candidates, segment.Words.Word(id))
+				}
+			}
 		}
 	}
 	slices.Sort(candidates)
 	return slices.DeleteFunc(slices.Compact(candidates), func(token string) bool { return d.form(token) != form })
 }
 
-// appendStarting appends those of a segment's words that begin with start.
-func appendStarting(dst []string, s *index.Segment, ids []uint32, start string) []string {
-	for _, id := range ids {
-		if token := s.Words.Bytes(id); len(token) >= len(start) && string(token[:len(start)]) == start {
-			dst = append(dst, string(token))
-		}
-	}
-	return dst
-}
-
-// englishStarts returns strings of two bytes or more, one of which begins each
-// other word that has an English stem.
+// englishStarts is exact for the English stemmer.
 func englishStarts(stem string) []string {
 	head, last := stem[:len(stem)-1], stem[len(stem)-1:]
 	if head == "" { // only inflections come off so early
-		return []string{stem + "e", stem + "i", stem + "s", stem + "'"}
+		return []string{stem, stem + "e", stem + "i", stem + "s", stem + "'"}
 	}
 	starts := []string{stem}
 	// The stemmer may write the last letter: hoping, happy, nobility, skies.

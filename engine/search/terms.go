@@ -6,8 +6,8 @@ package search
 
 import (
 	"cmp"
-	"fmt"
 	"hash/maphash"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -52,57 +52,92 @@ type weighted struct {
 
 // A dictionary maps between an index's words and terms, inside its Use.
 type dictionary struct {
-	ix      index.View
-	rules   text.Rules                         // of queries, which have no tags
-	formOf  func(word string) string           // nil if each token is its own form
-	english bool                               // formOf is the English stemmer, on lower case
+	ix            index.View
+	rules         text.Rules               // of queries, which have no tags
+	formOf        func(word string) string // nil if each token is its own form
+	open          bool                     // the settings do not say how words are to be stemmed
+	functionWords map[string]bool          // of its language, if that is known
+	outline       outline                  // by which a form's words are found
+
 	buckets cache.Lazy[[]buckets]              // for each segment
 	common  cache.Lazy[map[string]uint64]      // the counts of the forms that are not rare
 	words   cache.Lazy[[]atomic.Pointer[word]] // each in the one slot that its segment and id give
 	terms   cache.Cache[string, *term]
 }
 
-func newDictionary(ix index.View, settings Settings) (d *dictionary, err error) {
-	d = &dictionary{ix: ix, rules: ix.Rules()}
+func newDictionary(ix index.View) *dictionary {
+	d := &dictionary{ix: ix, rules: ix.Rules()}
 	d.rules.Tagged = false
 	d.terms.Limit = 8 << 20
+	return d
+}
+
+// givenDictionary returns the dictionary of the forms that the settings name.
+func givenDictionary(ix index.View, settings Settings) (d *dictionary, err error) {
+	d = newDictionary(ix)
 	language := settings.Stem
-	if language != "" {
+	switch {
+	case language == NoStems:
+	case language != "":
 		d.formOf, err = forms.StemmerFor(d.rules, language)
-	} else if settings.Space != nil {
-		d.formOf, language, err = formsOf(settings.Space)
+	default:
+		var f space.Forms
+		d.formOf, f, err = formsOf(settings.Space)
+		if f.LemmaCount == 0 && f.Truncate == 0 {
+			language = f.Stem
+			d.open = f.Stem == "" && d.rules.Tokenizer != text.Whitespace // whose tokens may be ids
+		}
 	}
 	language, _ = forms.Language(language) // "" if there is none
-	d.english = language == "english" && !d.rules.KeepCase && !ix.Rules().Tagged
+	d.functionWords = functionWordsOf(language)
+	d.outline = formOutline(d.form)
+	if language == "english" && !d.rules.KeepCase {
+		d.outline = englishOutline
+	}
 	if d.formOf == nil && ix.Rules().Tagged {
 		d.formOf = func(word string) string { return word }
 	}
 	return d, err
 }
 
-// formsOf returns a space's map of words, or nil, and its language if its forms are stems.
-func formsOf(s *space.Space) (formOf func(string) string, language string, err error) {
+// formsOf returns a space's map of words, or nil, and the forms that it was built with. The space may be nil.
+func formsOf(s *space.Space) (formOf func(string) string, f space.Forms, err error) {
+	if s == nil {
+		return nil, f, nil
+	}
 	mapped, err := s.FormMap()
 	if mapped == nil {
-		return nil, "", err
-	}
-	if f := s.Info().Settings.Forms; f.LemmaCount == 0 && f.Truncate == 0 {
-		language = f.Stem
+		return nil, f, err
 	}
 	return func(word string) string {
 		form, err := mapped(word)
 		raise(err)
 		return form
-	}, language, nil
+	}, s.Info().Settings.Forms, nil
 }
 
-// queryWords returns the words of a query's text.
-func (d *dictionary) queryWords(text string) ([]string, error) {
-	tokens, err := d.ix.SplitAs(d.rules, text)
-	if err != nil {
-		return nil, fmt.Errorf("%w cannot be read: %w", ErrQuery, err)
+// withOwnStems returns a dictionary like d, which also stems words in the index's language.
+func (d *dictionary) withOwnStems() *dictionary {
+	language := d.language()
+	stem, _ := forms.StemmerFor(d.rules, language) // each language has one
+	own := newDictionary(d.ix)
+	own.functionWords = functionWordsOf(language)
+	switch {
+	case language == "english" && !d.rules.KeepCase:
+		own.outline = englishOutline
+	case language == "arabic" || language == "irish": // their stemmers take off prefixes too
+		own.outline = formOutline(own.form)
+	default:
+		own.outline = letterOutline
+		stem = keepingStarts(stem)
 	}
-	return slices.DeleteFunc(tokens, func(token string) bool { return !d.rules.IsWord(token) }), nil
+	own.formOf = func(word string) string {
+		if d.formOf != nil && d.formOf(word) == "" {
+			return ""
+		}
+		return stem(word)
+	}
+	return own
 }
 
 // bare returns a token of the index without its tag, if it has one.
@@ -179,33 +214,44 @@ func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []ui
 	return dst
 }
 
-// countCommon counts the forms of the words that are not rare. Such a word is
-// not rare in some segment either, so it is near the head of that one's table.
+// countCommon counts the forms of the words that are not rare.
 func (d *dictionary) countCommon() map[string]uint64 {
 	counts := map[string]uint64{}
-	// No word is rare in a small segment, and each would be sought in every other.
-	const manySegments = 8
-	if len(d.ix.Segments()) > manySegments {
-		lexicon := d.ix.Lexicon()
-		for id := uint32(index.Boundary + 1); int(id) < lexicon.Len() && lexicon.Count(id) > d.ix.Len()/rareShare; id++ {
-			counts[d.form(lexicon.Word(id))] += lexicon.Count(id)
-		}
-		return counts
-	}
-	seen := map[string]bool{}
-	for _, s := range d.ix.Segments() {
-		for id := uint32(index.Boundary + 1); int(id) < s.Words.Len() && s.Words.Count(id) > uint64(s.Tokens.Len())/rareShare; id++ {
-			token := s.Words.Word(id)
-			if seen[token] {
-				continue
-			}
-			seen[token] = true
-			if count := d.count(token); count > d.ix.Len()/rareShare {
-				counts[d.form(token)] += count
-			}
-		}
+	for token, count := range d.commonest(rareShare) {
+		counts[d.form(token)] += count
 	}
 	return counts
+}
+
+// commonest yields the tokens that are more than one in so many of the index's, with their
+// counts. Such a token is that common in some segment too, so it is near the head of that one's table.
+func (d *dictionary) commonest(share uint64) iter.Seq2[string, uint64] {
+	return func(yield func(string, uint64) bool) {
+		// No word is rare in a small segment, and each would be sought in every other.
+		const manySegments = 8
+		if n := len(d.ix.Segments()); n == 1 || n > manySegments {
+			lexicon := d.ix.Lexicon()
+			for id := uint32(index.Boundary + 1); int(id) < lexicon.Len() && lexicon.Count(id) > d.ix.Len()/share; id++ {
+				if !yield(lexicon.Word(id), lexicon.Count(id)) {
+					return
+				}
+			}
+			return
+		}
+		seen := map[string]bool{}
+		for _, s := range d.ix.Segments() {
+			for id := uint32(index.Boundary + 1); int(id) < s.Words.Len() && s.Words.Count(id) > uint64(s.Tokens.Len())/share; id++ {
+				token := s.Words.Word(id)
+				if seen[token] {
+					continue
+				}
+				seen[token] = true
+				if count := d.count(token); count > d.ix.Len()/share && !yield(token, count) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (d *dictionary) count(token string) (count uint64) {
@@ -232,6 +278,18 @@ func (d *dictionary) term(form string) *term {
 		})
 		return t, (64 + len(form)) * (1 + len(t.variants))
 	})
+}
+
+// spelled returns the part of a term that is one word, with any tag.
+func (d *dictionary) spelled(t *term, word string) *term {
+	part := &term{form: " " + word} // no true form has a space, so caches tell them apart
+	for _, v := range t.variants {
+		if d.bare(v.text) == word {
+			part.variants = append(part.variants, v)
+			part.count += v.count
+		}
+	}
+	return part
 }
 
 // combine adds up the weights of repeated terms, and sorts them by falling weight.

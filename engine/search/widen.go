@@ -13,12 +13,12 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 )
 
-// Chosen on Cranfield's odd-numbered queries.
+// Chosen on the odd-numbered queries of Cranfield, SciFact and NPL.
 const (
 	feedbackHits  = 10
-	feedbackWords = 30
-	feedbackShare = 0.5  // of the widened query's weight
-	feedbackDecay = 5    // a hit with a share s of the best score counts exp(decay × (s − 1))
+	feedbackWords = 20   // 30 gain nothing
+	feedbackShare = 0.4  // of the widened query's weight
+	feedbackDecay = 4    // a hit with a share s of the best score counts exp(decay × (s − 1))
 	ownVector     = 0.25 // the length of the query's vector, beside 1 for the hits'
 )
 
@@ -31,6 +31,10 @@ const (
 
 // rankWidely returns at least the top documents, best first, and the widened query.
 func (r *request) rankWidely(terms []weighted, top int) ([]scored, []weighted, error) {
+	titles, err := r.titleScores(terms)
+	if err != nil {
+		return nil, nil, err
+	}
 	ranking, terms, err := r.rankWithNeighbours(terms)
 	if err != nil || len(ranking) == 0 {
 		return nil, terms, err
@@ -49,27 +53,37 @@ func (r *request) rankWidely(terms []weighted, top int) ([]scored, []weighted, e
 	if err != nil {
 		return nil, nil, err
 	}
-	terms = combine(slices.Concat(scaled(terms, 1-feedbackShare), scaled(added, feedbackShare)))
+	terms = scaled(terms, 1-feedbackShare)
+	pairs := r.pairs(terms)
+	terms = combine(slices.Concat(terms, scaled(added, feedbackShare)))
 	if ranking, err = r.rank(terms, max(top, poolSize)); err != nil {
 		return nil, nil, err
 	}
-	pool, err := r.read(ranking[:min(poolSize, len(ranking))], clues, r.pairs())
-	if err == nil {
-		rerank(ranking, pool, vector)
+	pool, err := r.read(ranking[:min(poolSize, len(ranking))], clues, pairs)
+	if err != nil {
+		return nil, nil, err
 	}
-	return ranking, terms, err
+	rerank(ranking, pool, vector)
+	return promote(ranking, titles), terms, nil
 }
 
 // A passage is what is known of the part of a document that fits the query best.
 type passage struct {
 	*profile
-	pairShare float32
+	gain      float32 // by the query's pairs
+	quotation float32 // how nearly it quotes the query, up to 1 for its pairs and 1 for its opening
 }
 
 func (r *request) read(ranking []scored, clues []clue, pairs []pair) ([]passage, error) {
 	return mapAll(r, ranking, func(s scored) passage {
-		best := bestWindow(r.spanOf(s.document), passageTokens, clues)
-		return passage{r.profile(best), pairShare(best, pairs)}
+		document := r.spanOf(s.document)
+		best := bestWindow(document, passageTokens, clues)
+		gain, share := together(best, pairs)
+		p := passage{r.profile(best), gain, share * share * share} // cubed, so that only a near quotation tells
+		if r.opensWithQuery(document) {
+			p.quotation++
+		}
+		return p
 	})
 }
 
@@ -105,12 +119,9 @@ func (r *request) feedback(hits []scored, passages []passage) (words []descripto
 	return slices.Clone(topk.Of(words, feedbackWords, byWeight)), vector
 }
 
-// added returns a descriptor as a term. Its weight is divided by about the idf
-// that BM25 will multiply it by, which in short documents is well above its rarity.
-func (s *Searcher) added(d descriptor) weighted {
-	shortness := max(1, rarityScale*float64(s.ix.Documents())/float64(s.ix.Len()))
-	idf := math.Log1p(shortness * math.Expm1(float64(d.word.rarity)))
-	return weighted{s.terms.term(d.word.form), d.weight / float32(idf), true}
+// added returns a descriptor as a term. Its weight is divided by the idf that BM25 will multiply it by.
+func (r *request) added(d descriptor) weighted {
+	return weighted{r.terms.term(d.word.form), d.weight / r.idf(d.word), true}
 }
 
 // rankWithNeighbours returns the hits for feedback, and the query. To that it adds terms that are near
@@ -118,7 +129,7 @@ func (s *Searcher) added(d descriptor) weighted {
 func (r *request) rankWithNeighbours(terms []weighted) ([]scored, []weighted, error) {
 	ranking, err := r.rank(terms, feedbackHits)
 	wanting := slices.DeleteFunc(slices.Clone(r.own), func(w *word) bool {
-		return len(ranking) == feedbackHits && r.terms.term(w.form).count > 0
+		return r.isFunctionWord(w) || len(ranking) == feedbackHits && r.terms.term(w.form).count > 0
 	})
 	vector := r.vectorOf(byRarity(wanting))
 	if err != nil || vector == nil {

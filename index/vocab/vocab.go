@@ -80,6 +80,17 @@ func (t *Table) Bytes(id uint32) []byte {
 	return t.bytes.Slice(int(ends[0]), int(ends[1]))
 }
 
+// Verified returns [Table.Bytes] for a pass over many words. It verifies the whole table once, and not each word.
+func (t *Table) Verified() func(id uint32) []byte {
+	all, ends := t.bytes.All(), t.ends.All()
+	return func(id uint32) []byte {
+		if lo, hi := ends[id], ends[id+1]; lo <= hi && hi <= uint64(len(all)) {
+			return all[lo:hi:hi]
+		}
+		return t.Bytes(id) // which reports the damage
+	}
+}
+
 // Count returns how often the word with the given id occurs.
 func (t *Table) Count(id uint32) uint64 { return t.counts.At(int(id)) }
 
