@@ -25,7 +25,7 @@ func (e *UnknownError) Error() string {
 }
 
 // Unknown returns the error for word, suggesting the three words within two
-// edits of it that are nearest and then commonest.
+// edits of it that are nearest and then commonest. A swap of two adjacent letters, if it is all, is one edit.
 func (t *Table) Unknown(word string) *UnknownError {
 	const longest = 64 // bytes; anything longer is no slip of the finger
 	type candidate struct {
@@ -36,6 +36,12 @@ func (t *Table) Unknown(word string) *UnknownError {
 	length := utf8.RuneCountInString(word)
 	letters := letterSet(word)
 	allowed := min(2, length/2)
+	swaps := map[string]bool{}
+	for i := 1; i < length && len(word) <= longest; i++ {
+		swapped := []rune(word)
+		swapped[i-1], swapped[i] = swapped[i], swapped[i-1]
+		swaps[string(swapped)] = true
+	}
 	for id := uint32(0); int(id) < t.Len() && len(word) <= longest; id++ {
 		known := t.Bytes(id)
 		if len(known) == 0 || len(known) > 2*longest {
@@ -45,7 +51,11 @@ func (t *Table) Unknown(word string) *UnknownError {
 		if gap := utf8.RuneCountInString(other) - length; max(gap, -gap) > allowed || !letters.within(letterSet(other), 2*allowed) {
 			continue
 		}
-		if edits := levenshtein.ComputeDistance(word, other); edits <= allowed {
+		edits := levenshtein.ComputeDistance(word, other)
+		if swaps[other] {
+			edits = min(edits, 1)
+		}
+		if edits <= allowed {
 			near = append(near, candidate{other, edits})
 		}
 	}

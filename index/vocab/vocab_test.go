@@ -140,7 +140,13 @@ func TestSuggestionsEqualAFullSearch(t *testing.T) {
 		var want []string
 		for edits := 0; edits <= min(2, len([]rune(word))/2); edits++ {
 			for _, known := range words {
-				if known != "" && len(want) < 3 && levenshtein.ComputeDistance(word, known) == edits {
+				distance := levenshtein.ComputeDistance(word, known)
+				for i, r := 1, []rune(word); i < len(r) && distance == 2; i++ {
+					if known == string(r[:i-1])+string(r[i])+string(r[i-1])+string(r[i+1:]) {
+						distance = 1
+					}
+				}
+				if known != "" && len(want) < 3 && distance == edits {
 					want = append(want, known)
 				}
 			}
