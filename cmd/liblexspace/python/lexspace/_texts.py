@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import operator
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -27,6 +28,10 @@ def _iterate(texts: Texts) -> Iterator[Any]:
         raise TypeError("a mapping would give its keys: give its .values()")
     if hasattr(type(texts), "columns") or hasattr(type(texts), "column_names"):
         raise TypeError('give one column of the table, such as table["text"]')
+    if hasattr(texts, "iloc"):  # pandas converts Arrow's strings much faster by the slice than one by one
+        step = 1024
+        slices = (texts.iloc[first : first + step] for first in range(0, operator.length_hint(texts), step))
+        return itertools.chain.from_iterable(part.to_numpy(object).tolist() for part in slices)
     try:
         return iter(texts)
     except TypeError:
