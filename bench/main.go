@@ -40,11 +40,11 @@ func main() {
 	})
 	timing.Main(func(ctx context.Context, dir string) error {
 		if *keep != "" {
-			return writeCorpus(*keep, *words)
+			return zipf.WriteFile(*keep, *words, 1)
 		}
 		if *corpus == "" {
 			*corpus = filepath.Join(dir, "zipf.txt")
-			if err := writeCorpus(*corpus, *words); err != nil {
+			if err := zipf.WriteFile(*corpus, *words, 1); err != nil {
 				return err
 			}
 		}
@@ -56,14 +56,6 @@ func main() {
 		}
 		return compare(ctx, os.Stdout, dir, commands, program, *corpus, *runs)
 	})
-}
-
-func writeCorpus(path string, words int) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(zipf.Write(f, words, 1), f.Sync(), f.Close())
 }
 
 // compare prints each command's times and peak memory, and its speed beside the first.

@@ -9,6 +9,7 @@ import (
 	"github.com/lexspace/lexspace/asm/asmtest"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/indextest/zipf"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -37,7 +38,7 @@ func BenchmarkStages(b *testing.B) {
 	}
 	if path == "" {
 		path = filepath.Join(dir, "zipf.txt")
-		must(b, writeCorpus(path, 2_000_000))
+		must(b, zipf.WriteFile(path, 2_000_000), 1)
 	}
 	sources, _, err := text.Find(ctx, []string{path}, text.Format{}, job.Options{})
 	must(b, err)

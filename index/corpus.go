@@ -43,6 +43,8 @@ type Part struct {
 	Chunks []Chunk
 	// Vocabulary returns each id's word and count, which are read-only.
 	Vocabulary func() (words []string, counts []uint64)
+
+	shard *Shard // that it is, or nil
 }
 
 // A Chunk is a stretch of a part, small enough to be one task.
@@ -51,6 +53,7 @@ type Chunk struct {
 	Before uint64 // tokens before it in the corpus, boundaries not counted
 
 	tokens  store.Array[uint32]
+	direct  bool           // they are read once, so around the file cache
 	scratch *store.Scratch // holds the tokens, unless it is nil
 	extent  store.Extent
 
@@ -60,6 +63,9 @@ type Chunk struct {
 // Load returns the chunk's tokens, which are read-only. They live until buffer,
 // which is the calling goroutine's own, is used again.
 func (c *Chunk) Load(buffer *[]uint32) (tokens []uint32, err error) {
+	if c.direct {
+		return c.tokens.Load(buffer), nil
+	}
 	if c.scratch == nil {
 		return c.tokens.All(), nil
 	}
@@ -68,7 +74,7 @@ func (c *Chunk) Load(buffer *[]uint32) (tokens []uint32, err error) {
 }
 
 // Spilled reports whether reading the chunk waits for the disk.
-func (c *Chunk) Spilled() bool { return c.scratch != nil }
+func (c *Chunk) Spilled() bool { return c.direct || c.scratch != nil }
 
 // Evict drops the chunk from resident memory, if it lies in a file. It stays readable.
 func (c *Chunk) Evict() { c.tokens.Evict() }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -137,9 +138,12 @@ func (f *folder) checkRebuilt(ctx context.Context, sources []text.Source, opts j
 	return nil
 }
 
+// ErrEmpty is wrapped by the error for an input that has no words.
+var ErrEmpty = errors.New("empty")
+
 func emptyError(sources []text.Source) error {
 	if len(sources) == 1 {
-		return fmt.Errorf("%s is empty: it has no words", sources[0].Name)
+		return fmt.Errorf("%s is %w: it has no words", sources[0].Name, ErrEmpty)
 	}
-	return fmt.Errorf("the input is empty: its %d files have no words", len(sources))
+	return fmt.Errorf("the input is %w: its %d files have no words", ErrEmpty, len(sources))
 }

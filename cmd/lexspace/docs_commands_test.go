@@ -42,6 +42,7 @@ var onCheckout = []string{
 // benchFlags are added to each benchmark's own, to keep it short and spare it building the program.
 var benchFlags = map[string]string{
 	"./bench":             "-lexspace lexspace -runs 1 -words 1000",
+	"./bench/cluster":     "-lexspace lexspace -words 3000 -tasks 2",
 	"./bench/chart":       "-lexspace lexspace -runs 1",
 	"./bench/fitgaps":     "-weights weights.txt -epochs 1",
 	"./bench/gocomments":  "",

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,11 +12,13 @@ import (
 	"github.com/lexspace/lexspace/cmd/internal/slurm"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/store"
+	"github.com/lexspace/lexspace/index/text"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-// maxTasks keeps a merge's command line well within the system's limit.
+// maxTasks keeps the files that one task opens well within the system's limit.
 const maxTasks = 4000
 
 type slurmFlags struct {
@@ -25,6 +27,7 @@ type slurmFlags struct {
 	tasks            int
 	sbatch           []string
 	dryRun, wait     bool
+	checkDisk        bool
 }
 
 func slurmCommand() *cobra.Command {
@@ -32,7 +35,7 @@ func slurmCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "slurm INPUT...|X.index -o X.space --tasks N",
 		Short: "Build a word space on a Slurm cluster",
-		Long: `Submit a build as a chain of Slurm jobs: index, merge, basis, part and join.
+		Long: `Submit a build as a chain of Slurm jobs, none of which reads the whole corpus.
 The result is the file that build would write. The nodes must share the input,
 the output's folder and this program. Steps and logs are kept in X.space.work.
 The same command again reports any failure, and submits only what is unfinished.
@@ -50,10 +53,11 @@ The same command again reports any failure, and submits only what is unfinished.
 	cmd.Flags().AddFlagSet(o.settings)
 	addOutputFlags(cmd, &o.request.Target, "write the space to this `FILE`")
 	addBudgetFlags(cmd)
-	cmd.Flags().IntVar(&o.tasks, "tasks", 0, "split the indexing and the build into `N` tasks each")
-	cmd.Flags().StringArrayVar(&o.sbatch, "sbatch", nil, "pass an `OPTION` to sbatch, such as --partition=big, or basis:--mem=64G for one stage; may be repeated")
+	cmd.Flags().IntVar(&o.tasks, "tasks", 0, "split reading, counting and projecting into `N` tasks each")
+	cmd.Flags().StringArrayVar(&o.sbatch, "sbatch", nil, "pass an `OPTION` to sbatch, such as --partition=big, or learn:--mem=64G for one stage; may be repeated")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "submit nothing, and print the steps as a shell script")
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "wait for the chain to end, and fail if it does")
+	cmd.Flags().BoolVar(&o.checkDisk, "check-disk", true, "refuse a build whose files are estimated not to fit")
 	cmd.MarkFlagRequired("tasks")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
 	return cmd
@@ -85,10 +89,19 @@ func (o *slurmFlags) run(cmd *cobra.Command, paths []string) error {
 	plan, err := slurm.NewPlan(build)
 	if err != nil {
 		return err
-	} else if o.dryRun {
-		return showPlan(cmd, plan)
 	}
-	return o.submit(cmd, plan, options)
+	if !o.checkDisk {
+		plan.Disk = 0
+	}
+	if o.dryRun {
+		err = showPlan(cmd, plan)
+	} else {
+		err = o.submit(cmd, plan, options)
+	}
+	if errors.Is(err, store.ErrNoRoom) {
+		return fmt.Errorf("%w; if this text needs less than ordinary prose, give --check-disk=false", err)
+	}
+	return err
 }
 
 // build checks all that can be checked before a job waits in a queue.
@@ -97,11 +110,7 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 	if err != nil {
 		return b, err
 	}
-	encoded, err := json.Marshal(settings)
-	if err != nil {
-		return b, err
-	}
-	b = slurm.Build{Output: o.request.Output, Force: o.request.Force, Parts: o.tasks, Settings: string(encoded)}
+	b = slurm.Build{Output: o.request.Output, Force: o.request.Force, Tasks: o.tasks, Settings: settings}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		option := "--" + f.Name + "=" + f.Value.String()
 		switch f.Name {
@@ -134,6 +143,8 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 	if source.Index != nil {
 		b.Index = paths[0]
 		b.IndexID = source.Index.ID()
+		b.Tokenizer = source.Index.Rules().Tokenizer
+		b.Words = source.Index.Len()
 		return b, nil
 	}
 	err = o.shard(cmd, &b, paths, source.Input)
@@ -152,10 +163,13 @@ func (o *slurmFlags) shard(cmd *cobra.Command, b *slurm.Build, paths []string, i
 	if input.Format.Tokenizer != "" && !cmd.Flags().Changed("tokenizer") {
 		b.InputOptions = append(b.InputOptions, "--tokenizer="+string(input.Format.Tokenizer))
 	}
+	b.Tokenizer = input.Format.Tokenizer
 	for _, source := range input.Sources {
 		if source.Path == "" {
 			return streamError(source.Name)
 		}
+		const bytesPerWord = 6 // in English; other scripts and markup take more
+		b.Words += uint64(source.TextSize() / bytesPerWord)
 	}
 	work, err := slurm.WorkFolder(o.request.Output)
 	if err != nil {
@@ -169,13 +183,16 @@ func (o *slurmFlags) shard(cmd *cobra.Command, b *slurm.Build, paths []string, i
 			}
 		}
 	}
-	if input.Format.Dedup {
-		b.Shards = slurm.Shards(input.Sources, 1)
-		say(cmd, "--dedup must see every document, so one task does the indexing")
-	} else if b.Shards = slurm.Shards(input.Sources, o.tasks); len(b.Shards) <= o.tasks/2 {
-		say(cmd, "a file is never shared, so the indexing has only %s; to spread it, split the largest files between documents", counted(len(b.Shards), "task"))
+	b.Shares, err = text.Shares(cmd.Context(), input.Sources, input.Format, b.Readers())
+	switch {
+	case input.Format.Dedup:
+		say(cmd, "--dedup must see every document, so one task reads the text")
+	case b.Readers() < o.tasks:
+		say(cmd, "phrases are found in all the text at once, so one task reads it")
+	case err == nil && len(b.Shares) <= o.tasks/2:
+		say(cmd, "the text is read by only %s: a file is shared only if it is plain text or JSON Lines, in UTF-8, and neither compressed nor hard-wrapped", counted(len(b.Shares), "task"))
 	}
-	return nil
+	return err
 }
 
 func (o *slurmFlags) submit(cmd *cobra.Command, plan *slurm.Plan, options []slurm.Option) error {
@@ -190,7 +207,7 @@ func (o *slurmFlags) submit(cmd *cobra.Command, plan *slurm.Plan, options []slur
 	}
 	t := newTable(cmd, "stage", "job", "tasks")
 	for _, job := range done.Jobs {
-		t.row(job.Stage, job.ID, job.Tasks)
+		t.row(string(job.Stage), job.ID, job.Tasks)
 	}
 	if err := t.flush(); err != nil {
 		return err
@@ -212,6 +229,9 @@ func (o *slurmFlags) submit(cmd *cobra.Command, plan *slurm.Plan, options []slur
 }
 
 func showPlan(cmd *cobra.Command, plan *slurm.Plan) error {
+	if err := plan.CheckRoom(); err != nil {
+		return err
+	}
 	t := newTable(cmd, "stage", "task", "folder", "command")
 	if !t.json {
 		_, err := os.Stdout.WriteString(plan.Script())
@@ -219,7 +239,7 @@ func showPlan(cmd *cobra.Command, plan *slurm.Plan) error {
 	}
 	for _, stage := range plan.Stages {
 		for i, step := range stage.Steps {
-			t.row(stage.Name, i+1, plan.Dir, append([]string{plan.Program}, step.Args...))
+			t.row(string(stage.Name), i+1, plan.Dir, append([]string{plan.Program}, step.Args...))
 		}
 	}
 	return t.flush()

@@ -62,32 +62,25 @@ func (b build) save(ctx context.Context, path string, given *index.Corpus, opts 
 			if err != nil {
 				return err
 			}
-			return b.write(ctx, w, c, s.CapRepeats)
+			return b.write(ctx, w, c)
 		})
 	})
 }
 
 // write stores a corpus's rows, and all that puts other words into the space's coordinates.
-func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) (err error) {
-	var (
-		repeats    *sample.Repeats
-		classifier *sample.Classifier
-		in         train.Input
-	)
-	// Much of each task takes one thread.
-	err = parallel.For(ctx, w.opts.Workers(), 2, func(_, task int) (err error) {
-		if task == 1 {
-			repeats, classifier, err = b.survey(ctx, w, c, capRepeats)
-		} else if in, err = b.input(ctx, c, *w.Settings, w.opts); err == nil {
-			in.Prepare()
-		}
-		return err
-	})
+func (b build) write(ctx context.Context, w *writer, c corpus) error {
+	in, found, err := b.inputAndSurvey(ctx, w, c)
 	if err != nil {
 		return err
 	}
-	if repeats != nil {
-		return b.writeWithout(ctx, w, c, repeats)
+	if found.repeats != nil {
+		if c, err = w.dropRepeats(ctx, c, found.repeats, 0); err != nil {
+			return err
+		}
+		defer c.Close()
+		if in, err = b.input(ctx, c, *w.Settings, w.opts); err != nil {
+			return err
+		}
 	}
 	if err := in.Check(w.Settings.MinCount); err != nil {
 		return err
@@ -97,8 +90,13 @@ func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) 
 		w.Like = b.like.origin()
 		w.Hidden = in.End - in.Common
 	}
-	if classifier != nil {
-		return b.writeCommunities(ctx, w, c, in, classifier)
+	if b.kind == Kind {
+		if err := w.checkRoom(in.Counts[:in.End]); err != nil {
+			return err
+		}
+	}
+	if found.classifier != nil {
+		return b.writeCommunities(ctx, w, c, in, found.classifier)
 	}
 	write := func(vectors spacefile.Source, model *train.Model) error {
 		words, counts := b.rowsOf(in)
@@ -122,43 +120,62 @@ func (b build) write(ctx context.Context, w *writer, c corpus, capRepeats bool) 
 	return train.Run(ctx, in, w.opts, write)
 }
 
-// survey returns a corpus's repeats, or else the classifier of its communities. Each is nil if there are none.
-func (b build) survey(ctx context.Context, w *writer, c corpus, capRepeats bool) (repeats *sample.Repeats, classifier *sample.Classifier, err error) {
+// findings are what a sample shows of a corpus. Each is nil if there are none.
+type findings struct {
+	repeats    *sample.Repeats
+	classifier *sample.Classifier
+}
+
+// inputAndSurvey does both at once, since much of each takes one thread.
+func (b build) inputAndSurvey(ctx context.Context, w *writer, c corpus) (in train.Input, found findings, err error) {
+	err = parallel.For(ctx, w.opts.Workers(), 2, func(_, task int) (err error) {
+		if task == 1 {
+			found, err = b.survey(ctx, w, c)
+		} else if in, err = b.input(ctx, c, *w.Settings, w.opts); err == nil {
+			in.Prepare()
+		}
+		return err
+	})
+	return in, found, err
+}
+
+// survey finds a corpus's repeats, and the communities of the rest.
+func (b build) survey(ctx context.Context, w *writer, c corpus) (found findings, err error) {
 	learned := cmp.Or(b.like, b.basis)
 	if learned != nil {
-		classifier = sample.OpenClassifier(learned.file)
+		found.classifier = sample.OpenClassifier(learned.file)
 	}
 	findCommunities := w.Settings.Communities && learned == nil
-	if !capRepeats && !findCommunities {
-		return nil, classifier, nil
+	if !w.Settings.CapRepeats && !findCommunities {
+		return found, nil
 	}
 	taken, err := sample.Take(ctx, c.Corpus, c.stream, w.opts)
 	if err != nil {
-		return nil, nil, err
+		return found, err
 	}
-	if capRepeats {
-		repeats = taken.Repeats()
+	if w.Settings.CapRepeats {
+		found.repeats = taken.TakeRepeats()
 	}
-	if findCommunities && repeats == nil {
-		classifier = taken.Communities()
+	if findCommunities {
+		found.classifier = taken.Communities()
 	}
-	return repeats, classifier, nil
+	return found, nil
 }
 
-// writeWithout is write for what is left of a corpus without its repeats.
-func (b build) writeWithout(ctx context.Context, w *writer, c corpus, repeats *sample.Repeats) error {
-	rest, dropped, err := repeats.Drop(ctx, w.opts)
+// dropRepeats returns what is left of a corpus without its repeats, which must be closed.
+// So many tokens of the whole come before it.
+func (w *writer) dropRepeats(ctx context.Context, c corpus, repeats *sample.Repeats, before uint64) (corpus, error) {
+	rest, dropped, err := repeats.Drop(ctx, c.stream, c.Rules, before, w.opts)
 	if err != nil {
-		return err
+		return c, err
 	}
-	defer rest.Close()
 	c.Spend(w.opts)
 	w.Repeated = dropped
 	w.makeRoomForCorpus()
 	if c, err = newCorpus(rest, c.formOf, w.opts); err != nil {
-		return err
+		rest.Close()
 	}
-	return b.write(ctx, w, c, false)
+	return c, err
 }
 
 // rowsOf returns the words and counts of the rows that the file holds.
@@ -207,12 +224,18 @@ func (b build) input(ctx context.Context, c corpus, s Settings, opts job.Options
 		in.First, in.End = b.split.rows(v.Counts)
 	}
 	in.Plan = s.plan(in.Reference.Total)
+	in.Wanted = s.wanted(v.Words)
+	return in, nil
+}
+
+// wanted returns whether each of some words is to get a vector.
+func (s *Settings) wanted(words []string) func(row int) bool {
 	only := make(map[string]bool, len(s.Only))
 	for _, word := range s.Only {
 		only[word] = true
 	}
-	in.Wanted = func(row int) bool { return s.Only == nil || only[v.Words[row]] }
-	return in, nil
+	all := s.Only == nil
+	return func(row int) bool { return all || only[words[row]] }
 }
 
 func untagged(rules text.Rules) text.Rules {

@@ -53,24 +53,13 @@ func (b build) writeCommunities(ctx context.Context, w *writer, c corpus, whole 
 		totals = append(totals, total)
 	}
 
-	parts := make([]spacefile.Rows, len(files))
+	parts := make([]communityRows, len(files))
 	for i, file := range files {
-		parts[i] = spacefile.Open(file, w.Dims)
+		rows := spacefile.Open(file, w.Dims)
+		parts[i] = communityRows{rows.Words, rows.At, rows.Evict}
 	}
 	words, counts := b.rowsOf(whole)
-	vectors := w.eachRow(len(words), func(sum, addend []float32, row int) error {
-		for _, part := range parts {
-			if row%(1<<13) == 0 { // the files would otherwise count against the budget
-				part.Evict()
-			}
-			if id, ok := part.Words.Find(words[row]); ok && whole.Wanted(whole.First+row) {
-				part.At(int(id)).Expand(addend)
-				asm.Mix(sum, 1, addend, float32(math.Sqrt(float64(part.Words.Count(id))/float64(counts[row]))))
-			}
-		}
-		vec.Normalise(sum)
-		return nil
-	})
+	vectors := w.sums(words, counts, w.Settings.wanted(words), parts)
 	return w.writeRows(ctx, words, counts, vectors, func() {
 		switch {
 		case b.like != nil:
@@ -87,6 +76,41 @@ func (b build) writeCommunities(ctx context.Context, w *writer, c corpus, whole 
 	})
 }
 
+// communityRows are the vectors that one community gives its words.
+type communityRows struct {
+	words *vocab.Table
+	at    func(row int) spacefile.Row
+	evict func()
+}
+
+// sums returns the source of the vectors that some words have in all the communities together.
+func (w *writer) sums(words []string, counts []uint64, wanted func(row int) bool, parts []communityRows) spacefile.Source {
+	return w.eachRow(len(words), func(sum, addend []float32, row int) error {
+		for _, part := range parts {
+			if row%(1<<13) == 0 { // the files would otherwise count against the budget
+				part.evict()
+			}
+			if id, ok := part.words.Find(words[row]); ok && wanted(row) {
+				part.at(int(id)).Expand(addend)
+				asm.Mix(sum, 1, addend, float32(math.Sqrt(float64(part.words.Count(id))/float64(counts[row]))))
+			}
+		}
+		vec.Normalise(sum)
+		return nil
+	})
+}
+
+// barelyCommon accepts the words that are just common enough in the whole, since they may be so in none of its parts.
+func barelyCommon(whole *vocab.Table, minCount uint64) func(word string) bool {
+	return func(word string) bool {
+		row, ok := whole.Find(word)
+		return ok && whole.Count(row) < 3*minCount
+	}
+}
+
+// canLearn reports whether a community has a word that can be a context.
+func canLearn(in train.Input) bool { return in.End > 0 && in.Counts[0] >= in.MinContext }
+
 // trainCommunity writes a community's vectors for the rows that are wanted of the whole, and its
 // model if that is learned. It returns the community's size, and closes its corpus.
 func (b build) trainCommunity(ctx context.Context, w *writer, part *index.Corpus, formOf func(string) string, community int, whole train.Input, rows *vocab.Table) (total uint64, err error) {
@@ -94,11 +118,7 @@ func (b build) trainCommunity(ctx context.Context, w *writer, part *index.Corpus
 	s := *w.Settings
 	s.Only = nil
 	b.community = community
-	// A word that is just common enough in the whole may be so in none of its parts.
-	b.also = func(word string) bool {
-		row, ok := rows.Find(word)
-		return ok && rows.Count(row) < 3*s.MinCount
-	}
+	b.also = barelyCommon(rows, s.MinCount)
 	c, err := newCorpus(part, formOf, w.opts)
 	if err != nil {
 		return 0, err
@@ -116,7 +136,7 @@ func (b build) trainCommunity(ctx context.Context, w *writer, part *index.Corpus
 			}
 		}
 	}
-	if in.First >= in.End || learning && in.Counts[0] < s.MinContext || !learning && in.Model == nil {
+	if in.First >= in.End || learning && !canLearn(in) || !learning && in.Model == nil {
 		err = w.writeRows(ctx, nil, nil, spacefile.Source{}, nil)
 	} else {
 		err = train.Run(ctx, in, w.opts, func(vectors spacefile.Source, model *train.Model) error {

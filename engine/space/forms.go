@@ -146,6 +146,19 @@ func (f *Forms) prepare(ctx context.Context, given *index.Corpus, baskets bool, 
 	return corpus, m.Form, release, nil
 }
 
+// mapFor is the rest of [Forms.prepare], for a stream that the steps which need context have left.
+func (f *Forms) mapFor(stream *index.Stream, rules text.Rules) (formOf func(string) string) {
+	f.listWords(rules)
+	m, changes := f.wordMap(rules, f.tables)
+	if !changes {
+		return nil
+	}
+	if f.POS {
+		f.tables.classes = unusualClasses(stream, m)
+	}
+	return m.Form
+}
+
 // FormMap returns the map from a normalised word to its form, or to "" for a
 // stop word, by the steps of the space's [Forms] that need no context: lemmas,
 // stop words, stems and truncation. It is nil if there are none. Goroutines may

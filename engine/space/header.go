@@ -98,11 +98,16 @@ func save(ctx context.Context, path string, kind store.Kind, h header, opts job.
 
 // writeRows stores words, their counts and their vectors. saveModel, unless it is nil, writes the other sections meanwhile.
 func (w *writer) writeRows(ctx context.Context, words []string, counts []uint64, vectors spacefile.Source, saveModel func()) error {
-	table := spacefile.Table{Words: words, Counts: counts, Dims: w.Dims, Quantise: w.hasQuantised(), Source: vectors}
-	if s := w.Settings; s != nil && s.FloatRows > 0 {
+	return w.writeTable(ctx, w.table(words, counts, vectors), saveModel)
+}
+
+// table returns rows in the form that the file stores.
+func (h *header) table(words []string, counts []uint64, vectors spacefile.Source) spacefile.Table {
+	table := spacefile.Table{Words: words, Counts: counts, Dims: h.Dims, Quantise: h.hasQuantised(), Source: vectors}
+	if s := h.Settings; s != nil && s.FloatRows > 0 {
 		table.Rounded = max(0, len(words)-s.FloatRows)
 	}
-	return w.writeTable(ctx, table, saveModel)
+	return table
 }
 
 func (w *writer) writeTable(ctx context.Context, table spacefile.Table, saveModel func()) error {

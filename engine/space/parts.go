@@ -1,8 +1,8 @@
 package space
 
-// A build can be split over machines. One step learns the basis. Each task then
-// makes a share of the rows, and a last step joins them into the very file that
-// one Build would have written.
+// A build can be split in three: one step learns the basis, each part then makes a share of
+// the rows, and a last step joins them into the very file that one Build would have written.
+// That needs no files of counts, but every step reads the whole index. steps.go is for speed.
 
 import (
 	"context"
@@ -28,6 +28,14 @@ type Split struct {
 	Basis store.ID `json:"basis,omitzero"`
 	Part  int      `json:"part,omitempty"` // from 1
 	Parts int      `json:"parts,omitempty"`
+
+	// These are for the file of a [Step].
+	Stage      Stage    `json:"stage,omitempty"`
+	Name       string   `json:"name,omitempty"`      // that it was saved under
+	Vocabulary store.ID `json:"vocabulary,omitzero"` // the file of that stage, which it follows
+	Sifts      bool     `json:"sifts,omitempty"`     // of that file: the shards must be rewritten
+	Shard      int      `json:"shard,omitempty"`     // that was counted, from 1
+	Ranges     []Range  `json:"ranges,omitempty"`    // its rows, in each community
 }
 
 // LearnBasis saves what the parts of a split build share: the settings, and the model if there is one.
@@ -58,7 +66,7 @@ func BuildPart(ctx context.Context, path string, ix *index.Index, basisPath stri
 		return Info{}, err
 	}
 	err = basis.file.Use(func() error {
-		split := &Split{ix.ID(), basis.ID(), part, parts}
+		split := &Split{Index: ix.ID(), Basis: basis.ID(), Part: part, Parts: parts}
 		info, err = build{kind: PartKind, settings: basis.settings(tagger), basis: basis, split: split}.save(ctx, path, corpus, opts)
 		return err
 	})
@@ -121,26 +129,15 @@ func Join(ctx context.Context, path, basisPath string, partPaths []string, opts 
 
 // orderParts sorts parts, and makes sure that they are exactly those of basis.
 func orderParts(basis *Space, parts []*Space) error {
-	if len(parts) == 0 {
-		return fmt.Errorf("all the parts of %s are missing", basis.file.Path())
+	files := make([]*stepFile, len(parts))
+	for i, part := range parts {
+		if part.header.Split.Basis != basis.ID() {
+			return fmt.Errorf("%s is a part of another build: it was not made with %s", part.file.Path(), basis.file.Path())
+		}
+		files[i] = &stepFile{part.file, part.header}
 	}
 	sort.SliceStable(parts, func(i, j int) bool { return parts[i].header.Split.Part < parts[j].header.Split.Part })
-	all := parts[0].header.Split.Parts
-	for _, part := range parts {
-		if split := part.header.Split; split.Basis != basis.ID() {
-			return fmt.Errorf("%s is a part of another build: it was not made with %s", part.file.Path(), basis.file.Path())
-		} else if split.Parts != all {
-			return fmt.Errorf("%s is one of %d parts, but %s is one of %d", part.file.Path(), split.Parts, parts[0].file.Path(), all)
-		}
-	}
-	for i := range max(all, len(parts)) {
-		if i < len(parts) && parts[i].header.Split.Part <= i {
-			return fmt.Errorf("part %d of %d is repeated: %s", parts[i].header.Split.Part, all, parts[i].file.Path())
-		} else if i == len(parts) || parts[i].header.Split.Part > i+1 {
-			return fmt.Errorf("part %d of %d is missing", i+1, all)
-		}
-	}
-	return nil
+	return orderFiles(files, basis.file.Path())
 }
 
 // Describe returns the settings and sizes of a space, a basis or a part.

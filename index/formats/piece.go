@@ -6,31 +6,41 @@ package formats
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding"
 )
 
-// Divisible reports whether the lines of a file that has just been opened can be
-// read apart: if it is plain text or JSON Lines, in UTF-8, and neither compressed nor hard-wrapped.
-// start is its first raw bytes.
-func (f *File) Divisible(start []byte) bool {
-	named, _ := LookupEncoding(f.Encoding) // Open has passed it
-	isUTF16 := bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
-	if f.Packed() || named != encoding.Nop || isUTF16 || declaredEncoding(start) != "" {
-		return false
+// Divisible returns the raw bytes of a file that has just been opened, if its lines can be read apart, and
+// else nil. They can if it is plain text or JSON Lines, in UTF-8, and neither compressed nor hard-wrapped.
+func (f *File) Divisible() io.ReaderAt {
+	raw, ok := f.raw.file.(io.ReaderAt)
+	if named, _ := LookupEncoding(f.Encoding); !ok || f.Packed() || named != encoding.Nop { // Open has passed the name
+		return nil
 	}
-	if _, isJSON := f.records.parser.(*jsonRecords); isJSON {
-		line, _, _ := bytes.Cut(bytes.TrimPrefix(start, []byte(byteOrderMark)), []byte("\n"))
-		line = bytes.TrimSpace(line)
-		return bytes.HasPrefix(line, []byte("{")) && valueEnd(line) == len(line)
+	start := make([]byte, headSize)
+	n, _ := raw.ReadAt(start, 0) // and has read this far
+	start = start[:n]
+	if bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff")) || declaredEncoding(start) != "" {
+		return nil
 	}
-	return f.Layout == Plain && !f.Wrapped
+	line, _, _ := bytes.Cut(bytes.TrimPrefix(start, []byte(byteOrderMark)), []byte("\n"))
+	line = bytes.TrimSpace(line)
+	_, isJSON := f.records.parser.(*jsonRecords)
+	if isJSON && bytes.HasPrefix(line, []byte("{")) && valueEnd(line) == len(line) || f.Layout == Plain && !f.Wrapped {
+		return raw
+	}
+	return nil
 }
 
-// Narrow makes a divisible file that has just been opened read only the lines in its raw bytes [from, to),
+// Narrow makes a file that has just been opened read only the lines in its raw bytes [from, to),
 // which messages call by name.
-func (f *File) Narrow(name string, raw io.ReaderAt, from, to int64) (err error) {
+func (f *File) Narrow(name string, from, to int64) (err error) {
+	raw := f.Divisible()
+	if raw == nil {
+		return f.ErrorAt(0, errors.New("its format cannot be read in pieces"))
+	}
 	piece := struct {
 		io.Reader
 		io.Closer

@@ -80,22 +80,17 @@ func (s Source) findCuts(ctx context.Context, format Format, near []int64) (cuts
 	if len(near) == 0 || s.Path == "" || s.File != "" || s.packed || format.Docs == Files {
 		return nil, nil
 	}
-	raw, err := openFile(s.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer raw.Close()
-	buffer := make([]byte, step)
-	n, _ := raw.ReadAt(buffer, 0) // open reports any error
 	opener := format.opener(job.Options{})
 	file, err := s.open(ctx, &opener, sourceNotes{})
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if !file.Divisible(buffer[:n]) {
+	raw := file.Divisible()
+	if raw == nil {
 		return nil, nil
 	}
+	buffer := make([]byte, step)
 	ending := regexp.MustCompile(`\n`)
 	if format.Docs == Paragraphs && file.Layout == Plain {
 		ending = regexp.MustCompile(`\n\r?\n`)

@@ -86,7 +86,7 @@ func (s Source) open(ctx context.Context, opener *formats.Opener, notes formats.
 	if err != nil || s.File == "" {
 		return file, err
 	}
-	if err := file.Narrow(s.Name, raw.(io.ReaderAt), s.From, s.From+s.Size); err != nil {
+	if err := file.Narrow(s.Name, s.From, s.From+s.Size); err != nil {
 		file.Close()
 		return nil, err
 	}

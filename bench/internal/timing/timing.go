@@ -58,22 +58,52 @@ func Split(command string, fill *strings.Replacer) []string {
 	return args
 }
 
-// Command runs a command, which may start with NAME=value settings, and returns
-// its wall time and its peak resident bytes. If stdout is nil, its output is dropped.
+// Usage is what a command took.
+type Usage struct {
+	Wall, Processor time.Duration
+	Peak            int64 // resident bytes
+	Read, Written   int64 // bytes: by its system calls, or read from the disk if that is more; only Linux tells
+}
+
+// Command is [Measure] for the wall time and the peak memory.
 func Command(ctx context.Context, stdout io.Writer, args ...string) (took time.Duration, peak int64, err error) {
+	used, err := Measure(ctx, stdout, args...)
+	return used.Wall, used.Peak, err
+}
+
+// Measure runs a command, which may start with NAME=value settings. If stdout is nil, its output is dropped.
+// No other may run meanwhile.
+func Measure(ctx context.Context, stdout io.Writer, args ...string) (used Usage, err error) {
 	program := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
 	if program < 0 {
-		return 0, 0, fmt.Errorf("no program in %q", args)
+		return used, fmt.Errorf("no program in %q", args)
 	}
 	cmd := exec.CommandContext(ctx, args[program], args[program+1:]...)
 	var messages strings.Builder
 	cmd.Env = append(os.Environ(), args[:program]...)
 	cmd.Stdout, cmd.Stderr = stdout, &messages
-	start := time.Now()
+	before, start := transfers(), time.Now()
 	if err := cmd.Run(); err != nil {
-		return 0, 0, fmt.Errorf("%s: %w\n%s", cmd, err, &messages)
+		return used, fmt.Errorf("%s: %w\n%s", cmd, err, &messages)
 	}
-	return time.Since(start), peakMemory(cmd.ProcessState), nil
+	used = Usage{Wall: time.Since(start), Processor: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), Peak: peakMemory(cmd.ProcessState)}
+	after := transfers()
+	used.Read = max(after["rchar:"]-before["rchar:"], after["read_bytes:"]-before["read_bytes:"])
+	used.Written = after["wchar:"] - before["wchar:"]
+	return used, nil
+}
+
+// transfers returns the counts of this process's input and output, to which those of a child are added when it ends.
+func transfers() map[string]int64 {
+	counts := map[string]int64{}
+	text, _ := os.ReadFile("/proc/self/io")
+	for line := range strings.Lines(string(text)) {
+		var name string
+		var count int64
+		fmt.Sscan(line, &name, &count)
+		counts[name] = count
+	}
+	return counts
 }
 
 // Repeat returns the median seconds of a command. Before each run it deletes output, unless that is "".

@@ -81,10 +81,18 @@ func (b *Build) learnBasis(ctx context.Context) (space.Info, error) {
 	})
 }
 
-func (b *Build) buildPart(ctx context.Context) (space.Info, error) {
-	var part, parts int
+// ParsePart reads [Build.Part].
+func (b *Build) ParsePart() (part, parts int, err error) {
 	if _, err := fmt.Sscanf(b.Part+"\n", "%d/%d\n", &part, &parts); err != nil || part < 1 || part > parts {
-		return space.Info{}, usagef("Build.Part must be K/N with K from 1 to N, such as 2/8, not %q", b.Part)
+		return 0, 0, usagef("Build.Part must be K/N with K from 1 to N, such as 2/8, not %q", b.Part)
+	}
+	return part, parts, nil
+}
+
+func (b *Build) buildPart(ctx context.Context) (space.Info, error) {
+	part, parts, err := b.ParsePart()
+	if err != nil {
+		return space.Info{}, err
 	}
 	if err := b.refuseSettings("Build.Basis"); err != nil {
 		return space.Info{}, err

@@ -8,30 +8,42 @@ package slurm
 
 import (
 	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// stageNames are the stages of a chain, in order.
-var stageNames = []string{"index", "merge", "basis", "part", "join"}
+// CleanStage follows a build's own stages. It removes the files that no later run can use.
+const CleanStage space.Stage = "clean"
+
+// stageNames are the stages that a chain may have, in order.
+var stageNames = append(space.Default().Stages(""), CleanStage)
+
+// IsStage reports whether a chain may have a stage of that name.
+func IsStage(name string) bool { return slices.Contains(stageNames, space.Stage(name)) }
 
 // A Build is what a user asked for. Relative paths start at the current folder.
 type Build struct {
-	Shards  [][]text.Source // the text; or else
-	Index   string          // an index,
-	IndexID store.ID        // and its content
-	Output  string
-	Force   bool
-	Parts   int
+	Shares    [][]text.Source // the text; or else
+	Index     string          // an index,
+	IndexID   store.ID        // and its content
+	Tokenizer text.Tokenizer
+	Words     uint64 // about
+	Output    string
+	Force     bool
+	Tasks     int
 
+	Settings                      space.Settings
 	InputOptions, SettingsOptions []string
-	Settings                      string   // as they are in effect, defaults included
 	SettingsFiles                 []string // that the options name
 	Limits                        []string // options for every step, which change no result
 }
@@ -42,12 +54,13 @@ type Plan struct {
 	Program string
 	Dir     string // where the commands run
 	Work    string // holds all but the result
+	Disk    int64  // about how many bytes the steps write
 	Stages  []Stage
 }
 
 // A Stage is one job array.
 type Stage struct {
-	Name  string
+	Name  space.Stage
 	Steps []Step
 }
 
@@ -69,106 +82,33 @@ func WorkFolder(output string) (string, error) {
 	return filepath.Join(dir, filepath.Base(output)+".work"), err
 }
 
-// Shards cuts sources into at most n runs of about equal size. None has under
-// half its share, so that a small file with no words is never a shard alone.
-func Shards(sources []text.Source, n int) (shards [][]text.Source) {
-	var total, before, held float64
-	for _, source := range sources {
-		total += float64(source.TextSize())
-	}
-	share, start := total/float64(n), 0
-	for i, source := range sources {
-		size := float64(source.TextSize())
-		if len(shards) < n-1 && min(held, total-before) > share/2 && before+size/2 >= float64(len(shards)+1)*share {
-			shards = append(shards, sources[start:i])
-			start, held = i, 0
-		}
-		before += size
-		held += size
-	}
-	return append(shards, sources[start:])
-}
-
 // NewPlan works out the steps of a build, and writes the lists of files that they read.
 func NewPlan(b Build) (p *Plan, err error) {
-	p = new(Plan)
+	p = &Plan{Disk: b.Settings.SplitBuildSize(b.Words, b.Tasks)}
 	if p.Program, err = os.Executable(); err != nil {
 		return nil, err
-	} else if p.Dir, err = os.Getwd(); err != nil {
-		return nil, err
-	} else if p.Work, err = WorkFolder(b.Output); err != nil {
-		return nil, err
-	} else if err = os.MkdirAll(p.path("logs"), 0o777); err != nil {
+	}
+	if p.Dir, err = os.Getwd(); err != nil {
 		return nil, err
 	}
-	corpus := b.Index
-	key := digest(b.IndexID)
-	if corpus == "" {
-		if corpus, key, err = p.planIndex(b); err != nil {
-			return nil, err
-		}
-	} else if corpus, err = filepath.Abs(corpus); err != nil {
+	if p.Work, err = WorkFolder(b.Output); err != nil {
 		return nil, err
 	}
-	stamped, err := stamp(b.SettingsFiles...)
+	if err := os.MkdirAll(p.path("logs"), 0o777); err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal(b.Settings)
 	if err != nil {
 		return nil, err
 	}
-	key = digest(key, b.Settings, stamped)
-	basis := p.step(key+".basis", b, slices.Concat([]string{"build", corpus, "--basis-only"}, b.SettingsOptions)...)
-	basis.Reads, basis.Stamp = b.SettingsFiles, stamped
-	var parts []Step
-	join := Step{Args: []string{"merge", basis.Output}, Output: strings.TrimSuffix(p.Work, ".work")}
-	for k := 1; k <= b.Parts; k++ {
-		part := p.step(fmt.Sprintf("%s-%d-of-%d.part", key, k, b.Parts), b, "build", corpus, "--basis", basis.Output, "--part", fmt.Sprintf("%d/%d", k, b.Parts))
-		parts = append(parts, part)
-		join.Args = append(join.Args, part.Output)
+	c := &chain{Plan: p, Build: b, outputs: map[space.Stage][]string{}}
+	c.settingsStamp, c.err = stamp(b.SettingsFiles...)
+	c.settingsKey = digest(string(settings), c.settingsStamp)
+	for _, stage := range append(b.Settings.Stages(b.Tokenizer), CleanStage) {
+		p.Stages = append(p.Stages, Stage{Name: stage})
+		c.plan(stage)
 	}
-	join.Args = slices.Concat(join.Args, []string{"-o", join.Output}, b.Limits)
-	if b.Force {
-		join.Args = append(join.Args, "--force")
-	}
-	p.Key = digest(key, b.Parts)
-	join.Name = p.Key + ".space"
-	p.Stages = append(p.Stages, Stage{"basis", []Step{basis}}, Stage{"part", parts}, Stage{"join", []Step{join}})
-	return p, nil
-}
-
-// planIndex adds the stages that make one index, and returns its path and key.
-func (p *Plan) planIndex(b Build) (path, key string, err error) {
-	var shards []Step
-	merge := []string{"merge", "--distinct", "--force"}
-	for _, sources := range b.Shards {
-		names := make([]string, len(sources))
-		for i, source := range sources {
-			names[i] = source.Name
-			if source.Name == "-" {
-				names[i] = "./-"
-			}
-		}
-		stamped, err := stamp(names...)
-		if err != nil {
-			return "", "", err
-		}
-		name := "shard-" + digest(store.Version, p.Dir, b.InputOptions, stamped)
-		list := p.path(name + ".files")
-		if err := publish(list, []byte(strings.Join(names, "\x00")+"\x00")); err != nil {
-			return "", "", err
-		}
-		shard := p.step(name+".index", b, slices.Concat([]string{"index", "--files0-from", list, "--force"}, b.InputOptions)...)
-		shard.Reads, shard.Stamp = names, stamped
-		shards = append(shards, shard)
-		merge = append(merge, shard.Output)
-		key = digest(key, name)
-	}
-	whole := p.step("corpus-"+key+".index", b, merge...)
-	p.Stages = append(p.Stages, Stage{"index", shards}, Stage{"merge", []Step{whole}})
-	return whole.Output, key, nil
-}
-
-// step returns a command that writes name in the work folder.
-func (p *Plan) step(name string, b Build, args ...string) Step {
-	return Step{Name: name, Output: p.path(name), Args: slices.Concat(args, []string{"-o", p.path(name)}, b.Limits)}
+	return p, c.err
 }
 
 func (p *Plan) path(name string) string { return filepath.Join(p.Work, name) }
@@ -224,4 +164,46 @@ func publish(path string, content []byte) error {
 		return err
 	}
 	return pending.Publish()
+}
+
+// CheckRoom refuses a plan whose unfinished steps would not fit on the disk.
+func (p *Plan) CheckRoom() error {
+	if p.built() {
+		return nil
+	}
+	need := p.Disk
+	for _, path := range p.handedOn() {
+		if info, err := os.Stat(path); err == nil {
+			need -= info.Size()
+		}
+	}
+	return store.CheckRoom(p.Work, max(need, 0))
+}
+
+// handedOn returns the files that the steps save in the work folder.
+func (p *Plan) handedOn() (paths []string) {
+	for _, stage := range p.Stages {
+		for _, step := range stage.Steps {
+			if filepath.Dir(step.Output) == p.Work {
+				paths = append(paths, step.Output)
+			}
+		}
+	}
+	return paths
+}
+
+// Clean removes those of some files that are the files of steps, and what killed tasks have left beside them.
+func Clean(paths []string) (err error) {
+	for _, path := range paths {
+		if kind, _ := store.KindOf(path); kind != space.StepKind {
+			continue
+		}
+		if failed := os.Remove(path); !errors.Is(failed, fs.ErrNotExist) {
+			err = errors.Join(err, failed)
+		}
+	}
+	if len(paths) > 0 {
+		store.ClearAbandoned(filepath.Dir(paths[0]))
+	}
+	return err
 }

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/store"
 )
 
@@ -27,18 +28,31 @@ const TaskCommand = "slurm-task"
 // batchScript is all the shell text that a job has.
 const batchScript = "#!/bin/sh\nexec \"$@\"\n"
 
-// An Option is for sbatch, at one stage or, if that is empty, at all.
-type Option struct{ Stage, Text string }
+// An Option is for sbatch, at some stages or, if it names none, at all.
+type Option struct {
+	Stages []space.Stage
+	Text   string
+}
+
+// stageGroups are other names for stages, by what their tasks need.
+var stageGroups = map[string][]space.Stage{
+	"index": {space.ReadStage, space.SiftStage},
+	"merge": {space.VocabularyStage, space.ReviseStage},
+	"basis": {space.LearnStage},
+	"part":  {space.CountStage, space.WeighStage, space.ProjectStage},
+}
 
 // ParseOption reads [STAGE:]--NAME[=VALUE], and refuses what would break the chain.
 func ParseOption(s string) (Option, error) {
 	o := Option{Text: s}
-	if stage, rest, _ := strings.Cut(s, ":"); slices.Contains(stageNames, stage) {
-		o = Option{stage, rest}
+	if stage, rest, _ := strings.Cut(s, ":"); IsStage(stage) {
+		o = Option{[]space.Stage{space.Stage(stage)}, rest}
+	} else if group, ok := stageGroups[stage]; ok {
+		o = Option{group, rest}
 	}
 	name, _, _ := strings.Cut(o.Text, "=")
 	if !strings.HasPrefix(name, "--") || len(name) < 3 || strings.Contains(name, " ") {
-		return o, fmt.Errorf("--sbatch takes one long option, such as --partition=big or basis:--mem=64G, not %q", s)
+		return o, fmt.Errorf("--sbatch takes one long option, such as --partition=big or learn:--mem=64G, not %q", s)
 	}
 	for _, own := range []string{"--array", "--chdir", "--clusters", "--dependency", "--error", "--job-name", "--kill-on-invalid-dep", "--output", "--quiet", "--test-only", "--wait", "--wrap"} {
 		if strings.HasPrefix(own, name) { // sbatch accepts abbreviations
@@ -50,8 +64,9 @@ func ParseOption(s string) (Option, error) {
 
 // A Job is a stage that was submitted.
 type Job struct {
-	Stage, ID string
-	Tasks     int
+	Stage space.Stage
+	ID    string
+	Tasks int
 }
 
 // A Submission says what [Plan.Submit] found and did.
@@ -80,8 +95,15 @@ func (p *Plan) Submit(ctx context.Context, options []Option) (s Submission, err 
 			err = fmt.Errorf("a chain with other inputs or settings is still building this output; wait for it, or run: scancel %s", strings.Join(s.Running, " "))
 		}
 		return s, err
-	} else if last != nil {
+	}
+	if last != nil {
 		s.Earlier = last.failure()
+		if err := Clean(p.outdates(last)); err != nil {
+			return s, err
+		}
+	}
+	if err := p.CheckRoom(); err != nil {
+		return s, err
 	}
 	if err := errors.Join(p.save(), publish(p.path("task.sh"), []byte(batchScript))); err != nil {
 		return s, err
@@ -99,6 +121,15 @@ func (p *Plan) Submit(ctx context.Context, options []Option) (s Submission, err 
 		s.Jobs = append(s.Jobs, Job{p.Stages[i].Name, id, len(tasks)})
 	}
 	return s, nil
+}
+
+// outdates returns the files of an earlier plan that p has no use for.
+func (p *Plan) outdates(last *Plan) []string {
+	kept := map[string]bool{}
+	for _, path := range p.handedOn() {
+		kept[path] = true
+	}
+	return slices.DeleteFunc(last.handedOn(), func(path string) bool { return kept[path] })
 }
 
 // withdraw cancels half a chain, which would pass for a running one. It asks the
@@ -123,9 +154,9 @@ func (p *Plan) submit(ctx context.Context, stage Stage, tasks []int, earlier []s
 		}
 	}
 	args := []string{"--nodes=1", "--ntasks=1"}
-	for _, only := range []string{"", stage.Name} { // the later of two options wins
+	for _, own := range []bool{false, true} { // the later of two options wins
 		for _, o := range options {
-			if o.Stage == only {
+			if !own && o.Stages == nil || own && slices.Contains(o.Stages, stage.Name) {
 				args = append(args, o.Text)
 			}
 		}
@@ -135,7 +166,7 @@ func (p *Plan) submit(ctx context.Context, stage Stage, tasks []int, earlier []s
 		// Naming them all lets Slurm cancel the rest of a failed chain at once.
 		args = append(args, "--dependency=afterok:"+strings.Join(earlier, ":"), "--kill-on-invalid-dep=yes")
 	}
-	out, err := call(ctx, "sbatch", append(args, p.path("task.sh"), p.Program, TaskCommand, p.Work, stage.Name)...)
+	out, err := call(ctx, "sbatch", append(args, p.path("task.sh"), p.Program, TaskCommand, p.Work, string(stage.Name))...)
 	if err != nil {
 		return "", err
 	}
@@ -148,17 +179,17 @@ func (p *Plan) submit(ctx context.Context, stage Stage, tasks []int, earlier []s
 
 // logPattern spells the logs of a stage for sbatch. A % is doubled. A backslash
 // turns all patterns off, so then the tasks of the stage have to share one log.
-func (p *Plan) logPattern(stage string) string {
+func (p *Plan) logPattern(stage space.Stage) string {
 	if strings.Contains(p.Work, `\`) {
 		return strings.ReplaceAll(p.log(stage, 0), `\`, `\\`)
 	}
-	return strings.ReplaceAll(p.path("logs"), "%", "%%") + "/" + stage + "-%a.log"
+	return strings.ReplaceAll(p.path("logs"), "%", "%%") + "/" + string(stage) + "-%a.log"
 }
 
 // log returns the file that logPattern gives a task.
-func (p *Plan) log(stage string, task int) string {
+func (p *Plan) log(stage space.Stage, task int) string {
 	if strings.Contains(p.Work, `\`) {
-		return p.path("logs/" + stage + ".log")
+		return p.path("logs/" + string(stage) + ".log")
 	}
 	return p.path(fmt.Sprintf("logs/%s-%d.log", stage, task))
 }
@@ -191,7 +222,9 @@ func (p *Plan) Wait(ctx context.Context) error {
 	}
 }
 
-func (p *Plan) jobName(stage string) string { return "lexspace-" + stage + "-" + digest(p.Work) }
+func (p *Plan) jobName(stage space.Stage) string {
+	return fmt.Sprintf("lexspace-%s-%s", stage, digest(p.Work))
+}
 
 // queued returns the ids of the work folder's jobs that have not ended.
 func (p *Plan) queued(ctx context.Context) ([]string, error) {

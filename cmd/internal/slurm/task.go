@@ -15,7 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index/store"
 )
 
 // planFile is in gob, since JSON would change a file name that is not UTF-8.
@@ -49,7 +50,7 @@ func RunTask(ctx context.Context, work, stage string, task int) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Name == stage })
+	i := slices.IndexFunc(p.Stages, func(s Stage) bool { return string(s.Name) == stage })
 	if i < 0 || task < 1 || task > len(p.Stages[i].Steps) {
 		return fmt.Errorf("the plan in %s has no %s task %d", work, stage, task)
 	}
@@ -93,17 +94,15 @@ func (s Step) checkReads() error {
 }
 
 // receipt identifies a step's output as it is now, and is empty if there is none.
+// It goes by content, since a task that runs twice at once may save its output again.
 func (s Step) receipt() string {
-	if index.Exists(s.Output) {
-		ix, err := index.Open(s.Output)
-		if err != nil {
-			return ""
-		}
-		defer ix.Close()
-		return digest(ix.ID())
+	kind, _ := store.KindOf(s.Output) // Open fails too
+	f, err := store.Open(s.Output, kind)
+	if err != nil {
+		return ""
 	}
-	stamped, _ := stamp(s.Output)
-	return stamped
+	defer f.Close()
+	return f.ID().String()
 }
 
 func (p *Plan) finished(s Step) bool {
@@ -111,14 +110,21 @@ func (p *Plan) finished(s Step) bool {
 	return len(saved) > 0 && string(saved) == s.receipt()
 }
 
+// built reports whether the plan's space is finished.
+func (p *Plan) built() bool {
+	join := slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Name == space.JoinStage })
+	return p.finished(p.Stages[join].Steps[0])
+}
+
 // unfinished returns the tasks of each stage that have to run. After a stage
-// that has any, all must: a basis from another CPU would not fit the old parts.
+// that has any, all must: a model from another CPU would not fit the old parts.
 func (p *Plan) unfinished() [][]int {
 	tasks := make([][]int, len(p.Stages))
-	if p.finished(p.Stages[len(p.Stages)-1].Steps[0]) {
-		return tasks
-	}
+	built := p.built()
 	for i, stage := range p.Stages {
+		if built && stage.Name != CleanStage {
+			continue
+		}
 		for k, step := range stage.Steps {
 			if i > 0 && len(tasks[i-1]) > 0 || !p.finished(step) {
 				tasks[i] = append(tasks[i], k+1)

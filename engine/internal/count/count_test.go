@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/indextest"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
 )
@@ -23,6 +26,7 @@ var values = map[string]uint32{"a": FirstRow, "b": FirstRow + 1, "c": FirstRow +
 type cells map[[2]int]uint64
 
 // countAll counts a corpus under a plan, whose values and rows it fills in.
+// If the plan has slices, each is saved, and then they are merged.
 func countAll(t indextest.T, corpus *index.Corpus, plan Plan, opts job.Options) cells {
 	got := cells{}
 	err := corpus.Use(func() error {
@@ -38,7 +42,13 @@ func countAll(t indextest.T, corpus *index.Corpus, plan Plan, opts job.Options) 
 			}
 			plan.Values = append(plan.Values, ids)
 		}
-		table, err := New(context.Background(), corpus, plan, opts)
+		count := New
+		if plan.Slices > 0 {
+			count = func(ctx context.Context, corpus *index.Corpus, plan Plan, opts job.Options) (*Table, error) {
+				return Merge(ctx, saveSlices(t, corpus, plan, opts), plan, opts)
+			}
+		}
+		table, err := count(context.Background(), corpus, plan, opts)
 		if err != nil {
 			return err
 		}
@@ -60,6 +70,29 @@ func countAll(t indextest.T, corpus *index.Corpus, plan Plan, opts job.Options) 
 	return got
 }
 
+func saveSlices(t indextest.T, corpus *index.Corpus, plan Plan, opts job.Options) (runs []Run) {
+	w, err := store.Create(filepath.Join(os.TempDir(), "unpublished"), spillKind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(w.Discard)
+	for plan.Slice = range plan.Slices {
+		if err := Save(context.Background(), w, spillPrefix(plan.Slice), corpus, plan, opts); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w.Finish() // or else Open fails
+	f, err := store.Open(w.Name(), spillKind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { f.Close() })
+	for slice := range plan.Slices {
+		runs = append(runs, OpenRun(f, spillPrefix(slice)))
+	}
+	return runs
+}
+
 func TestCountsEqualTheNaiveOnes(t *testing.T) {
 	defer func(old int) { MinHeavy = old }(MinHeavy)
 	MinHeavy = 3
@@ -67,9 +100,10 @@ func TestCountsEqualTheNaiveOnes(t *testing.T) {
 		token := rapid.SampledFrom([]string{"a", "a", "b", "c", "x", ","})
 		documents := rapid.SliceOfN(rapid.SliceOfN(token, 0, 40), 0, 6).Draw(t, "documents")
 		documents = append(documents, []string{"a"})
-		var plan Plan
+		plan := Plan{Slices: rapid.IntRange(0, 4).Draw(t, "slices")}
+		unit := rapid.SampledFrom([]uint32{1, 1 << 25}).Draw(t, "unit") // the larger overflows a word of a run
 		for _, offset := range rapid.SliceOfNDistinct(rapid.Int32Range(-4, 4), 0, 4, rapid.ID).Draw(t, "offsets") {
-			plan.Taps = append(plan.Taps, asm.Tap{Offset: offset, Weight: uint32(5 + offset), Limit: FirstRow + 3})
+			plan.Taps = append(plan.Taps, asm.Tap{Offset: offset, Weight: unit * uint32(5+offset), Limit: FirstRow + 3})
 		}
 
 		var corpus strings.Builder

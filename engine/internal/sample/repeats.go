@@ -9,10 +9,13 @@ import (
 	"context"
 	"maps"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/store"
+	"github.com/lexspace/lexspace/index/text"
 	"github.com/zeebo/xxh3"
 )
 
@@ -32,8 +35,40 @@ type shingle [shingleWords]uint32
 
 // Repeats are the repeated shingles of a corpus.
 type Repeats struct {
-	sample *Sample
-	hits   map[shingle]int
+	numbers map[string]uint32 // of their words
+	hits    map[shingle]int
+	scale   float64 // the sample's
+}
+
+type savedRepeats struct {
+	Numbers  map[string]uint32 `json:"numbers"`
+	Shingles []shingle         `json:"shingles"`
+	Hits     []int             `json:"hits"`
+	Scale    float64           `json:"scale"`
+}
+
+// Save stores the repeats, for the tasks of a split build.
+func (r *Repeats) Save(w *store.Writer) {
+	saved := savedRepeats{Numbers: r.numbers, Scale: r.scale}
+	saved.Shingles = slices.SortedFunc(maps.Keys(r.hits), func(a, b shingle) int { return slices.Compare(a[:], b[:]) })
+	for _, s := range saved.Shingles {
+		saved.Hits = append(saved.Hits, r.hits[s])
+	}
+	w.PutJSON("repeats", saved)
+}
+
+// OpenRepeats returns the repeats of a file that is in use, or nil.
+func OpenRepeats(f *store.File) *Repeats {
+	if !f.Has("repeats") {
+		return nil
+	}
+	var saved savedRepeats
+	f.JSON("repeats", &saved)
+	r := &Repeats{saved.Numbers, map[shingle]int{}, saved.Scale}
+	for i, s := range saved.Shingles {
+		r.hits[s] = saved.Hits[i]
+	}
+	return r
 }
 
 // eachShingle calls f with each shingle of a document whose words are all common, and where it starts.
@@ -54,8 +89,8 @@ func eachShingle(words []uint32, f func(s shingle, start int)) {
 	}
 }
 
-// Repeats returns the corpus's repeated text, or nil if it has none worth leaving out.
-func (s *Sample) Repeats() *Repeats {
+// TakeRepeats takes the corpus's repeated text out of the sample, and returns it, or nil if it has none worth leaving out.
+func (s *Sample) TakeRepeats() *Repeats {
 	hits := map[shingle]int{}
 	var words []uint32
 	for _, piece := range s.pieces {
@@ -70,42 +105,55 @@ func (s *Sample) Repeats() *Repeats {
 		return nil
 	}
 
+	var rest [][]uint32
 	repeated := 0
 	for _, piece := range s.pieces {
 		words = words[:0]
 		for _, number := range piece {
 			words = append(words, number+1)
 		}
+		var kept []uint32
 		covered := 0
 		eachShingle(words, func(s shingle, start int) {
 			if hits[s] > 0 {
-				end := min(start+shingleWords, len(words))
-				repeated += end - max(start, covered)
-				covered = end
+				kept = append(kept, piece[covered:max(start, covered)]...)
+				covered = min(start+shingleWords, len(words))
 			}
 		})
+		kept = append(kept, piece[covered:]...)
+		repeated += len(piece) - len(kept)
+		if len(kept) >= shingleWords { // a shorter one may be a repeat that the end of a span has cut
+			rest = append(rest, kept)
+		}
 	}
 	if float64(repeated) > mostRepeated*float64(s.size) {
 		return nil
 	}
-	return &Repeats{s, hits}
-}
-
-// Drop returns the corpus without all but a few copies of its repeated text, and how many words that leaves out.
-func (r *Repeats) Drop(ctx context.Context, opts job.Options) (_ *index.Corpus, dropped uint64, err error) {
-	s := r.sample
-	const punctuation = math.MaxUint32
-	numbers := make([]uint32, len(s.stream.Words))
-	for id, word := range s.stream.Words {
-		if !s.rules.IsWord(word) {
-			numbers[id] = punctuation
-		}
+	s.pieces, s.size = rest, 0
+	for _, piece := range rest {
+		s.size += len(piece)
 	}
-	for shingle := range r.hits {
+
+	r := &Repeats{map[string]uint32{}, hits, s.scale}
+	for shingle := range hits {
 		for _, number := range shingle {
 			if number > 0 {
-				numbers[s.ids[number-1]] = number
+				r.numbers[s.stream.Words[s.ids[number-1]]] = number
 			}
+		}
+	}
+	return r
+}
+
+// Drop returns a stream without all but a few copies of the repeated text, and how many words that leaves out.
+// So many tokens of the corpus come before the stream.
+func (r *Repeats) Drop(ctx context.Context, stream *index.Stream, rules text.Rules, before uint64, opts job.Options) (_ *index.Corpus, dropped uint64, err error) {
+	const punctuation = math.MaxUint32
+	numbers := make([]uint32, len(stream.Words))
+	for id, word := range stream.Words {
+		numbers[id] = r.numbers[word]
+		if !rules.IsWord(word) {
+			numbers[id] = punctuation
 		}
 	}
 
@@ -131,8 +179,8 @@ func (r *Repeats) Drop(ctx context.Context, opts job.Options) (_ *index.Corpus, 
 				return
 			}
 			if start >= covered {
-				draw := float64(xxh3.HashSeed(nil, place+uint64(places[start]))>>11) / (1 << 53)
-				stays = draw*float64(hits)*s.scale < keptCopies
+				draw := float64(xxh3.HashSeed(nil, before+place+uint64(places[start]))>>11) / (1 << 53)
+				stays = draw*float64(hits)*r.scale < keptCopies
 			}
 			end := min(start+shingleWords, len(words))
 			if !stays {
@@ -144,6 +192,6 @@ func (r *Repeats) Drop(ctx context.Context, opts job.Options) (_ *index.Corpus, 
 		})
 		return append(dst, tokens[copied:]...), nil
 	}
-	corpus, err := rewrite(ctx, s.stream, s.rules, "leaving out repeats", passage, opts)
+	corpus, err := rewrite(ctx, stream, rules, "leaving out repeats", passage, opts)
 	return corpus, total.Load(), err
 }

@@ -36,8 +36,9 @@ func Take(ctx context.Context, corpus *index.Corpus, stream *index.Stream, opts 
 	var tokens []uint32
 	type buffers struct{ chunk, picked []uint32 }
 	for i, part := range corpus.Parts {
+		chunks := part.ChunksWith(spanTokens, stride)
 		pickChunk := func(_, number int, b *buffers) error {
-			chunk := &part.Chunks[number]
+			chunk := &chunks[number]
 			defer chunk.Evict()
 			all, err := chunk.Load(&b.chunk)
 			b.picked = pick(b.picked[:0], all, stream.IDs[i], chunk.Before, stride)
@@ -47,7 +48,7 @@ func Take(ctx context.Context, corpus *index.Corpus, stream *index.Stream, opts 
 			tokens = append(tokens, b.picked...)
 			return nil
 		}
-		if err := parallel.Ordered(ctx, opts.WorkersWith(4<<20), len(part.Chunks), pickChunk, keep); err != nil {
+		if err := parallel.Ordered(ctx, opts.WorkersWith(4<<20), len(chunks), pickChunk, keep); err != nil {
 			return nil, err
 		}
 	}

@@ -19,6 +19,7 @@ type block struct {
 	quantised []uint32
 	positions []uint16  // scratch
 	values    []float32 // scratch
+	loaded    []uint32  // holds the rest, if it was stored
 }
 
 // reset empties b, and keeps its buffers.

@@ -1,7 +1,9 @@
 package spacefile
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
@@ -15,6 +17,23 @@ type Source struct {
 	Workers int
 	// Fill gives add the vector of each row of a block, in order. No two calls with one worker overlap.
 	Fill func(worker, block int, add func(vector []float32)) error
+
+	load func(number int, b *block) // stands in for Fill, if the blocks are stored
+}
+
+// Then returns a source of the rows of s, which start at 0, and after them those of next.
+func (s Source) Then(next Source) Source {
+	blocks, cuts := len(s.Cuts)-1, slices.Clone(s.Cuts)
+	for _, cut := range next.Cuts[1:] {
+		cuts = append(cuts, s.Cuts[blocks]+cut-next.Cuts[0])
+	}
+	fill := func(worker, block int, add func([]float32)) error {
+		if block < blocks {
+			return s.Fill(worker, block, add)
+		}
+		return next.Fill(worker, block-blocks, add)
+	}
+	return Source{Cuts: cuts, Workers: min(cmp.Or(s.Workers, next.Workers), next.Workers), Fill: fill}
 }
 
 // A Table is the rows to write.
@@ -25,6 +44,20 @@ type Table struct {
 	Quantise bool
 	Rounded  int // with Quantise: how many of the last rows are stored only in that copy
 	Source
+}
+
+// fill makes b a block of the source, whose first row is that of the table.
+func (t *Table) fill(worker, number, first int, b *block) error {
+	b.reset(t.Quantise)
+	if t.load != nil {
+		t.load(number, b)
+		return nil
+	}
+	b.whole = len(t.Words) - first
+	if t.Quantise {
+		b.whole -= t.Rounded
+	}
+	return t.Fill(worker, number, b.add)
 }
 
 // RowCost is about what making a row costs beside its occurrences, which cost 1 each.
@@ -56,14 +89,13 @@ func Write(ctx context.Context, w *store.Writer, t Table, others func(), opts jo
 
 	// The first task makes the word table, and each later one a block.
 	encode := func(worker, task int, b *block) error {
-		b.reset(t.Quantise)
 		if task == 0 {
+			b.reset(t.Quantise)
 			words = vocab.New(t.Words, t.Counts)
 			return nil
 		}
 		first := t.Cuts[task-1] - t.Cuts[0]
-		b.whole = whole - first
-		err := t.Fill(worker, task-1, b.add)
+		err := t.fill(worker, task-1, first, b)
 		if quantised.whole {
 			quantised.place(first, b.quantised)
 			b.quantised = b.quantised[:0]

@@ -6,9 +6,11 @@ package zipf
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
 	"strings"
 )
 
@@ -66,6 +68,15 @@ func Write(w io.Writer, words int, seed uint64) error {
 		out.Write(sentence) // Flush reports the error
 	}
 	return out.Flush()
+}
+
+// WriteFile is [Write] to a new file, which it leaves on disk.
+func WriteFile(path string, words int, seed uint64) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(Write(f, words, seed), f.Sync(), f.Close())
 }
 
 // Text returns what Write writes.
