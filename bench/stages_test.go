@@ -38,7 +38,7 @@ func BenchmarkStages(b *testing.B) {
 	}
 	if path == "" {
 		path = filepath.Join(dir, "zipf.txt")
-		must(b, zipf.WriteFile(path, 2_000_000), 1)
+		must(b, zipf.WriteFile(path, 2_000_000, 1))
 	}
 	sources, _, err := text.Find(ctx, []string{path}, text.Format{}, job.Options{})
 	must(b, err)
