@@ -68,7 +68,7 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts jo
 	}
 	encode := func(_, n int, b *block) error {
 		b.row = slices.Grow(b.row[:0], dims)[:dims]
-		b.out = b.out[:0]
+		b.out = slices.Grow(b.out[:0], min(step, rows)*dims*f.valueBytes())
 		for i := n * step; i < min(rows, (n+1)*step); i++ {
 			if err := v.Row(b.row, i); err != nil {
 				return err
@@ -127,6 +127,14 @@ func (f Format) cannotHold(word string, row int) string {
 		return fmt.Sprintf("it is longer than %d MiB", text.MaxLine/2>>20)
 	}
 	return ""
+}
+
+// valueBytes is about what a value takes.
+func (f Format) valueBytes() int {
+	if f == Npy || f == Word2VecBin {
+		return 4
+	}
+	return len(" -0.012345678")
 }
 
 func (f Format) appendRow(dst []byte, word string, row []float32) []byte {

@@ -88,7 +88,7 @@ func load() (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &model{rules: rules, tags: map[string]*tag{}, values: map[string]*value{}}
+	m := &model{rules: rules, tags: map[string]*tag{}}
 	if err := fault.Guard(func() error { return m.read(aptagmodel.English) }); err != nil {
 		return nil, err
 	}
@@ -118,6 +118,7 @@ func (m *model) read(c cursor) error {
 		m.classes = append(m.classes, m.tag(c.name()))
 	}
 	features := c.number()
+	m.values = make(map[string]*value, features/2) // most values have several features
 	weights := c.number()
 	names := string(c.take(c.number()))
 	nameEnds := cursor(c.take(4 * (features + 1))[4:])

@@ -93,6 +93,11 @@ func (d Dense) Gram(ctx context.Context, threads int) (*mat.SymDense, error) {
 
 // Transform replaces d by d·t, for a square t.
 func (d Dense) Transform(ctx context.Context, threads int, t *mat.Dense) error {
+	return d.transform(ctx, threads, t, d.Cols)
+}
+
+// transform takes t in bands of so many rows, each of which must be zero to the left of its first row's diagonal.
+func (d Dense) transform(ctx context.Context, threads int, t *mat.Dense, band int) error {
 	factor := Dense{d.Cols, d.Cols, make([]float32, d.Cols*d.Stride())}
 	for i := range d.Cols {
 		for j, x := range t.RawRowView(i) {
@@ -104,7 +109,9 @@ func (d Dense) Transform(ctx context.Context, threads int, t *mat.Dense) error {
 		rows := d.Slice(lo, hi).Data
 		copies[worker] = append(copies[worker][:0], rows...)
 		clear(rows)
-		asm.MulAdd(rows, d.Stride(), copies[worker], d.Stride(), 1, factor.Data, d.Stride(), hi-lo, kernelCols(d.Cols), d.Cols)
+		for k := 0; k < d.Cols; k += band {
+			asm.MulAdd(rows[k:], d.Stride(), copies[worker][k:], d.Stride(), 1, factor.Data[k*d.Stride()+k:], d.Stride(), hi-lo, kernelCols(d.Cols)-k, min(band, d.Cols-k))
+		}
 	})
 }
 
@@ -132,7 +139,8 @@ func (d Dense) Orthonormalise(ctx context.Context, threads int) error {
 			t.Set(j, i, -floats.Dot(row[j:i], t.RawRowView(j)[j:i])*t.At(i, i))
 		}
 	}
-	return d.Transform(ctx, threads, t)
+	const band = 96 // thinner ones would skip more of the triangle's zeros, but pass over d more often
+	return d.transform(ctx, threads, t, band)
 }
 
 // Function returns the symmetric matrix that has the eigenvectors of s, and f

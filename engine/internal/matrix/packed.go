@@ -105,12 +105,19 @@ func (p Packed) Bound(bound float32) {
 }
 
 // SetRow packs padded values into row i, and spoils them. Goroutines may set different rows at once.
-func (p Packed) SetRow(i int, values []float32) {
+func (p Packed) SetRow(i int, values []float32) { p.setRows(i, Dense{1, p.Cols, values}) }
+
+// setRows is [Packed.SetRow] for some rows of one stripe. It fills a panel at a time, since
+// panels lie a power of two apart, and would push each other out of the cache.
+func (p Packed) setRows(first int, d Dense) {
 	type part = [asm.PanelDims]float32
-	parts := offheap.Cast[part](values[:Padded(p.Cols)])
 	for panel := range p.panels() {
-		rows, at := p.panel(i/p.Stripe, panel)
-		asm.PackRow(&rows[i%p.Stripe], &parts[panel%len(parts)], (*part)(p.Steps[at:]), (*part)(p.perSteps[at:]))
+		rows, at := p.panel(first/p.Stripe, panel)
+		rows = rows[first%p.Stripe:]
+		values := d.Data[panel*asm.PanelDims%d.Stride():]
+		for i := range d.Rows {
+			asm.PackRow(&rows[i], (*part)(values[i*d.Stride():]), (*part)(p.Steps[at:]), (*part)(p.perSteps[at:]))
+		}
 	}
 }
 
@@ -140,9 +147,5 @@ func (p Packed) Set(ctx context.Context, threads int, d Dense, scales []float32)
 		asm.RaisePeaks(highest, peaks.Slice(stripe*p.Stripe/span, min(peaks.Rows, (stripe+1)*p.Stripe/span)).Data)
 		p.setSteps(stripe, highest)
 	}
-	return each(func(first int, rows Dense) {
-		for i := range rows.Rows {
-			p.SetRow(first+i, rows.Wide(i))
-		}
-	})
+	return each(p.setRows)
 }
