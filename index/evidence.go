@@ -66,6 +66,12 @@ func (ix View) Origin(position uint64) Origin {
 	return origin
 }
 
+// TokenAt returns the token at a position below [Index.Len], without copying it. A boundary's is empty.
+func (ix View) TokenAt(position uint64) []byte {
+	s := ix.segments[ix.SegmentAt(position)]
+	return s.Words.Bytes(s.Tokens.At(int(position - s.Start)))
+}
+
 // DocumentAt returns the document, from 0, that holds a position below [Index.Len].
 func (ix View) DocumentAt(position uint64) uint64 {
 	s := ix.segments[ix.SegmentAt(position)]

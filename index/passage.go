@@ -89,7 +89,7 @@ func (ix View) Passage(lo, hi uint64) Passage {
 		}
 		if len(spans) > 0 {
 			line = append(line, gap...)
-		} else if ix.startsDocument(lo) {
+		} else if lo == 0 || len(ix.TokenAt(lo-1)) == 0 {
 			line = append(line, bytes.TrimLeftFunc(gap, unicode.IsSpace)...)
 		}
 		start := len(line)
@@ -100,14 +100,6 @@ func (ix View) Passage(lo, hi uint64) Passage {
 		spans = append(spans, [2]int{start, len(line)})
 	}
 	return Passage{string(line), spans}
-}
-
-func (ix View) startsDocument(position uint64) bool {
-	if position == 0 {
-		return true
-	}
-	s := ix.segments[ix.SegmentAt(position-1)]
-	return s.Tokens.At(int(position-1-s.Start)) == Boundary
 }
 
 // onOneLine returns a gap with one space for each run of white space, if any of it would break a line or a cell.

@@ -14,21 +14,30 @@ import (
 
 func driftCommand() *cobra.Command {
 	var b request.Build
+	var against []string
 	q := drift.Default()
 	cmd := &cobra.Command{
-		Use:   "drift A B",
+		Use:   "drift A [B]",
 		Short: "List the words whose use differs most between two corpora",
 		Long: `List the words whose use differs most between two corpora, with their
-neighbours in each. A and B are each a file, a folder or an index.
+neighbours in each. A and B are each a file, a folder or an index,
+or else two parts of one index.
 Only words that differ by more than chance are listed.
 
 Columns: word, score, documents that have it in A and in B, neighbours in A and in B.`,
 		Example: `  lexspace drift novels/ news/
-  lexspace drift 1990.index 2020.index --top 100 --neighbours 10`,
-		Args: arguments(2, 2),
+  lexspace drift 1990.index 2020.index --top 100 --neighbours 10
+  lexspace drift news.index --where 'year<2000'`,
+		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := q.Check(); err != nil {
 				return usageError{err}
+			}
+			alone := len(paths) == 1
+			if alone && len(b.Where) == 0 {
+				return usagef("give a second corpus, or --where to compare a part of one index")
+			} else if alone {
+				paths = append(paths, paths[0])
 			} else if paths[0] == "-" && paths[1] == "-" {
 				return usagef("standard input can be only one of the corpora")
 			}
@@ -36,11 +45,15 @@ Columns: word, score, documents that have it in A and in B, neighbours in A and 
 			return runRequest(cmd, &b, func(w *work) error {
 				var err error
 				var sources [2]request.Source
-				for i := range sources {
+				for i, where := range [][]string{b.Where, against} {
+					b.Where = where
 					if sources[i], err = b.Open(cmd.Context(), paths[i:i+1], space.Settings{}); err != nil {
 						return err
 					}
 					defer sources[i].Close()
+				}
+				if alone && len(against) == 0 {
+					sources[1].Part = sources[0].Part.Rest()
 				}
 				var corpora [2]*index.Corpus
 				for i, source := range sources {
@@ -62,6 +75,8 @@ Columns: word, score, documents that have it in A and in B, neighbours in A and 
 	}
 	cmd.Flags().AddFlagSet(formatFlags(&b.Format))
 	addBudgetFlags(cmd)
+	addWhereFlag(cmd, &b.Where)
+	addAgainstFlag(cmd, &against)
 	cmd.Flags().Lookup("temp-dir").Usage = "keep temporary files in this `FOLDER` (default: the system's)"
 	cmd.Flags().IntVar(&q.Top, "top", q.Top, "list at most `K` words; 0 for all")
 	cmd.Flags().IntVar(&q.Neighbours, "neighbours", q.Neighbours, "list `K` neighbours in each corpus")

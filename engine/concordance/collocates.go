@@ -60,6 +60,7 @@ type Collocate struct {
 }
 
 // Collocates returns the collocates by falling score and then by their bytes.
+// In a part of the index, chance is what that part's counts give.
 func (s *Search) Collocates(ctx context.Context, o CollocateOptions, opts job.Options) (ranked []Collocate, err error) {
 	if err := o.Check(); err != nil {
 		return nil, err
@@ -68,20 +69,36 @@ func (s *Search) Collocates(ctx context.Context, o CollocateOptions, opts job.Op
 	if o.Left == 0 && o.Right == 0 {
 		o.Left, o.Right = 5, 5
 	}
+	s = s.reading(o.Left + len(s.terms) + o.Right)
 	err = s.ix.Use(func() error {
 		c, err := s.countCooccurrences(ctx, o, opts.Workers())
 		if err != nil {
 			return err
 		}
 		defer c.release()
-		ranked = s.rank(c, o)
-		return nil
+		word, counts, err := s.vocabulary(ctx)
+		if err == nil {
+			ranked = s.rank(c, word, counts, o)
+		}
+		return err
 	})
 	return ranked, err
 }
 
+// vocabulary returns the word and the count of each id that the search's readers have given.
+func (s *Search) vocabulary(ctx context.Context) (word func(id uint32) string, counts []uint64, err error) {
+	if s.own == nil {
+		counts, err = tokenCounts(ctx, s.ix, s.part)
+		return s.ix.Lexicon().Word, counts, err
+	}
+	for _, word := range s.own.Words {
+		counts = append(counts, countWords(s.ix, word))
+	}
+	return func(id uint32) string { return s.own.Words[id] }, counts, nil
+}
+
 // rank scores the tokens in the windows, and spells only those that can be listed.
-func (s *Search) rank(c *cooccurrences, o CollocateOptions) []Collocate {
+func (s *Search) rank(c *cooccurrences, word func(id uint32) string, counts []uint64, o CollocateOptions) []Collocate {
 	var best topk.Heap[Collocate]
 	best.Reset(o.Top, func(a, b Collocate) int {
 		if a.Score != b.Score {
@@ -89,10 +106,15 @@ func (s *Search) rank(c *cooccurrences, o CollocateOptions) []Collocate {
 		}
 		return strings.Compare(a.Word, b.Word)
 	})
-	lexicon := s.ix.Lexicon()
-	counts := lexicon.Counts()
+	tokens := s.ix.Len() - s.ix.Documents()
+	if s.part != nil {
+		tokens = 0
+		for _, count := range counts[index.Boundary+1:] {
+			tokens += count
+		}
+	}
 	near := float64(c.near.total)
-	outside := float64(s.ix.Len() - s.ix.Documents() - c.matched.total)
+	outside := float64(tokens - c.matched.total)
 	for _, id := range c.near.ids {
 		count := c.near.counts[id]
 		total := float64(counts[id] - c.matched.counts[id])
@@ -108,7 +130,7 @@ func (s *Search) rank(c *cooccurrences, o CollocateOptions) []Collocate {
 		if worst, full := best.Worst(); full && found.Score < worst.Score {
 			continue
 		}
-		found.Word = lexicon.Word(id)
+		found.Word = word(id)
 		if o.Punctuation || s.ix.Rules().IsWord(found.Word) {
 			best.Offer(found)
 		}
@@ -128,7 +150,7 @@ func logLikelihood(cell, row, column, total float64) float64 {
 		part(column-cell, total-row, column) + part(total-row-column+cell, total-row, total-column))
 }
 
-// A tally counts by lexicon id. It lists the ids that it has counted, so that
+// A tally counts by a reader's ids. It lists the ids that it has counted, so that
 // reading and emptying it cost nothing for the rest of the vocabulary.
 type tally struct {
 	counts []uint64
@@ -174,19 +196,23 @@ var spare = sync.Pool{New: func() any { return new(cooccurrences) }}
 func (c *cooccurrences) release() { spare.Put(c) }
 
 func (s *Search) countCooccurrences(ctx context.Context, o CollocateOptions, threads int) (*cooccurrences, error) {
+	ids := s.ids
+	if s.own == nil {
+		ids = s.ix.Lexicon().Len()
+	}
 	borrow := func() *cooccurrences {
 		c := spare.Get().(*cooccurrences)
-		c.matched.reset(s.ix.Lexicon().Len())
-		c.near.reset(s.ix.Lexicon().Len())
+		c.matched.reset(ids)
+		c.near.reset(ids)
 		c.left, c.right = uint64(o.Left), uint64(o.Right)
 		return c
 	}
-	if s.Visits()*denseShare <= s.task { // there is one task
+	if s.visits*denseShare <= uint64(s.task) { // there is one task
 		threads = 1
 	}
 	// Workers count within a stretch's matches. What lies between stretches waits for their order.
 	all := borrow()
-	joiner := newReader(s.ix, 0)
+	joiner := s.newReader(0)
 	parts := make([]*cooccurrences, threads)
 	if threads == 1 {
 		parts[0] = all

@@ -44,7 +44,12 @@ type naiveResult struct {
 
 func naive(documents [][]string, pattern []string, width, left, right int) naiveResult {
 	want := naiveResult{nil, map[string]uint64{}, map[string]uint64{}, map[string]uint64{}}
-	fits := func(glob, token string) bool { ok, _ := path.Match(glob, token); return ok }
+	fits := func(glob, token string) bool {
+		return slices.ContainsFunc(strings.Split(glob, "|"), func(glob string) bool {
+			ok, _ := path.Match(glob, token)
+			return ok
+		})
+	}
 	for number, tokens := range documents {
 		near, matched := map[int]bool{}, map[int]bool{}
 		for lo, hi := 0, len(pattern); hi <= len(tokens); lo, hi = lo+1, hi+1 {
@@ -74,15 +79,15 @@ func TestSearchMatchesNaive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pick := func(name string, values ...int) int { return rapid.SampledFrom(values).Draw(t, name) }
 		documents, corpus := generate(rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), 8, pick("longest", 80, 5), 30)
-		ix, opts := indextest.Open(t, corpus, text.Format{}, pick("segment", 0, 100, 23)), job.Options{Threads: pick("threads", 1, 3)}
-		globs := rapid.SampledFrom([]string{"w1", "*", "w2", "w9", "w1*", "*7", "w*2*", "w1*1", "w2*9", "absent"})
+		ix, opts := indextest.Open(t, corpus, text.Format{}, pick("segment", 0, 100, 23)), job.Options{Threads: pick("threads", 1, 3), Memory: int64(pick("memory", 0, 0, 4000))}
+		globs := rapid.SampledFrom([]string{"w1", "*", "w2", "w9", "w1*", "*7", "w*2*", "w1*1", "w2*9", "absent", "w2|w9|w2", "w1|*3"})
 		for range 8 {
 			pattern := rapid.SliceOfN(globs, 1, 3).Draw(t, "pattern")
 			s, err := New(ix, strings.Join(pattern, " "))
 			if err != nil {
 				t.Fatal(err)
 			}
-			s.task = uint64(pick("task", 1, 16, 100, taskPositions))
+			s.task = pick("task", 1, 16, 100, taskPositions)
 			o := CollocateOptions{Left: pick("left", 0, 1, 5), Right: pick("right", 1, 4), Measure: MutualInformation, Top: math.MaxInt}
 			checkSearch(t, s, o, opts, naive(documents, pattern, 3, o.Left, o.Right))
 		}
@@ -140,13 +145,16 @@ func TestLogLikelihood(t *testing.T) {
 func TestPatterns(t *testing.T) {
 	ix := indextest.Open(t, "Walking, she walked 2 * 3 miles.\nThe CAFÉ’s walk in 1990 ꔀ\n", text.Format{}, 0)
 	for pattern, want := range map[string]string{
-		"WALK*":    "[{walk 1} {walked 1} {walking 1}]",
-		"walk*,":   "[{walking , 1}]",
-		"*'s":      "[{café's 1}]",
-		"Café’* *": "[{café's walk 1}]",
-		`* \* *`:   "[{2 * 3 1}]",
-		"19* ꔀ":    "[{1990 ꔀ 1}]",
-		". *":      "[]",
+		"WALK*":                "[{walk 1} {walked 1} {walking 1}]",
+		"walk*,":               "[{walking , 1}]",
+		"*'s":                  "[{café's 1}]",
+		"Café’* *":             "[{café's walk 1}]",
+		`* \* *`:               "[{2 * 3 1}]",
+		"19* ꔀ":                "[{1990 ꔀ 1}]",
+		". *":                  "[]",
+		"She|the walk*|café’s": "[{she walked 1} {the café's 1}]",
+		",|. *":                "[{, she 1}]",
+		`a\|b ||`:              "[]",
 	} {
 		s, err := New(ix, pattern)
 		if err != nil {
@@ -156,7 +164,7 @@ func TestPatterns(t *testing.T) {
 			t.Errorf("%s: got %v, %v, want %s", pattern, forms, err, want)
 		}
 	}
-	for _, pattern := range []string{"", " \t", strings.Repeat("a ", maxTerms+1)} {
+	for _, pattern := range []string{"", " \t", "e-mail|email", strings.Repeat("a ", maxTerms+1)} {
 		if _, err := New(ix, pattern); !errors.Is(err, ErrPattern) {
 			t.Errorf("%q: %v", pattern, err)
 		}

@@ -9,10 +9,12 @@ import (
 // Positions yields where the token with a lexicon id stands in the whole index,
 // in rising order. It must run inside [index.Index.Use].
 func Positions(ix index.View, id uint32) iter.Seq[uint64] {
+	return positionsOf(ix, ix.Lexicon().Word(id))
+}
+
+func positionsOf(ix index.View, word string) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		lexicon := ix.Lexicon()
-		buffer := make([]uint32, 1+min(lexicon.Count(id), 1024))
-		word := lexicon.Word(id)
+		buffer := make([]uint32, 256)
 		for _, s := range ix.Segments() {
 			local, found := s.Words.Find(word)
 			if !found {

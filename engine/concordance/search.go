@@ -7,40 +7,55 @@ package concordance
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
-	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/lexspace/lexspace/index/vocab"
 )
 
 const (
 	denseShare    = 32      // a term that is one token in so many is found without postings
 	taskPositions = 1 << 17 // of the stream in one task, which then fits a core's cache; or denseShare times the places
+	prefetchAhead = 8       // positions, whose cache misses overlap
 )
 
 // A Search is a pattern, made ready for one index. Goroutines may share it.
 type Search struct {
 	ix     index.View
-	terms  []term
-	rarest int
-	task   uint64 // positions in a task
+	terms  []*term
+	part   *index.Selection // nil for the whole index
+	visits uint64
+	task   int // positions in a task
+	kept   *keptPlans
+
+	// The ids of one call's own, if [Search.reading] gave it any, and how many there can be.
+	own *vocab.Union
+	ids int
 }
 
-// New prepares a search for a word or a phrase, which is cut into tokens as the
-// index's text was. A * alone is any one token, and a * in a word is any
-// characters, or none. \* is an asterisk. A word that the index lacks has no matches.
+type keptPlans struct {
+	plans []atomic.Pointer[plan] // for each segment
+	bytes atomic.Int64           // of all that were made
+}
+
+// New prepares a search for a word or a phrase, which is cut into tokens as the index's text was.
+// A * alone is any one token, a * in a word is any characters or none, and a | parts alternatives
+// for one token. \* and \| are those characters. In a tagged index, a word without a tag may have any.
+// A word that the index lacks has no matches.
 func New(ix *index.Index, pattern string) (*Search, error) {
-	globs, err := parse(ix, pattern)
+	terms, err := parse(ix, pattern)
 	if err != nil {
 		return nil, err
 	}
-	s := &Search{task: taskPositions}
+	s := &Search{terms: terms, visits: ix.Len(), task: taskPositions}
 	err = ix.View(func(ix index.View) error {
 		s.ix = ix
-		for i, g := range globs {
-			s.terms = append(s.terms, newTerm(ix.Lexicon(), g))
-			if s.terms[i].count < s.terms[s.rarest].count {
-				s.rarest = i
+		s.kept = &keptPlans{plans: make([]atomic.Pointer[plan], len(ix.Segments()))}
+		for _, t := range terms {
+			if t.isLiteral() {
+				s.visits = min(s.visits, countWords(ix, t.words...))
 			}
 		}
 		return nil
@@ -51,133 +66,139 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 	return s, nil
 }
 
+func countWords(ix index.View, words ...string) (count uint64) {
+	for _, segment := range ix.Segments() {
+		for _, word := range words {
+			if id, ok := segment.Words.Find(word); ok {
+				count += segment.Words.Count(id)
+			}
+		}
+	}
+	return count
+}
+
+// Within returns the search, confined to a part of its index. Nil stands for all of it.
+func (s *Search) Within(part *index.Selection) *Search {
+	confined := *s
+	confined.part = part
+	return &confined
+}
+
 // Len returns the number of tokens in a match.
 func (s *Search) Len() int { return len(s.terms) }
 
 func (s *Search) length() uint64 { return uint64(len(s.terms)) }
 
-// Visits returns the count of the pattern's rarest term, which bounds the number
-// of matches, and with which the work of finding them all grows.
-func (s *Search) Visits() uint64 { return s.terms[s.rarest].count }
+// Visits returns the count of the pattern's rarest term that has no wildcard, or else the
+// index's length. That bounds the number of matches, and the work of finding them all.
+func (s *Search) Visits() uint64 { return s.visits }
+
+// Count returns the number of matches.
+func (s *Search) Count(ctx context.Context, opts job.Options) (count uint64, err error) {
+	err = s.ix.Use(func() error {
+		if len(s.terms) > 1 || s.part != nil {
+			return s.each(ctx, opts.Workers(), nil, func(starts []uint64) error {
+				count += uint64(len(starts))
+				return nil
+			})
+		}
+		for segment := range s.ix.Segments() {
+			p, err := s.plan(ctx, segment)
+			if err != nil {
+				return err
+			}
+			count += uint64(p.visits())
+		}
+		return nil
+	})
+	return count, err
+}
 
 // each finds the matches' first positions, a stretch of the corpus at a time,
 // inside Use. It gives each stretch's to work on any thread, and then to commit
 // in corpus order. Either may be nil. A reader belongs to one worker.
 func (s *Search) each(ctx context.Context, threads int, work func(r *reader, starts []uint64), commit func(starts []uint64) error) error {
-	rarest := &s.terms[s.rarest]
-	dense := rarest.count*denseShare >= s.ix.Len()
-	var places []uint64
-	size := s.ix.Len() // of what tasks share out: the stream, or the places
-	if !dense {
-		places = make([]uint64, 0, rarest.count)
-		size = rarest.count * denseShare
-		ids := rarest.ids()
-		for _, id := range ids {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			places = slices.AppendSeq(places, Positions(s.ix, id))
-		}
-		if len(ids) > 1 {
-			slices.Sort(places)
-		}
+	if s.own != nil {
+		threads = 1
 	}
 	readers := make([]*reader, threads)
 	for worker := range readers {
-		readers[worker] = newReader(s.ix, worker)
+		readers[worker] = s.newReader(worker)
 	}
-	return parallel.Ordered(ctx, threads, int((size+s.task-1)/s.task),
-		func(worker, i int, starts *[]uint64) error {
-			r := readers[worker]
-			lo := uint64(i) * s.task
-			if dense {
-				*starts = s.scan((*starts)[:0], r.read(lo, lo+s.task+s.length()-1), lo)
-			} else {
-				*starts = s.verify((*starts)[:0], r, places[lo/denseShare:min(size, lo+s.task)/denseShare])
+	for segment := range s.ix.Segments() {
+		p, err := s.plan(ctx, segment)
+		if err != nil {
+			return err
+		}
+		dense := p.visits()*denseShare >= p.Tokens.Len()
+		size := p.Tokens.Len() // of what tasks share out: the stream, or the places
+		var places []uint32
+		if !dense {
+			if places, err = p.places(ctx); err != nil {
+				return err
 			}
-			if work != nil {
-				work(r, *starts)
-			}
-			return nil
-		},
-		func(_ int, starts *[]uint64) error {
-			if commit == nil {
+			size = len(places) * denseShare
+		}
+		tasks := max(1, (size+s.task-1)/s.task)
+		err = parallel.Ordered(ctx, threads, tasks,
+			func(worker, i int, slot *[]uint64) error {
+				starts := (*slot)[:0]
+				lo, hi := i*s.task, min(size, (i+1)*s.task)
+				if dense {
+					starts = p.scan(starts, lo, hi)
+				} else {
+					starts = p.verify(starts, places[lo/denseShare:hi/denseShare])
+				}
+				if i == tasks-1 {
+					starts = s.appendCrossing(starts, p.Segment)
+				}
+				*slot = s.confine(starts)
+				if work != nil {
+					work(readers[worker], *slot)
+				}
 				return nil
-			}
-			return commit(*starts)
-		})
+			},
+			func(_ int, starts *[]uint64) error {
+				if commit == nil {
+					return nil
+				}
+				return commit(*starts)
+			})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// verify appends the start of each match whose rarest term is at one of places.
-func (s *Search) verify(starts []uint64, r *reader, places []uint64) []uint64 {
-	starts = slices.Grow(starts, len(places))
-	for i, place := range places {
-		start := place - uint64(s.rarest)
-		if len(s.terms) == 1 {
-			starts = append(starts, start)
-			continue
+// appendCrossing appends the start of each match that runs from a segment into the next. A boundary ends the index.
+func (s *Search) appendCrossing(starts []uint64, segment *index.Segment) []uint64 {
+	for at := max(0, segment.Tokens.Len()-len(s.terms)+1); at < segment.Tokens.Len(); at++ {
+		start := segment.Start + uint64(at)
+		fitting := 0
+		for fitting < len(s.terms) && s.terms[fitting].matches(s.ix.TokenAt(start+uint64(fitting))) {
+			fitting++
 		}
-		r.prefetch(places, i)
-		if start <= place && s.fits(r.read(start, start+s.length())) {
+		if fitting == len(s.terms) {
 			starts = append(starts, start)
 		}
 	}
 	return starts
 }
 
-// scan appends the start of each match that lies within tokens, whose first position is lo.
-func (s *Search) scan(starts []uint64, tokens []uint32, lo uint64) []uint64 {
-	rarest := &s.terms[s.rarest]
-	for i := range len(tokens) - len(s.terms) + 1 {
-		if rarest.has(tokens[i+s.rarest]) && s.fits(tokens[i:]) {
-			starts = append(starts, lo+uint64(i))
+// confine drops those of some rising positions that lie outside the search's part.
+func (s *Search) confine(starts []uint64) []uint64 {
+	if s.part == nil {
+		return starts
+	}
+	var end uint64 // of the last document that was looked up
+	selected := false
+	return slices.DeleteFunc(starts, func(start uint64) bool {
+		if start >= end {
+			document := s.ix.DocumentAt(start)
+			_, end = s.ix.DocumentSpan(document)
+			selected = s.part.Has(document)
 		}
-	}
-	return starts
-}
-
-// fits reports whether tokens start with a match. No term has Boundary, which also ends the index.
-func (s *Search) fits(tokens []uint32) bool {
-	for i := range s.terms {
-		if !s.terms[i].has(tokens[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-// A reader reads the token stream for one goroutine.
-type reader struct {
-	ix     index.View
-	worker int
-	only   *index.Segment // if the index has no other
-	buffer []uint32
-}
-
-func newReader(ix index.View, worker int) *reader {
-	r := &reader{ix: ix, worker: worker}
-	if segments := ix.Segments(); len(segments) == 1 {
-		r.only = segments[0]
-	}
-	return r
-}
-
-// read returns the lexicon ids at [lo, hi), up to the index's end. They live until the next read.
-func (r *reader) read(lo, hi uint64) []uint32 {
-	if r.only != nil {
-		return r.only.Tokens.Slice(int(lo), min(int(hi), r.only.Tokens.Len()))
-	}
-	r.buffer = r.ix.AppendTokens(r.buffer[:0], lo, hi)
-	return r.buffer
-}
-
-var firstOnly = []uint32{0}
-
-// prefetch fetches the tokens that a loop over positions will soon need, when it is at the ith.
-func (r *reader) prefetch(positions []uint64, i int) {
-	const ahead = 8 // positions, whose cache misses overlap
-	i += ahead
-	if r.only != nil && i < len(positions) {
-		asm.Prefetch(r.read(positions[i], positions[i]+1), firstOnly)
-	}
+		return !selected
+	})
 }

@@ -83,6 +83,8 @@ func init() {
 		define("substitute", aSpace|anIndex, Gap, (*Models).substitute, "List words that could replace one in its context.", `{"text":"she played the [violin]"}`),
 		define("concordance", anIndex, Scan, (*Models).concordance, "Count a pattern's matches, and show them in context.", `{"pattern":"played the *"}`),
 		define("collocates", anIndex, Scan, (*Models).collocates, "List the words that are drawn to a pattern.", `{"pattern":"violin"}`),
+		define("frequencies", anIndex, Unbounded, (*Models).frequencies, "List words by how often they occur.", `{"top":5}`),
+		define("keywords", anIndex, Unbounded, (*Models).keywords, "List the words that are commoner in one part of the corpus than in another.", `{"where":["source=*"],"against":["source=*"]}`),
 		define("search", anIndex|anySpace, Bounded, (*Models).search, "Find the documents about a text, or those like a document.", `{"text":"violin","top":5}`),
 		define("document", anIndex, Scan, (*Models).document, "Read a document as it was written, a page at a time.", `{"document":1}`),
 		define("describe", anIndex|anySpace, Scan, (*Models).describe, "List the words that set a document apart.", `{"document":1}`),
