@@ -82,7 +82,8 @@ func eachText(ctx context.Context, source *textSource, use func(line string) err
 	var failed error // is not the line's fault
 	err := source.read(func(r io.Reader, name string) error {
 		return text.ReadLines(r, name, source.encoding, func(_ int, line string) error {
-			if !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
+			wide := 3*strings.Count(strings.TrimRight(line, "\x00"), "\x00") > len(line) // as UTF-16 is
+			if wide || !utf8.ValidString(line) {
 				return errors.New("this is not UTF-8 text: give --encoding, or if the file is compressed, unpack it into a pipe")
 			}
 			if failed = ctx.Err(); failed == nil {

@@ -94,7 +94,7 @@ func byDefinition(sp *space.Space, sentence string) (sum []float32, known int32)
 		switch {
 		case strings.ContainsAny(word, "0123456789"):
 			addLabel(word, 0, 1)
-			boost = 1.3
+			boost = 1.2
 		case ok:
 			_, count, _ = sp.Word(row)
 			sp.RowVector(v, row)
@@ -103,8 +103,8 @@ func byDefinition(sp *space.Space, sentence string) (sum []float32, known int32)
 			addLabel(word, 0, 1)
 		}
 		if boost == 1 {
-			addLabel(word[:min(3, len(word))], 3, 0.92)
-			addLabel(word[:min(4, len(word))], 4, 0.92)
+			addLabel(word[:min(3, len(word))], 3, 0.8)
+			addLabel(word[:min(4, len(word))], 4, 0.8)
 		}
 		vec.Normalise(v)
 		share := float64(count) / float64(sp.Info().CorpusWords)

@@ -22,12 +22,13 @@ import (
 // These were chosen on the training part of the STS Benchmark, where the score is flat around them.
 const (
 	// prefixLength is that of each of two labels of a word's first letters, beside its unit vector.
-	prefixLength = 0.92
+	// At 0.92 that score is a quarter of a point higher, but lone words agree less with MEN's ratings, by 3 points.
+	prefixLength = 0.8
 	// A word's weight is log(1 + commonShare/(its share + rareShare)), scaled to at most 1.
 	commonShare = 0.03
 	rareShare   = 1e-5
 	// numberWeight is a number's weight over the rarest word's. It has only a label: all years have nearly one vector.
-	numberWeight = 1.3
+	numberWeight = 1.2
 )
 
 const (
