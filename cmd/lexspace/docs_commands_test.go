@@ -54,6 +54,7 @@ var benchFlags = map[string]string{
 	"./bench/table2":      "",
 	"./bench/table26":     "-seeds 2",
 	"./bench/tasks":       "-lexspace lexspace -runs 1 -gaps 5",
+	"./bench/titles":      "",
 }
 
 // dispatch is the shell's way to run a program.
