@@ -4,15 +4,17 @@ package search
 // a dash. A document is tested only when its score would bring it into a ranking.
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
+
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // operator finds -"a phrase", "a phrase" and -word. The dashes of well-known, -5 and --help are
 // no operators, and neither is a quote without its partner, or one after a digit, as in 12".
-var operator = regexp.MustCompile(`((?:^|\s)-)?["“„«]([^"“”«»]*)["”“»]|(?:^|\s)-(\pL(?:\S*[\pL\pM\pN])?)|\d"`)
+var operator = lazy.Regexp(`((?:^|\s)-)?["“„«]([^"“”«»]*)["”“»]|(?:^|\s)-(\pL(?:\S*[\pL\pM\pN])?)|\d"`)
 
 // A phrase is tokens that stand in a row, spelled just so. It is found from the positions of its rarest word.
 type phrase struct {
@@ -24,13 +26,14 @@ type phrase struct {
 
 // readOperators notes the phrases that a text requires and excludes, and returns it without the latter.
 func (r *request) readOperators(text string) (rest string, err error) {
-	rest = operator.ReplaceAllStringFunc(text, func(found string) string {
-		groups := operator.FindStringSubmatch(found)
+	rest = operator().ReplaceAllStringFunc(text, func(found string) string {
+		if err = cmp.Or(err, r.ctx.Err()); err != nil {
+			return ""
+		}
+		groups := operator().FindStringSubmatch(found)
 		dash, quoted, word := groups[1], groups[2], groups[3]
 		excludes := dash != "" || word != ""
-		if err == nil {
-			err = r.addPhrase(quoted+word, quoted != "", excludes)
-		}
+		err = r.addPhrase(quoted+word, quoted != "", excludes)
 		if excludes {
 			return " "
 		}
@@ -59,7 +62,7 @@ func (r *request) addPhrase(text string, quoted, excludes bool) error {
 	case p.anchor == nil:
 		return fmt.Errorf("%w cannot look for %.200q, which the space lists as stop words", ErrQuery, text)
 	case len(r.required)+len(r.excluded) == maxOperators:
-		return fmt.Errorf("%w has over %d phrases and words to leave out", ErrQuery, maxOperators)
+		return fmt.Errorf("%w has over %d phrases and words to leave out: turn its operators off, or take out its quotes and dashes", ErrQuery, maxOperators)
 	case !quoted && len(p.tokens) == 1:
 		p.tokens = nil
 	}

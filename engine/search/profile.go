@@ -14,8 +14,10 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/vec"
 )
 
-// profileWords bounds the vectors that a passage needs. On the judged collections, 48 gain next to nothing.
-const profileWords = 32
+const (
+	profileWords = 48 // on Cranfield, 64 gain nothing
+	vectorWords  = 32 // of those; each costs a row of the space, at a random place in its file
+)
 
 type profile struct {
 	descriptors []descriptor // weightiest first; the weights have unit length
@@ -49,7 +51,7 @@ func (r *request) described(document uint64) span { return r.spanOf(document).fi
 func (r *request) profile(passage span) *profile {
 	return r.profiles.Get(keyed[span]{passage, r.plain}, func() (*profile, int) {
 		p := &profile{descriptors: r.descriptors(passage, profileWords)}
-		p.vector = r.vectorOf(p.descriptors)
+		p.vector = r.vectorOf(p.descriptors[:min(len(p.descriptors), vectorWords)])
 		return p, 96*len(p.descriptors) + 4*len(p.vector)
 	})
 }

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // These bound the work of one query, and leave room to paste a whole article.
@@ -164,7 +164,7 @@ func (r *request) readDocument(document uint64) (terms []weighted, err error) {
 	return combine(scaled(terms, 1)), nil
 }
 
-var spelledWord = regexp.MustCompile(`[\pL\pM\pN_]+`)
+var spelledWord = lazy.Regexp(`[\pL\pM\pN_]+`)
 
 // respell returns text with the index's nearest word for each unknown one, or "" if that changes
 // nothing. A word that the space knows is no slip, and neither is one with digits.
@@ -181,7 +181,7 @@ func (r *request) respell(text string, unknown []string) string {
 	if len(better) == 0 {
 		return ""
 	}
-	respelled := spelledWord.ReplaceAllStringFunc(text, func(word string) string {
+	respelled := spelledWord().ReplaceAllStringFunc(text, func(word string) string {
 		return cmp.Or(better[r.terms.rules.Normalize(word)], word)
 	})
 	if respelled == text {

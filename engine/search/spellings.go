@@ -18,10 +18,32 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// buckets are the ids of a segment's words, grouped by a 16-bit key.
+// buckets are the ids of a segment's words, grouped by the [startKey] of their outlines.
 type buckets struct{ ids, starts []uint32 }
 
-func (s buckets) at(key uint16) []uint32 { return s.ids[s.starts[key]:s.starts[int(key)+1]] }
+// letterBits of a byte tell apart the letters of an alphabet.
+const letterBits = 5
+
+// startKey packs the first three bytes of an outline.
+func startKey[T string | []byte](outline T) (key uint16) {
+	for i := range 3 {
+		key <<= letterBits
+		if i < len(outline) {
+			key |= uint16(outline[i]) % (1 << letterBits)
+		}
+	}
+	return key
+}
+
+// near returns the words whose outlines may begin with start or, if that is one byte, may be it.
+func (s buckets) near(start string) []uint32 {
+	lo := int(startKey(start))
+	hi := lo + 1
+	if len(start) == 2 {
+		hi = lo + 1<<letterBits
+	}
+	return s.ids[s.starts[lo]:s.starts[hi]]
+}
 
 // An outline is a cheap spelling of words, by which those of a form can be found.
 type outline struct {
@@ -33,7 +55,7 @@ type outline struct {
 // formOutline suits any map to forms, but applies it to every word.
 func formOutline(formOf func(string) string) outline {
 	hash := func(dst []byte, form string) []byte {
-		return binary.BigEndian.AppendUint16(dst, uint16(xxh3.HashString(form)))
+		return binary.BigEndian.AppendUint32(dst, uint32(xxh3.HashString(form)))
 	}
 	return outline{
 		func(buffer, word []byte) []byte { return hash(buffer, formOf(string(word))) },
@@ -100,16 +122,6 @@ func (d *dictionary) outlines(s *index.Segment) func(id uint32) []byte {
 	}
 }
 
-func startKey[T string | []byte](word T) uint16 {
-	switch len(word) {
-	case 0:
-		return 0
-	case 1:
-		return uint16(word[0]) << 8
-	}
-	return uint16(word[0])<<8 | uint16(word[1])
-}
-
 func (d *dictionary) fillBuckets() (all []buckets) {
 	for _, s := range d.ix.Segments() {
 		keys := make([]uint16, s.Words.Len())
@@ -120,9 +132,9 @@ func (d *dictionary) fillBuckets() (all []buckets) {
 				keys[id] = startKey(outlineOf(uint32(id)))
 			}
 		})
-		// A counting sort. Placing the ids moves each key's start down by one place, to where [buckets.at] reads it.
+		// A counting sort. Placing the ids moves each key's start down by one place, to where [buckets.near] reads it.
 		ids := make([]uint32, len(keys))
-		starts := make([]uint32, 1<<16+2)
+		starts := make([]uint32, 1<<(3*letterBits)+2)
 		for _, key := range keys {
 			starts[int(key)+2]++
 		}
@@ -150,7 +162,7 @@ func (d *dictionary) spellings(form string) []string {
 		segment := d.ix.Segments()[i]
 		outlineOf := d.outlines(segment)
 		for _, start := range starts {
-			for _, id := range buckets.at(startKey(start)) {
+			for _, id := range buckets.near(start) {
 				if bytes.HasPrefix(outlineOf(id), []byte(start)) {
 					candidates = append(candidates, segment.Words.Word(id))
 				}

@@ -18,6 +18,8 @@ import (
 	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
 
@@ -216,9 +218,18 @@ func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []ui
 
 // countCommon counts the forms of the words that are not rare.
 func (d *dictionary) countCommon() map[string]uint64 {
-	counts := map[string]uint64{}
+	var common []variant
 	for token, count := range d.commonest(rareShare) {
-		counts[d.form(token)] += count
+		common = append(common, variant{token, count})
+	}
+	parallel.Each(job.Options{}.Workers(), len(common), 1024, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			common[i].text = d.form(common[i].text)
+		}
+	})
+	counts := make(map[string]uint64, len(common))
+	for _, v := range common {
+		counts[v.text] += v.count
 	}
 	return counts
 }
