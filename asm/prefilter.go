@@ -63,13 +63,8 @@ func appendLevels(dst []uint32, vector []float32, most float32) (_ []uint32, ste
 	start := len(dst)
 	words := levelWords(len(vector))
 	dst = slices.Grow(dst, words+probeTail)[:start+words]
-	var peaks [PeakBlock]float32
+	step = max(peakOf(vector)/most, 1e-37)
 	var values [PanelDims]float32
-	whole := len(vector) &^ (PeakBlock - 1)
-	copy(values[:], vector[whole:])
-	RaisePeaks(peaks[:], vector[:whole])
-	RaisePeaks(peaks[:], values[:PeakBlock])
-	step = max(Greatest(&peaks)/most, 1e-37)
 	var squares float32
 	for at := 0; at < words; at += PanelDims / 4 {
 		var row PanelRow
@@ -83,6 +78,16 @@ func appendLevels(dst []uint32, vector []float32, most float32) (_ []uint32, ste
 		}
 	}
 	return dst, step, step * float32(math.Sqrt(float64(squares)))
+}
+
+// peakOf returns the greatest magnitude in a vector.
+func peakOf(vector []float32) float32 {
+	var peaks, rest [PeakBlock]float32
+	whole := len(vector) &^ (PeakBlock - 1)
+	copy(rest[:], vector[whole:])
+	RaisePeaks(peaks[:], vector[:whole])
+	RaisePeaks(peaks[:], rest[:])
+	return Greatest(&peaks)
 }
 
 func bytesOf(words []uint32) []byte {

@@ -53,6 +53,7 @@ var benchFlags = map[string]string{
 	"./bench/survey":      "-lexspace lexspace -time 1ms -shapes tiny -rows ^(index|similar)$",
 	"./bench/table2":      "",
 	"./bench/table26":     "-seeds 2",
+	"./bench/thesaurus":   "",
 	"./bench/tasks":       "-lexspace lexspace -runs 1 -gaps 5",
 	"./bench/titles":      "",
 }

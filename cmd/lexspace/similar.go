@@ -12,6 +12,7 @@ import (
 func similarCommand() *cobra.Command {
 	var (
 		flags              queryFlags
+		method             methodFlags
 		sum                sumFlags
 		all, synonyms, why bool
 		indexPath          string
@@ -26,6 +27,9 @@ top K are taken. With --all they also choose the words that get an entry.
 
 --plus, --minus and --vector make a sum of each WORD, or a sum on their own. Every
 term counts at length 1. Two words less a third are read as by analogy.
+
+--all is exact for up to 250,000 words. Beyond that it finds about 97% of the
+neighbours, many times sooner, and says so.
 
 --why shows the contexts that one word shares with each of its neighbours, or,
 given more words, that the first shares with each of the others.
@@ -48,6 +52,8 @@ opposites and collocates, and spells words as the corpus does.`,
 				return usagef("--plus, --minus and --vector do not go with --all or --why")
 			case !all && !sum.given() && len(words) == 0:
 				return usagef("too few arguments: give a word, or --all")
+			case method.get() != space.Auto && (!all || synonyms):
+				return usagef("--exact and --approximate go with --all, and not with --synonyms, which is always exact")
 			case synonyms && (!all || changed("json") || changed("csv")):
 				return usagef("--synonyms goes with --all, and not with --json or --csv")
 			case why && indexPath == "", changed("contexts") && !why:
@@ -66,7 +72,7 @@ opposites and collocates, and spells words as the corpus does.`,
 				case synonyms:
 					return printSynonyms(cmd, s, nil, q)
 				case all:
-					return printThesaurus(cmd, s, q)
+					return printThesaurus(cmd, s, q, method.get())
 				case sum.given():
 					return sum.print(cmd, s, words, q)
 				case why:
@@ -79,6 +85,7 @@ opposites and collocates, and spells words as the corpus does.`,
 	flags.add(cmd)
 	flags.addExamples(cmd)
 	sum.add(cmd)
+	method.add(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "list the neighbours of every word")
 	cmd.Flags().BoolVar(&synonyms, "synonyms", false, "with --all, print a synonym file for Solr or Elasticsearch")
 	cmd.Flags().BoolVar(&why, "why", false, "show the shared contexts that make words alike, with corpus lines")
@@ -103,7 +110,7 @@ func printSimilar(cmd *cobra.Command, s *space.Space, words []string, q space.Qu
 	return errors.Join(out.flush(), suggestGuess(failed, s, q.Guess))
 }
 
-func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query) error {
+func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query, method space.Method) error {
 	w, err := startWork(cmd, "")
 	if err != nil {
 		return err
@@ -114,7 +121,7 @@ func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query) error {
 	}
 	out := newTable(cmd, "word", "neighbour", "cosine")
 	entries := 0
-	err = s.Thesaurus(cmd.Context(), q, w.Options, func(word string, nearest []space.Neighbour) error {
+	accuracy, err := s.ThesaurusBy(cmd.Context(), method, q, w.Options, func(word string, nearest []space.Neighbour) error {
 		entries += min(1, len(nearest))
 		for _, n := range nearest {
 			out.row(word, n.Word, fixed(n.Cosine, 6))
@@ -127,6 +134,7 @@ func printThesaurus(cmd *cobra.Command, s *space.Space, q space.Query) error {
 	}
 	if err == nil {
 		w.summarise("neighbours of %s", counted(entries, "word"))
+		noteAccuracy(accuracy)
 	}
 	return err
 }

@@ -130,6 +130,32 @@ func firstKnown(s *space.Space, words ...string) (string, error) {
 	return "", nil
 }
 
+// methodFlags say whether the neighbours of many queries are found exactly.
+type methodFlags struct{ exact, approximate bool }
+
+func (f *methodFlags) add(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.exact, "exact", false, "find every true neighbour, even among over 250,000")
+	cmd.Flags().BoolVar(&f.approximate, "approximate", false, "find nearly all the true neighbours, sooner, even among fewer than 250,000")
+	cmd.MarkFlagsMutuallyExclusive("exact", "approximate")
+}
+
+func (f *methodFlags) get() space.Method {
+	switch {
+	case f.exact:
+		return space.Exact
+	case f.approximate:
+		return space.Approximate
+	}
+	return space.Auto
+}
+
+// noteAccuracy tells the user when neighbours are approximate, even under --quiet.
+func noteAccuracy(a space.Accuracy) {
+	if a.Approximate {
+		warn("the neighbours are approximate: a sample got %.1f%% of its true ones; --exact finds them all, more slowly", 100*a.Recall)
+	}
+}
+
 // A guessTable marks guessed results with a last column. Piped rows keep their
 // usual columns, and noteSource marks them on standard error.
 type guessTable struct {

@@ -2,15 +2,11 @@ package space
 
 import (
 	"context"
-	"math/bits"
 	"slices"
-
-	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/job"
 )
 
 // A Neighbour is a word and its cosine with a query. Lists of neighbours are
-// exact, and in order of falling cosine and then of the words' bytes.
+// exact, unless a call says otherwise, and in order of falling cosine and then of the words' bytes.
 type Neighbour struct {
 	Row    int     `json:"-"`
 	Word   string  `json:"word"`
@@ -79,34 +75,6 @@ func (s *Space) SimilarEach(ctx context.Context, texts []string, q Query) ([]Ans
 		return nil, err
 	}
 	return answers, nil
-}
-
-// Thesaurus calls each with the neighbours of every word that the query allows
-// as a neighbour, in row order and one call at a time. The slice lives until
-// each returns, and an error from each ends the work. Memory does not grow
-// with the results. Threads and progress are those of opts.
-func (s *Space) Thesaurus(ctx context.Context, q Query, opts job.Options, each func(word string, nearest []Neighbour) error) error {
-	return s.useFilter(q, func(f *filter) error {
-		var heads []uint32
-		for first := 0; first < f.rows; first += asm.TileRows {
-			for mask := f.allowedFrom(first); mask != 0; mask &= mask - 1 {
-				if row := first + bits.TrailingZeros64(mask); s.norm(row) > 0 {
-					heads = append(heads, uint32(row))
-				}
-			}
-		}
-		meter := opts.Stage("finding neighbours", "words", int64(len(heads)))
-		var nearest []Neighbour
-		return s.search(ctx, len(heads), f, opts.Workers(),
-			func(i int, t *target) {
-				s.placeAtRow(t, int(heads[i]))
-			},
-			func(i int, hits []hit) error {
-				meter.Add(1)
-				nearest = s.appendNeighbours(nearest[:0], hits)
-				return each(s.words.Word(heads[i]), nearest)
-			})
-	})
 }
 
 func (s *Space) useFilter(q Query, use func(*filter) error) error {

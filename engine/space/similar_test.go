@@ -331,3 +331,27 @@ func TestImportRefusesBadTables(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApproximateThesaurusKeepsToItsQuery(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 0))
+	table := clusteredTable(rng, 1500, 24, 1)
+	roughen(rng, table)
+	s := importTable(t, table)
+	q := space.Query{Top: 5, Limit: 1400, Deny: table.Words[:50]}
+	exact := map[string][]space.Neighbour{}
+	accuracy := succeed(s.ThesaurusBy(t.Context(), space.Auto, q, job.Options{}, func(word string, nearest []space.Neighbour) error {
+		exact[word] = slices.Clone(nearest)
+		return nil
+	}))
+	entries, same := 0, 0
+	rough := succeed(s.ThesaurusBy(t.Context(), space.Approximate, q, job.Options{}, func(word string, nearest []space.Neighbour) error {
+		entries++
+		if slices.Equal(nearest, exact[word]) {
+			same++
+		}
+		return nil
+	}))
+	if accuracy.Approximate || !rough.Approximate || entries != len(exact) || same < entries*8/10 {
+		t.Errorf("%+v, then %+v: %d of %d entries are among the %d exact ones", accuracy, rough, same, entries, len(exact))
+	}
+}
