@@ -20,8 +20,8 @@ const (
 	exampleCount = 3   // for each operation
 	exampleTries = 8   // an induction takes a good part of a second
 	topicCount   = 200 // words that are looked at, in one reading of the space
-	// Commoner words are mostly grammar, and rarer ones have little to show.
-	firstTopicRank, lastTopicRank = 300, 2500
+	// lastTopicRank is in a large corpus. Rarer words have little to show.
+	lastTopicRank = 2500
 )
 
 type examplesRequest struct {
@@ -123,7 +123,7 @@ func (t trial) request(operation string, about topic, n int) map[string]string {
 		}
 		return nil
 	case "search":
-		found, _ := t.ask("collocates", object{"pattern": about.word})
+		found, _ := t.ask("collocates", object{"pattern": about.word, "left": 0, "right": 1, "top": 5})
 		for _, c := range found.Collocates {
 			if contentWord().MatchString(c.Word) && c.Word != about.word {
 				return map[string]string{"text": about.word + " " + c.Word}
@@ -182,8 +182,9 @@ func (t trial) topic(a space.Answer) topic {
 			least = min(least, t.cosineOf(n.Word, other.Word))
 		}
 	}
+	nearest := max(0, slices.IndexFunc(a.Neighbours, func(n space.Neighbour) bool { return contentWord().MatchString(n.Word) }))
 	mean := vek32.Mean(cosines)
-	return topic{word: a.Text, nearest: a.Neighbours[0].Word, closeness: mean, spread: 1 - least}
+	return topic{word: a.Text, nearest: a.Neighbours[nearest].Word, closeness: mean, spread: 1 - least}
 }
 
 func (t trial) cosineOf(a, b string) float32 {
@@ -194,7 +195,9 @@ func (t trial) cosineOf(a, b string) float32 {
 // middlingWords returns words of the index, or else of the space. They look like content words, if any does.
 func (t trial) middlingWords() (words []string, err error) {
 	sample := func(size int, word func(rank int) string) {
-		first, end := min(firstTopicRank, size/10), min(lastTopicRank, (size+1)/2)
+		// The commonest twentieth of a vocabulary has most of its evidence, and a tiny one needs more words.
+		end := min(lastTopicRank, max(size/20, min(topicCount, (size+1)/2)))
+		first := end / 8 // before it is mostly grammar
 		for rank := first; rank < end; rank += 1 + (end-first)/topicCount {
 			words = append(words, word(rank))
 		}
