@@ -1,114 +1,112 @@
 package server
 
 import (
-	"context"
+	"encoding/json"
 	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
+	"github.com/lexspace/lexspace/cmd/internal/service"
+	"github.com/lexspace/lexspace/cmd/internal/service/servicetest"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
 )
 
-// A browser is a tab of headless Chromium.
-type browser struct {
-	t   *testing.T
-	ctx context.Context
-}
+// awkward is text that a page can get wrong.
+const awkward = `A lute <img src=x onerror=alert(1)> longlonglonglonglonglonglonglonglonglonglonglonglonglonglong
+The cook drinks hot telecommunications from a cup, and the baker drinks hot 전기통신사업자연합회 from a cup.
+The cook drinks hot donaudampfschifffahrtsgesellschaft from a cup.
+OPEC ترفع سعر النفط اليوم، ثم تخفض الإنتاج
+`
 
-func openBrowser(t *testing.T) browser {
-	path := os.Getenv("LEXSPACE_CHROMIUM")
-	if path == "" {
-		t.Skip("set LEXSPACE_CHROMIUM to Chromium's path")
+// titledVillage has a document with a title for each line, one of many pages, and a word that only the space has.
+func titledVillage(t *testing.T) service.Paths {
+	dir := t.TempDir()
+	paths := service.Paths{Index: filepath.Join(dir, "test.index"), Space: filepath.Join(dir, "test.space")}
+	corpus := servicetest.Village(t) + awkward
+	var records strings.Builder
+	for i, line := range strings.Split(corpus+strings.Repeat("zig zag ", 3000)+"Finis", "\n") {
+		must(t, json.NewEncoder(&records).Encode(map[string]any{"title": fmt.Sprint("Tale ", i+1), "text": line, "year": 1990 + i}))
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopClock := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); stopBrowser(); stopClock() })
-	return browser{t, ctx}
+	input := index.Input{Sources: []text.Source{text.Stream("<img src=x>.jsonl", strings.NewReader(records.String()))}}
+	_, err := index.Write(t.Context(), paths.Index, input, index.Rebuild, job.Options{Memory: 64 << 20})
+	must(t, err)
+	servicetest.BuildSpace(t, paths.Space, corpus+"The baker drinks hot cocoa from a cup.\n", text.Rules{})
+	return paths
 }
 
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	must(b.t, chromedp.Do(b.ctx, steps...))
-}
+// nginxConfig has the location that docs/server.md gives. A cookie sends calls to another server.
+const nginxConfig = `daemon off; master_process off; pid nginx.pid; events {}
+http {
+  access_log off;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  map $cookie_server $server { default %[2]s; space %[3]s; dead %[4]s; hung %[5]s; }
+  server {
+    listen %[1]s;
+    proxy_set_header Host $http_host;
+    location /words/ { proxy_pass %[2]s/; }
+    location /words/v1/ { rewrite ^/words(.*) $1 break; proxy_pass $server; }
+  }
+}`
 
-// await waits until the view has been shown and a JavaScript condition holds.
-func (b browser) await(condition string) {
-	b.t.Helper()
-	script := `(() => { const all = (s) => [...document.querySelectorAll(s)], texts = (s) => all(s).map((e) => e.textContent);
-		return all('#answer[aria-busy=false]').length > 0 && !!(` + condition + `) })()`
-	for limit := time.Now().Add(20 * time.Second); time.Now().Before(limit); time.Sleep(10 * time.Millisecond) {
-		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](script)); holds {
-			return
+// behindNginx returns the explorer's address behind a proxy.
+func behindNginx(t *testing.T, nginx string, paths service.Paths) string {
+	dead := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Cleanup(dead.Close)
+	hung, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(func() { hung.Close() })
+	whole := start(t, paths, time.Minute)
+	spaceOnly := start(t, service.Paths{Space: paths.Space}, time.Minute)
+
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	free.Close()
+	dir := t.TempDir()
+	config := fmt.Sprintf(nginxConfig, free.Addr(), whole.url, spaceOnly.url, dead.URL, "http://"+hung.Addr().String())
+	must(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o666))
+	proxy := exec.CommandContext(t.Context(), nginx, "-p", dir, "-c", "nginx.conf", "-e", "errors")
+	must(t, proxy.Start())
+	t.Cleanup(func() { proxy.Wait() })
+	for range 1000 {
+		if connection, err := net.Dial("tcp", free.Addr().String()); err == nil {
+			connection.Close()
+			return fmt.Sprintf("http://%s/words/", free.Addr())
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
-	shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText`))
-	b.t.Fatalf("never true: %s\n%s (%v)", condition, shown, err)
+	said, _ := os.ReadFile(filepath.Join(dir, "errors"))
+	t.Fatalf("nginx does not listen: %s", said)
+	return ""
 }
 
-// press gives an element the focus, and presses Enter.
-func (b browser) press(selector string) {
-	b.t.Helper()
-	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(kb.Enter))
-}
-
+// TestExplorer runs browser/explorer.test.js in each browser that is named.
 func TestExplorer(t *testing.T) {
-	const markup = `<img src=x onerror=alert(1)>`
-	b, paths := openBrowser(t), village(t)
-	input := index.Input{Sources: []text.Source{text.Stream(markup, strings.NewReader("A lute "+markup+" "+strings.Repeat("long", 15)))}}
-	_, err := index.Write(t.Context(), paths.Index, input, index.Append, job.Options{Memory: 64 << 20})
-	must(t, err)
-	s := start(t, paths, time.Minute)
-
-	// Every view has a URL, and fits a wide screen and a narrow one.
-	for _, width := range []int64{1200, 320} {
-		b.do(chromedp.EmulateViewport(width, 800))
-		for path, condition := range map[string]string{
-			"/similar?word=tea":                  `texts(".neighbours a").includes("coffee") && texts(".map text").length == 21 && !/NaN/.test(all(".map")[0].outerHTML)`,
-			"/why?a=tea&b=coffee":                `texts("cite").length > 1 && texts("mark").some((m) => m.includes("coffee"))`,
-			"/gap?text=he+plays+the+___":         `texts("h2").includes("violin") && texts("mark").includes("violin")`,
-			"/gap?text=no+gap":                   `texts("[role=alert]")[0]?.includes("no gap")`,
-			"/senses?word=bank&senses=2":         `texts("h2").join() == "Sense 1,Sense 2" && texts("mark").includes("bank")`,
-			"/senses?word=bank&senses=2&sense=2": `texts("h2").join() == "Sense 2, from line 1" && texts("mark").includes("bank")`,
-			"/search?like=1":                     `texts(".chips")[0]?.includes("is about") && texts("h2").length > 1`,
-			"/search?text=lute":                  fmt.Sprintf(`texts("cite")[0]?.startsWith(%q) && texts("blockquote p")[0].includes("< img") && all("main img").length == 0`, markup),
-		} {
-			b.do(chromedp.Navigate(s.url + path))
-			b.await(condition + ` && document.documentElement.scrollWidth <= innerWidth`)
-		}
+	nginx := os.Getenv("LEXSPACE_NGINX")
+	if nginx == "" || testing.Short() {
+		t.Skip("set LEXSPACE_NGINX and a browser's variable, and run npm ci in browser/")
 	}
-
-	// By keyboard alone: mistype a word, take the suggestion, ask why, and go back.
-	b.do(chromedp.Navigate(s.url))
-	b.await(`document.activeElement.name == "word"`)
-	b.do(chromedp.KeyEvent("violn" + kb.Enter))
-	b.await(`texts(".failure a")[0] == "violin"`)
-	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab + kb.Enter))
-	b.await(`location.search == "?word=violin" && texts(".neighbours a").includes("cello")`)
-	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab + kb.Enter))
-	b.await(`location.pathname == "/why" && all("blockquote").length > 0`)
-	_, err = chromedp.Run(b.ctx, chromedp.Evaluate[bool](`history.back(), true`))
-	must(t, err)
-	b.await(`all("input")[0].value == "violin" && all(".map").length == 1`)
-
-	// Strike out a widened word, and restore it.
-	b.press(`nav a[href="/search"]`)
-	b.await(`document.activeElement.name == "text"`)
-	b.do(chromedp.KeyEvent("violin" + kb.Enter))
-	b.await(`texts(".added").includes("cello") && texts("mark").includes("cello")`)
-	b.press("#widened-cello")
-	b.await(`texts(".struck").join() == "cello" && !texts("mark").includes("cello") && location.search.includes("without=cello")`)
-	b.do(chromedp.KeyEvent(kb.Enter))
-	b.await(`texts(".added").includes("cello") && location.search == "?text=violin"`)
-
-	// The policy forbids markup from strings, whatever a script may try.
-	b.await(`(() => { try { document.createElement("p").innerHTML = "<b>" } catch { return true } })()`)
+	url := behindNginx(t, nginx, titledVillage(t))
+	for browser, variable := range map[string]string{"chrome": "LEXSPACE_CHROMIUM", "firefox": "LEXSPACE_FIREFOX"} {
+		t.Run(browser, func(t *testing.T) {
+			path := os.Getenv(variable)
+			if path == "" {
+				t.Skipf("set %s to the browser's path", variable)
+			}
+			script := filepath.Join("browser", "explorer.test.js")
+			_, err := os.Stat(script) // so that Go's cache of results notices a change
+			must(t, err)
+			if said, err := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", script, browser, path, url).CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, said)
+			}
+		})
+	}
 }

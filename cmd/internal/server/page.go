@@ -4,6 +4,7 @@ import (
 	"embed"
 	"net/http"
 	"path"
+	"strings"
 )
 
 //go:embed page
@@ -16,11 +17,14 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect
 func servePage(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path
 	switch name {
-	case "/", "/similar", "/why", "/gap", "/senses", "/search":
+	case "/", "/similar", "/why", "/gap", "/senses", "/concordance", "/search", "/document", "/api":
 		name = "/index.html"
 	}
 	content, err := page.ReadFile("page" + name)
-	if err != nil {
+	if err != nil && strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, "The explorer has no such page.", http.StatusNotFound)
+		return
+	} else if err != nil {
 		refuse(w, http.StatusNotFound, "there is nothing at %.100q: see /openapi.json", r.URL.Path)
 		return
 	}

@@ -3,7 +3,6 @@
 
 /** @typedef {Node | string | false | undefined} Child */
 /** @typedef {Record<string, string | number>} Attributes */
-/** @typedef {{source: string, line: number, left: string, match: string, right: string}} Excerpt */
 
 /**
  * @template {Element} E
@@ -23,14 +22,34 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** The address of a view. @type {(path: string, query: Record<string, string> | string[][]) => string} */
-export const address = (path, query) => `${path}?${new URLSearchParams(query)}`;
+/** @typedef {Record<string, string> | string[][] | URLSearchParams} Query */
 
-/** @type {(text: string) => HTMLElement} */
-export const note = (text) => html("p", { class: "note" }, text);
+/** The address of a view. @type {(view: string, query: Query) => string} */
+export const address = (view, query) => `${view}?${new URLSearchParams(query)}`;
+
+/** @type {(view: string, query: Query, ...children: Child[]) => HTMLElement} */
+export const link = (view, query, ...children) => html("a", { href: address(view, query) }, ...children);
+
+/** A query with other values for some names. @type {(query: Query, changes: Record<string, string>) => string[][]} */
+export const amended = (query, changes) => [...new URLSearchParams(query)].filter(([name]) => !(name in changes)).concat(Object.entries(changes));
+
+/** A whole number from a query, or 0 for anything else. @type {(query: URLSearchParams, name: string) => number} */
+export const whole = (query, name) => Number(query.get(name)?.match(/^\d+$/)?.[0] ?? 0);
+
+/** @type {(n: number) => string} */
+export const figure = (n) => n.toLocaleString("en");
+
+/** @type {(...children: Child[]) => HTMLElement} */
+export const note = (...children) => html("p", { class: "note" }, ...children);
+
+/** What a view's scores and colours mean. @type {(...children: Child[]) => HTMLElement} */
+export const key = (...children) => html("p", { class: "key" }, ...children);
 
 /** @type {(...children: Child[]) => HTMLElement} */
 export const card = (...children) => html("section", { class: "card" }, ...children);
+
+/** @type {(label: string, items: Child[]) => Child} */
+export const chips = (label, items) => items.some(Boolean) && html("p", { class: "chips" }, label && html("span", {}, label), ...items);
 
 /** A share, from 0 to 1, with its figure. @type {(share: number, figure: string) => HTMLElement} */
 export function gauge(share, figure) {
@@ -39,12 +58,14 @@ export function gauge(share, figure) {
   return html("span", { class: "gauge" }, html("span", { class: "track" }, bar), figure);
 }
 
-/** A corpus line with its source. @type {(e: Excerpt, reason?: string) => HTMLElement} */
-export const excerpt = (e, reason) =>
-  html("blockquote", {},
-    html("p", { dir: "auto" }, `${e.left} `, html("mark", {}, e.match), ` ${e.right}`),
-    html("cite", {}, `${e.source}:${e.line}`, reason && ` · ${reason}`));
+/** A card with a title and a gauge. @type {(title: Child, measure: HTMLElement, ...body: Child[]) => HTMLElement} */
+export const ranked = (title, measure, ...body) => card(html("div", { class: "heading" }, html("h2", {}, title), measure), ...body);
 
-/** A card with a title and a gauge. @type {(title: string, measure: HTMLElement, ...body: Child[]) => HTMLElement} */
-export const ranked = (title, measure, ...body) =>
-  card(html("div", { class: "heading" }, html("h2", { dir: "auto" }, title), measure), ...body);
+/** Links to the pages beside one that starts at a query's skip. @type {(view: string, query: URLSearchParams, size: number, more: boolean) => Child} */
+export function pager(view, query, size, more) {
+  const skip = whole(query, "skip");
+  return chips("", [
+    skip > 0 && link(view, amended(query, { skip: String(Math.max(0, skip - size)) }), "Earlier results"),
+    more && link(view, amended(query, { skip: String(skip + size) }), "More results"),
+  ]);
+}

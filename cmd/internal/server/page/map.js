@@ -1,9 +1,10 @@
 // @ts-check
 // The map of a word's neighbours. Points are placed by stress majorization, so
-// that their distances follow those of the unit vectors. Labels that then
-// overlap are nudged apart.
+// that their distances follow those of the unit vectors. Labels are then
+// measured as the browser draws them, and moved until none overlaps.
 
-import { address, svg } from "./dom.js";
+import { address, html, svg } from "./dom.js";
+import { isolated } from "./text.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -27,58 +28,59 @@ function layOut(distances) {
   return points;
 }
 
-/** @param {Point[]} points @param {"x" | "y"} axis @param {number} from @param {number} to */
-function stretch(points, axis, from, to) {
+/** Scales one axis to run from 0 to 1. @param {Point[]} points @param {"x" | "y"} axis */
+function stretch(points, axis) {
   const values = points.map((p) => p[axis]);
-  const least = Math.min(...values), range = Math.max(...values) - least;
-  for (const p of points) p[axis] = from + (to - from) * (range > 1e-9 ? (p[axis] - least) / range : 0.5);
+  const least = Math.min(...values);
+  const range = Math.max(...values) - least;
+  for (const p of points) p[axis] = range > 1e-9 ? (p[axis] - least) / range : 0.5;
 }
 
-/** @param {Point[]} points @param {number[]} widths @param {number} height of the map */
-function separate(points, widths, height) {
-  const labelHeight = 30;
-  for (let round = 0; round < 100; round++) {
-    points.forEach((p, i) => points.slice(0, i).forEach((q, j) => {
-      const overlap = labelHeight - Math.abs(p.y - q.y);
-      if (overlap <= 0 || Math.abs(p.x - q.x) > (widths[i] + widths[j]) / 2) return;
-      const push = (p.y < q.y ? -overlap : overlap) / 2;
-      p.y += push;
-      q.y -= push;
-    }));
-    for (const p of points) p.y = Math.max(labelHeight, Math.min(height - 10, p.y));
-  }
+/** @type {(a: DOMRect, b: DOMRect) => boolean} */
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/** Gives each label in turn the free place nearest its point, above or below it. @type {(labels: HTMLElement[], points: Point[], width: number) => DOMRect[]} */
+function place(labels, points, width) {
+  const height = 540; // that of the list beside the map, which grows if its labels need it
+  /** @type {DOMRect[]} */
+  const boxes = [];
+  labels.forEach((label, i) => {
+    const size = label.getBoundingClientRect();
+    const box = new DOMRect(points[i].x * (width - size.width), points[i].y * height, size.width, size.height);
+    for (let step = 1; box.y < 0 || boxes.some((other) => overlap(box, other)); step++) box.y += step % 2 ? step : -step;
+    boxes.push(box);
+  });
+  return boxes;
 }
 
 /**
  * @param {string} word
  * @param {{word: string, cosine: number}[]} neighbours
  * @param {number[][]} vectors of the neighbours
- * @param {number} width
- * @returns {SVGElement}
+ * @returns {HTMLElement}
  */
-export function map(word, neighbours, vectors, width) {
-  const height = 580, all = [{ word, cosine: 1 }, ...neighbours];
+export function map(word, neighbours, vectors) {
+  const all = [{ word, cosine: 1 }, ...neighbours];
   /** @type {(a: number[], b: number[]) => number} */
   const cosine = (a, b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
   const points = layOut(all.map((a, i) => all.map((b, j) => {
     const c = i === 0 ? b.cosine : j === 0 ? a.cosine : cosine(vectors[i - 1], vectors[j - 1]);
     return Math.sqrt(Math.max(0, 2 - 2 * c));
   })));
-  const labels = all.map((n) => ([...n.word].length > 18 ? [...n.word].slice(0, 17).join("") + "…" : n.word));
-  const widths = labels.map((label, i) => (i ? 8 : 12) * label.length + 10);
-  stretch(points, "x", 40, width - 40);
-  stretch(points, "y", 40, height - 20);
-  points.forEach((p, i) => (p.x = Math.max(widths[i] / 2, Math.min(width - widths[i] / 2, p.x))));
-  separate(points, widths, height);
+  stretch(points, "x");
+  stretch(points, "y");
 
-  /** @type {(i: number) => SVGElement[]} */
-  const mark = (i) => [
-    svg("circle", { cx: points[i].x, cy: points[i].y, r: i ? 4 : 6 }),
-    svg("text", { x: points[i].x, y: points[i].y - (i ? 9 : 11) }, labels[i]),
-  ];
-  // The list beside the map has the same links, so these take no tab stops.
-  return svg("svg", { class: "map", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `A map of the neighbours of ${word}` },
-    ...points.slice(1).map((p) => svg("line", { x1: points[0].x, y1: points[0].y, x2: p.x, y2: p.y })),
-    ...neighbours.map((n, i) => svg("a", { href: address("/similar", { word: n.word }), tabindex: -1 }, ...mark(i + 1))),
-    svg("g", { class: "centre" }, ...mark(0)));
+  // The list beside the map has the same links, so keyboards and screen readers pass it by.
+  const labels = all.map((n, i) => html("a", i ? { href: address("similar", { word: n.word }), tabindex: -1 } : { class: "centre" }, isolated(n.word)));
+  const lines = svg("svg");
+  const ruler = html("div"); // has the map's width, and unlike the map keeps its height
+  const element = html("div", { class: "map", "aria-hidden": "true" }, ruler, lines, ...labels);
+  new ResizeObserver(() => {
+    const boxes = place(labels, points, ruler.clientWidth);
+    const dots = boxes.map((box) => ({ x: box.x + box.width / 2, y: box.bottom - 4 }));
+    boxes.forEach((box, i) => (labels[i].style.translate = `${box.x}px ${box.y}px`));
+    element.style.height = `${Math.max(...boxes.map((box) => box.bottom))}px`;
+    lines.replaceChildren(...dots.map((p) => svg("line", { x1: dots[0].x, y1: dots[0].y, x2: p.x, y2: p.y })));
+  }).observe(ruler);
+  return element;
 }
