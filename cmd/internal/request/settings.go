@@ -11,6 +11,7 @@ import (
 	"github.com/lexspace/lexspace/cmd/internal/option"
 	"github.com/lexspace/lexspace/engine/forms"
 	"github.com/lexspace/lexspace/engine/space"
+	"github.com/lexspace/lexspace/index/text"
 )
 
 // PhrasePasses is the default of Forms.PhrasePasses under [Build.Phrases]. It finds phrases of up to four words.
@@ -54,7 +55,7 @@ func (b *Build) changeSettings(s *space.Settings) error {
 			field.Value.Set(given[i].Value)
 		}
 	}
-	if err := cmp.Or(b.changeContexts(s), b.changeWindow(s), b.changeForms(&s.Forms), b.refuseUseless(s)); err != nil {
+	if err := cmp.Or(b.changeContexts(s), b.changeWindow(s), b.changeForms(&s.Forms), b.refuseUseless(s), b.refuseUselessFor(b.Format.Tokenizer)); err != nil {
 		return err
 	}
 	return s.Check()
@@ -120,6 +121,8 @@ func (b *Build) refuseUseless(s *space.Settings) error {
 		return errors.New("a core, a power, sides and spelling need at least one round of reflection")
 	case s.Rounds == 0 && (given.Damping != 0 || given.CapRepeats || given.Communities):
 		return errors.New("damping, a cap on repeats and communities need at least one round of reflection")
+	case s.Rounds == 0 && given.FloatRows != 0:
+		return errors.New("rows are rounded only after at least one round of reflection, so Settings.FloatRows would do nothing")
 	case given.Families != 0 && (s.Rounds == 0 || s.Spelling == 0):
 		return errors.New("families are found by spelling, and need at least one round of reflection")
 	case !s.ByDocument:
@@ -130,6 +133,19 @@ func (b *Build) refuseUseless(s *space.Settings) error {
 		return errors.New("documents as contexts leave no use for a range of context counts")
 	case given.Sides != 0 || given.Communities:
 		return errors.New("documents as contexts have no sides and no communities")
+	}
+	return nil
+}
+
+// refuseUselessFor refuses given settings that a build would ignore under a tokenizer.
+func (b *Build) refuseUselessFor(tokenizer text.Tokenizer) error {
+	switch given := b.Settings; {
+	case tokenizer != text.Whitespace:
+		return nil
+	case given.CapRepeats || given.Communities:
+		return errors.New("the whitespace tokenizer's tokens may be ids, so it has no cap on repeats and no communities: leave out Settings.CapRepeats and Settings.Communities")
+	case given.Families != 0 && given.Spelling == 0:
+		return errors.New("families are found by spelling, which the whitespace tokenizer leaves out unless Settings.Spelling is given too")
 	}
 	return nil
 }
