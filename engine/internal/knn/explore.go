@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	forwardLinks = 20 // a node's best candidates
+	forwardLinks = 20 // a node's best candidates, and the fewest that it keeps
 	backLinks    = 12 // rows that have it as one; with these, its links fill two cache lines
 	roundVisits  = 32 // voting takes about as long as so many visits
 )

@@ -107,9 +107,11 @@ func (g *graph) coarsen(ctx context.Context) error {
 	return err
 }
 
-const nodeSpan = 4096 // nodes that a thread takes at a time
-
-const reach = 2 // tiles on each side of its own that a node looks at first
+const (
+	nodeSpan  = 4096    // nodes that a thread takes at a time
+	visitSpan = 1 << 15 // the same for visits: their coarse rows fit a last-level cache, at 300 dimensions
+	reach     = 2       // tiles on each side of its own that a node looks at first
+)
 
 // reorder puts the nodes in a new order, and has each look at the tiles around its own.
 func (g *graph) reorder(ctx context.Context, seed uint64) error {
@@ -173,8 +175,6 @@ func (g *graph) visit(ctx context.Context, each int, choose func(worker, at int,
 
 // span returns how many nodes a thread takes at once. The more they are, the more visits share the fetching of a tile.
 func (g *graph) span(most int) int { return min(max(len(g.order)/(4*g.threads), 256), most) }
-
-const visitSpan = 1 << 15 // their coarse rows fit a last-level cache, at 300 dimensions
 
 // visitTile offers a tile's rows to some nodes.
 func (g *graph) visitTile(c *comparer, tile int, visitors []uint32) {
