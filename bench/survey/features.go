@@ -38,6 +38,7 @@ var features = []feature{
 	{name: "similar why", command: "similar {space} {word} {second} --why --index {index}"},
 	{name: "analogy", command: "analogy {space} {word} {second} {third}"},
 	{name: "embed", command: "embed {space} --texts {text} -o {out}/x"},
+	{name: "nearest 1%", command: "nearest {space} --texts {in}/more --among {text}"},
 	{name: "expect", command: "expect {index} {gap}"},
 	{name: "expect distance", command: "expect {index} {gap} --model distance"},
 	{name: "surprisal", command: "surprisal {index} {passage}"},

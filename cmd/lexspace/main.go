@@ -82,7 +82,7 @@ status is 0 on success, 1 on failure and 2 on wrong usage.`,
 	root.MarkFlagsMutuallyExclusive("json", "csv")
 	root.PersistentFlags().BoolP("quiet", "q", false, "print no progress or summary")
 	addSection(root, "Building:", buildCommand(), indexCommand(), mergeCommand(), slurmCommand(), stepCommand(), slurmTaskCommand())
-	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand(), embedCommand())
+	addSection(root, "Asking a word space:", similarCommand(), analogyCommand(), cosineCommand(), vectorCommand(), embedCommand(), nearestCommand())
 	addSection(root, "Asking a corpus:", expectCommand(), surprisalCommand(), substituteCommand(), concordanceCommand(), frequenciesCommand(), keywordsCommand(),
 		searchCommand(), documentCommand(), driftCommand(),
 		withChildren(sensesCommand(), sensesInduceCommand(), sensesTrainCommand(), sensesTagCommand()))

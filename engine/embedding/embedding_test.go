@@ -1,6 +1,7 @@
 package embedding
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -149,6 +150,29 @@ func TestEmbed(t *testing.T) {
 		got, gotKnown := embed(t, e, 1, texts[1], strings.Repeat(piece, 200_000/len(piece)), texts[2])
 		if asm.Dot(got[1], vectors[0]) < 0.999 || gotKnown[1] != known[0]*int32(3*(200_000/len(piece))) || !slices.Equal(got[2], vectors[2]) {
 			t.Errorf("the cosine is %g, with %d known words", asm.Dot(got[1], vectors[0]), gotKnown[1])
+		}
+	})
+	t.Run("finds the nearest", func(t *testing.T) {
+		const queries, top = 40, 3
+		first := len(texts) - queries
+		for _, among := range [][]string{nil, texts[first-500:]} {
+			matches, _, err := e.Nearest(t.Context(), texts[first:], among, Query{Top: top}, job.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			rows := vectors[len(texts)-cmp.Or(len(among), queries):]
+			for i, query := range vectors[first:] {
+				var want []Match
+				for j, row := range rows {
+					if vec.Length(query) > 0 && vec.Length(row) > 0 && (among != nil || i != j) {
+						want = append(want, Match{j, min(1, asm.Dot(query, row))})
+					}
+				}
+				slices.SortStableFunc(want, func(a, b Match) int { return cmp.Compare(b.Cosine, a.Cosine) })
+				if want = want[:min(top, len(want))]; !slices.Equal(matches[i], want) {
+					t.Fatalf("text %d among %d: got %v, want %v", i, len(among), matches[i], want)
+				}
+			}
 		}
 	})
 	t.Run("fails", func(t *testing.T) {

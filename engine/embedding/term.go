@@ -49,6 +49,7 @@ type table struct {
 	terms     []term
 	forms     []string // of each term, if the space has phrases
 	ofUnknown map[string]uint32
+	spelled   int // bytes in the keys of ofUnknown
 	ofRow     []uint32
 	ofPair    map[[2]uint32]uint32 // the phrase of two terms
 	panels    int                  // rows that a term takes
@@ -68,6 +69,7 @@ func (t *table) clear() {
 	t.terms = append(t.terms[:0], term{})
 	t.forms = []string{""}
 	t.ofUnknown = map[string]uint32{}
+	t.spelled = 0
 	t.ofRow = make([]uint32, t.Len())
 	t.ofPair = map[[2]uint32]uint32{}
 }
@@ -127,6 +129,8 @@ func (t *table) unknownWord(word string) (id uint32, err error) {
 		}
 	}
 	if id = t.ofUnknown[form]; id == 0 {
+		form = strings.Clone(form) // or it would keep a whole batch's new words alive
+		t.spelled += len(form)
 		clear(t.vector)
 		t.addLabel(form, 0, 1)
 		id = t.addWord(form, t.share(t.Len(), 0))

@@ -26,11 +26,11 @@ const (
 	// A worker forgets what it has met when that passes these sizes.
 	keptRows  = 15 << 16 // just under 64 MiB, so that the last batch seldom makes the table grow
 	keptLinks = 1 << 20  // from pairs to phrases, and from tokens to terms
+	keptBytes = 16 << 20 // of spellings, which only a text of very long tokens reaches
 
 	// The tokenizer's memo is cleared when it is made, so a short job takes a small one.
 	leastMemo, mostMemo = 256 << 10, 32 << 20
 	memoPerToken        = 128 // bytes for four entries: itself, two spellings with punctuation or capitals, and a free one
-
 )
 
 // batchBytes is the most text that is summed at once. Its terms are at most one and a half
@@ -161,7 +161,7 @@ var rowScales = slices.Repeat([]float32{1}, batchTexts)
 // tokenise returns the ids of the texts' tokens, with a boundary after each text, and sees that they have terms.
 func (w *worker) tokenise(texts []string) ([]uint32, error) {
 	switch {
-	case len(w.terms)*w.panels > keptRows || len(w.ofPair) > keptLinks:
+	case len(w.terms)*w.panels > keptRows || len(w.ofPair) > keptLinks || w.spelled > keptBytes:
 		w.clear()
 		w.forgetTokens(w.memoBytes)
 	case len(w.tokenEnds)*memoPerToken > w.memoBytes || len(w.tokenTerms) > keptLinks:

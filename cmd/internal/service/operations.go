@@ -76,6 +76,7 @@ func init() {
 		define("similar", aSpace, Scan, (*Models).similar, "List the words that are used most like a word or phrase.", `{"word":"violin","top":5}`),
 		define("analogy", aSpace, Scan, (*Models).analogy, "List the words that are to c as b is to a.", `{"a":"man","b":"king","c":"woman"}`),
 		define("embed", aSpace, Scan, (*Models).embed, "Give the vectors of texts.", `{"texts":["She played the violin."]}`),
+		define("nearest", aSpace, Scan, (*Models).nearest, "Match each text with the nearest of some others.", `{"texts":["She played the violin."],"among":["A cup of tea","A cello concerto"],"top":1}`),
 		define("why", aSpace|anIndex, Bounded, (*Models).why, "Show the contexts that two words share, with corpus lines.", `{"a":"violin","b":"cello"}`),
 		define("explainable", aSpace|anIndex, Scan, (*Models).explainable, "List those of some words that why can explain.", `{"words":["violin","string quartet"]}`),
 		define("expect", anIndex, Gap, (*Models).expect, "List the words that fit a gap.", `{"text":"she poured a cup of ___","top":5}`),

@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lexspace/lexspace/engine/embedding"
+	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -32,4 +34,28 @@ func (m *Models) embed(ctx context.Context, r *embedRequest, opts job.Options) (
 	known := make([]int32, len(r.Texts))
 	err := m.Embedder.Embed(ctx, values, known, r.Texts, opts)
 	return embedResponse{slices.Collect(slices.Chunk(values, dims)), known}, err
+}
+
+type nearestRequest struct {
+	embedRequest
+	Among     []string `json:"among" range:"0,10000" doc:"The texts to choose from. Without it, each text is matched with the others."`
+	Top       int      `json:"top" default:"10" range:"1,100" doc:"How many matches for each text."`
+	MinCosine *float32 `json:"min_cosine" range:"-1,1"`
+}
+
+func (r *nearestRequest) expensive() bool {
+	return len(r.Texts) > fewTexts || len(r.Among) > 10*fewTexts
+}
+
+type nearestResponse struct {
+	Matches [][]embedding.Match `json:"matches" doc:"For each text, by falling cosine. A match's text is its index, from 0."`
+}
+
+func (m *Models) nearest(ctx context.Context, r *nearestRequest, opts job.Options) (nearestResponse, error) {
+	if dims := m.Space.Dims(); max(len(r.Texts), len(r.Among))*dims > maxValues {
+		return nearestResponse{}, failure(BadRequest, `"texts" and "among" must be at most %d items long in this space`, maxValues/dims)
+	}
+	q := embedding.Query{Top: r.Top, MinCosine: r.MinCosine, Method: space.Exact} // a request's lists are short enough
+	matches, _, err := m.Embedder.Nearest(ctx, r.Texts, r.Among, q, opts)
+	return nearestResponse{matches}, err
 }
