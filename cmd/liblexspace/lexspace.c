@@ -117,6 +117,13 @@ lexspace_status lexspace_embed(lexspace_handle handle, const lexspace_texts *tex
   ENTER(lexspace_go_embed, handle, (lexspace_texts *)texts, vectors, known);
 }
 
+lexspace_status lexspace_nearest_texts(lexspace_handle handle, const lexspace_texts *texts, const lexspace_texts *among,
+                                       lexspace_pairs *pairs, lexspace_observer observer, void *context,
+                                       lexspace_error *error) {
+  ENTER(lexspace_go_nearest_texts, handle, (lexspace_texts *)texts, (lexspace_texts *)among, pairs, observer,
+        (uintptr_t)context);
+}
+
 lexspace_status lexspace_expect(lexspace_handle handle, const char *model, const char *text,
                                 lexspace_ranking *fillers, lexspace_error *error) {
   ENTER(lexspace_go_expect, handle, (char *)model, (char *)text, fillers);

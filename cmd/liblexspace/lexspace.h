@@ -193,6 +193,23 @@ lexspace_status lexspace_similar_sum(lexspace_handle handle, const lexspace_term
 lexspace_status lexspace_embed(lexspace_handle handle, const lexspace_texts *texts, lexspace_floats *vectors,
                                int32_t *known, lexspace_error *error);
 
+/* Pairs of near texts, by rising text and then the best first. Positions count from 0. */
+typedef struct {
+  size_t top;       /* how many are wanted for each text: 1 or more */
+  float min_cosine; /* -1 for all */
+  int exact;        /* if 0, a very large search is approximate, and the observer gets a note */
+  int64_t *texts;   /* these three have room for top values for each text */
+  int64_t *matches;
+  float *cosines;
+  size_t count; /* set to how many pairs were found */
+} lexspace_pairs;
+
+/* The nearest of among to each of texts. If among is null, each text is compared with the others.
+ * observer may be null, and is called as for a build. */
+lexspace_status lexspace_nearest_texts(lexspace_handle handle, const lexspace_texts *texts, const lexspace_texts *among,
+                                       lexspace_pairs *pairs, lexspace_observer observer, void *context,
+                                       lexspace_error *error);
+
 /* ---- Hot queries of an index, without JSON ---- */
 
 /* The words that fit the gap that ___ marks in text. model is "sentence" (the best), "ngram" or "distance". */

@@ -128,6 +128,13 @@ static void texts(void) {
   OK(lexspace_embed(h, &two, &vectors, known, &e));
   CHECK(known[0] == 2 && known[1] == 0 && rows[0] != 0 && rows[vectors.size / 2] == 0);
   GIVES(NULL, lexspace_embed(h, &no_sizes, &vectors, NULL, &e));
+  int64_t text_at[2], match_at[2];
+  float cosines[2];
+  lexspace_pairs pairs = {1, -1, 0, text_at, match_at, cosines, 0};
+  lexspace_texts among = {"a dogtea", (size_t[]){5, 3}, 2};
+  OK(lexspace_nearest_texts(h, &two, &among, &pairs, NULL, NULL, &e));
+  CHECK(pairs.count == 1 && text_at[0] == 0 && match_at[0] == 1);
+  GIVES(CANCELLED, lexspace_nearest_texts(h, &two, NULL, &pairs, stop, NULL, &e));
   lexspace_ranking r = {scores, 1, 0, out};
   lexspace_term terms[] = {{"tea", NULL, 0, 1}, {NULL, rows, vectors.size / 2, 0.01f}};
   OK(lexspace_similar_sum(h, terms, 2, NULL, &r, &e));

@@ -114,7 +114,7 @@ class Corpora(Clean):
         self.assertEqual(identity("t.index", where=["year>=2000"]), identity(TEXTS[10:]))
         models = lexspace.Models(index="t.index")
         self.assertEqual(models.call("document", id="1991")["text"], TEXTS[1])
-        self.assertEqual(sorted(models.search("oven", plain=True).ids), [str(year) for year, text in zip(years, TEXTS) if "oven" in text])
+        self.assertEqual(models.search("oven", where=["year=1991"]).ids, ["1991"])
 
     def test_a_failure_leaves_nothing(self) -> None:
         def broken(fail: Callable[[], object]) -> Iterator[str]:
@@ -212,6 +212,18 @@ class Habits(Clean):
         assert_array_equal(self.space.embed(text for text in texts * 1000), np.tile(rows, (1000, 1)))
         self.assertEqual(self.space.embed([]).shape, (0, 16))
         self.assertRaisesRegex(TypeError, "document 101", self.space.embed, ["tea"] * 100 + [5])
+
+    def test_nearest_texts_are_those_of_numpy(self) -> None:
+        new = ["the farmer sells bread", None, "a violin on the bank"]
+        cosines = self.space.embed(new) @ self.space.embed(TEXTS).T
+        pairs = self.space.nearest_texts(iter(new), TEXTS, topn=2)
+        self.assertEqual(pairs.texts.tolist(), [0, 0, 2, 2])
+        assert_array_equal(pairs.matches, np.argsort(-cosines)[[0, 2], :2].ravel())
+        assert_allclose(pairs.cosines, cosines[pairs.texts, pairs.matches], atol=1e-5)
+        twins = self.space.nearest_texts([*TEXTS, "", "", TEXTS[3].upper()], topn=10**12, min_cosine=0.999)
+        self.assertEqual((twins.texts.tolist(), twins.matches.tolist()), ([3, len(TEXTS) + 2], [len(TEXTS) + 2, 3]))
+        self.assertEqual(len(self.space.nearest_texts([]).texts) + len(self.space.nearest_texts(TEXTS, []).texts), 0)
+        self.assertRaises(ValueError, self.space.nearest_texts, TEXTS, min_cosine=2)
 
     def test_the_tokenizer(self) -> None:
         self.assertEqual(lexspace.tokenize("Zoë’s TEA, please"), ["zoë's", "tea", "please"])

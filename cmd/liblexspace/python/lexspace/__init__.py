@@ -11,9 +11,9 @@ LEXSPACE_LIBRARY or else from beside this file. Calls release the interpreter's 
 # `make lib` joins these modules into one file, by dropping their relative imports. So each of those stays on one line.
 from ._build import build_index, build_space, export_vectors, import_vectors, merge, train_senses
 from ._library import BadRequest, Error, Progress, Status, UnknownWord
-from ._models import Hits, Models, Ranking, tokenize
+from ._models import Hits, Models, Pairs, Ranking, tokenize
 from ._space import Space, load, train
 
-__all__ = ["BadRequest", "Error", "Hits", "Models", "Progress", "Ranking", "Space", "Status", "UnknownWord",
+__all__ = ["BadRequest", "Error", "Hits", "Models", "Pairs", "Progress", "Ranking", "Space", "Status", "UnknownWord",
            "build_index", "build_space", "export_vectors", "import_vectors", "load", "merge",
            "tokenize", "train", "train_senses"]

@@ -74,6 +74,11 @@ class _Term(ctypes.Structure):
     _fields_ = [("text", c_char_p), ("vector", c_void_p), ("dims", c_size_t), ("weight", c_float)]
 
 
+class _Pairs(ctypes.Structure):
+    _fields_ = [("top", c_size_t), ("min_cosine", c_float), ("exact", c_int),
+                ("texts", c_void_p), ("matches", c_void_p), ("cosines", c_void_p), ("count", c_size_t)]
+
+
 class _Progress(ctypes.Structure):
     _fields_ = [("stage", c_char_p), ("unit", c_char_p), ("done", c_int64), ("total", c_int64),
                 ("note", c_char_p), ("remark", c_char_p)]
@@ -120,6 +125,7 @@ def _library() -> ctypes.CDLL:
         "nearest": [handle, c_void_p, c_size_t, ranking],
         "similar_sum": [handle, POINTER(_Term), c_size_t, text, ranking],
         "embed": [handle, POINTER(_Texts), buffer, c_void_p],
+        "nearest_texts": [handle, POINTER(_Texts), POINTER(_Texts), POINTER(_Pairs), _Observer, c_void_p],
         "expect": [handle, text, text, ranking],
         "expect_vector": [handle, text, text, buffer],
         "tokens": [handle, buffer],

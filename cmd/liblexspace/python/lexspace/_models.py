@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._build import _as_json
+from ._build import _as_json, _watch
 from ._library import Floats, Path, Status, _address, _Buffer, _check, _encode, _Hits, _library, _lines, _read, _scratch
-from ._library import _shown, _Term, _utf8, _whole
-from ._texts import Texts, _batches, _is_word, _plain, _spell
+from ._library import Watcher, _Pairs, _shown, _Term, _utf8, _whole
+from ._texts import Texts, _batches, _gather, _is_word, _plain, _spell
 
 
 class Ranking(NamedTuple):
@@ -32,6 +32,14 @@ class Hits(_Found):
     """A pair: documents, which count from 1, and their scores, the best first. ids has their own ids, or "" for none."""
 
     ids: list[str]
+
+
+class Pairs(NamedTuple):
+    """For each pair of near texts: the position of a text, that of its match, and their cosine. A text's best match comes first."""
+
+    texts: NDArray[np.int64]
+    matches: NDArray[np.int64]
+    cosines: Floats
 
 
 def tokenize(text: str, *, punctuation: bool = False) -> list[str]:
@@ -181,6 +189,16 @@ class Models:
             done += batch.count
         rows.resize((done, self.dims), refcheck=False)
         return rows, np.concatenate(known)
+
+    def _nearest_texts(self, texts: Texts, among: Texts | None, top: int, min_cosine: float, exact: bool, progress: Watcher) -> Pairs:
+        queries = _gather(texts)
+        others = None if among is None else _gather(among)
+        top = max(1, min(top, (others or queries).count))
+        room = queries.count * top + 1  # so that no address is null
+        found = Pairs(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.float32))
+        pairs = _Pairs(top, min_cosine, exact, _address(found.texts), _address(found.matches), _address(found.cosines))
+        _watch(self._c.lexspace_nearest_texts, [self._handle, queries, others, pairs], progress)
+        return Pairs._make(array[: pairs.count] for array in found)
 
     def expect(self, text: str, top: int = 10, model: str = "sentence") -> Ranking:
         """The words that fit the gap that ___ marks in text."""

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._build import Corpus, _build, _source, export_vectors
 from ._library import BadRequest, Error, Floats, Path, Status, Watcher, _shown, _whole
-from ._models import Models
+from ._models import Models, Pairs
 from ._texts import Texts, _is_word
 
 # An integer is an id, and stands for its digits.
@@ -280,6 +280,16 @@ class Space:
         if isinstance(texts, str):
             rows, known = rows[0], known[0]
         return (rows, known) if return_known else rows
+
+    def nearest_texts(self, texts: Texts, among: Texts | None = None, *, topn: int = 10, min_cosine: float = -1,
+                      exact: bool = False, progress: Watcher = None) -> Pairs:
+        """Pairs each text with the topn nearest of among, or else of the other texts, which finds near-duplicates.
+
+        A text with no words is in no pair. A very large search is approximate, unless exact is set.
+        """
+        if not isinstance(min_cosine, numbers.Real):
+            raise TypeError(f"min_cosine must be a number from -1 to 1, not {_shown(min_cosine)}")
+        return self.models._nearest_texts(texts, among, _whole("topn", topn, 1), min_cosine, bool(exact), progress)
 
     # Files.
 

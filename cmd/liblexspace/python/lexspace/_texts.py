@@ -130,6 +130,11 @@ def _batches(items: Iterator[Any]) -> Iterator[_Texts]:
         yield texts
 
 
+def _gather(texts: Texts) -> _Texts:
+    """Encodes all the documents at once."""
+    return _Texts(_encode_all(list(_spell(texts, exact=False)[0]), 0))
+
+
 def _records(items: Iterator[Any], columns: Mapping[str, Iterable[object]]) -> Iterator[str]:
     """Pairs strings with their ids and fields, as JSON Lines."""
     end = object()
