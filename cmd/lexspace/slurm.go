@@ -54,7 +54,7 @@ The same command again reports any failure, and submits only what is unfinished.
 	addOutputFlags(cmd, &o.request.Target, "write the space to this `FILE`")
 	addBudgetFlags(cmd)
 	cmd.Flags().IntVar(&o.tasks, "tasks", 0, "split reading, counting and projecting into `N` tasks each")
-	cmd.Flags().StringArrayVar(&o.sbatch, "sbatch", nil, "pass an `OPTION` to sbatch, such as --partition=big, or learn:--mem=64G for one stage; may be repeated")
+	cmd.Flags().StringArrayVar(&o.sbatch, "sbatch", nil, "pass an `OPTION` to sbatch, such as --partition=big, or basis:--mem=64G for one stage; may be repeated")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "submit nothing, and print the steps as a shell script")
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "wait for the chain to end, and fail if it does")
 	cmd.Flags().BoolVar(&o.checkDisk, "check-disk", true, "refuse a build whose files are estimated not to fit")

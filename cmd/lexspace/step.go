@@ -26,7 +26,7 @@ func stepCommand() *cobra.Command {
 		Use:   "step STAGE INPUT... -o FILE",
 		Short: "Run one step of a build that is spread over a cluster",
 		Long: `Run one of the steps that slurm submits, and that slurm --dry-run prints.
-The stages are read, vocabulary, sift, revise, count, weigh, learn, project, join and clean.
+The stages are read, vocabulary, sift, revise, count, weigh, basis, project, learn, finish, join and clean.
 read takes text or an index, and the others take the files of earlier steps, in any order.
 The settings are given to vocabulary, and also to read if they rewrite the text.`,
 		Example: `  lexspace step read a.txt --part 1/2 -o 1.shard

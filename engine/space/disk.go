@@ -45,6 +45,10 @@ func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 	)
 	s = s.effective()
 	n := float64(words)
+	rows := min(3*math.Pow(n, 0.625), n/float64(s.MinCount)) // Heaps' law, as from 60 to 600 million words
+	if s.MaxWords > 0 {
+		rows = min(rows, float64(s.MaxWords))
+	}
 	counted := n * float64(max(1, len(s.Left)+len(s.Right)))
 	if s.Thin > 0 {
 		counted *= keptShare
@@ -53,13 +57,9 @@ func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 	counts := func(tasks int) float64 { return 4 * counted * min(1, 20*math.Pow(n/float64(tasks), -0.23)) }
 	size := shardBytes*n + counts(tasks)
 	if s.Rounds > 0 {
-		size += weightSize * counts(1)
+		size += weightSize*counts(1) + rows*4*float64(s.Dims)
 	}
 	const typicalCount = 100
-	rows := min(3*math.Pow(n, 0.625), n/float64(s.MinCount)) // Heaps' law, as from 60 to 600 million words
-	if s.MaxWords > 0 {
-		rows = min(rows, float64(s.MaxWords))
-	}
 	h := header{Dims: s.Dims, Settings: &s}
 	return int64(size + 2*rows*float64(h.rowSize(int(rows/2), typicalCount))) // in pieces, and joined
 }

@@ -61,83 +61,131 @@ func (in *stepInputs) weigh(ctx context.Context, w *writer) error {
 	})
 }
 
-// learn saves the models, as the space will hold them.
-func (in *stepInputs) learn(ctx context.Context, w *writer) error {
+// savedRows returns where some files hold a community's rows.
+func savedRows(files []*stepFile, community int, prefix string) (all []train.Saved) {
+	for _, f := range files {
+		if r := f.Split.Ranges[community]; r.First < r.End {
+			all = append(all, train.Saved{File: f.File, Prefix: prefix, First: r.First, End: r.End})
+		}
+	}
+	return all
+}
+
+// basis saves the bases.
+func (in *stepInputs) basis(ctx context.Context, w *writer) error {
 	files, err := in.all(WeighStage)
 	if err != nil {
 		return err
 	}
 	return in.eachCommunity(func(community int, prefix string, rows train.Input) error {
-		for _, f := range files {
-			if r := f.Split.Ranges[community]; r.First < r.End {
-				rows.Weighed = append(rows.Weighed, train.Weights{File: f.File, Prefix: prefix})
-			}
-		}
-		return train.Run(ctx, rows, w.opts, func(_ spacefile.Source, model *train.Model) error {
-			if w.Communities != nil {
-				vocab.Open(in.final.File, prefix+"frame").Write(w.Writer, prefix+"frame")
-			}
-			model.Save(w.Writer, prefix, true)
-			return nil
-		})
+		rows.Weighed = savedRows(files, community, prefix)
+		return train.SaveBasis(ctx, w.Writer, prefix, rows, w.opts)
 	})
 }
 
-// project saves a range's vectors: as a piece of the space or, if there are communities, as rows yet to be summed.
+// project saves what the bases make of one file of weights. With no reflection, it makes a range's rows from their counts.
 func (in *stepInputs) project(ctx context.Context, w *writer) error {
-	var ranges []train.Input
-	var err error
 	if w.Settings.Rounds == 0 {
-		err = in.eachRange(w, func(_ string, rows train.Input) error {
+		var ranges []train.Input
+		err := in.eachRange(w, func(_ string, rows train.Input) error {
 			ranges = append(ranges, rows)
 			return nil
 		})
-	} else {
-		ranges, err = in.weighedRanges(w)
+		if err != nil {
+			return err
+		}
+		return w.writePiece(ctx, ranges)
 	}
+	weights, err := in.one(WeighStage)
 	if err != nil {
 		return err
 	}
+	bases, err := in.one(BasisStage)
+	if err != nil {
+		return err
+	}
+	w.Split.Part, w.Split.Parts, w.Split.Ranges = weights.Split.Part, weights.Split.Parts, weights.Split.Ranges
+	w.Split.Basis = bases.ID()
+	return in.eachCommunity(func(community int, prefix string, rows train.Input) error {
+		if rows.Weighed = savedRows([]*stepFile{weights}, community, prefix); rows.Weighed == nil {
+			return nil
+		}
+		rows.First, rows.End = rows.Weighed[0].First, rows.Weighed[0].End
+		rows.Model = rows.LoadBasis(bases.File, prefix)
+		return train.SaveProjected(ctx, w.Writer, prefix, rows, w.opts)
+	})
+}
+
+// withBasis returns the file of a stage that learns, and all those of another, which must have the same basis.
+// One that was learned again on another kind of CPU may differ.
+func (in *stepInputs) withBasis(learning, stage Stage) (learned *stepFile, files []*stepFile, err error) {
+	if learned, err = in.one(learning); err != nil {
+		return nil, nil, err
+	}
+	for _, f := range in.files[stage] {
+		if f.Split.Basis != learned.ID() && f.Split.Basis != learned.Split.Basis {
+			return nil, nil, f.foreign(learned)
+		}
+	}
+	files, err = in.all(stage)
+	return learned, files, err
+}
+
+// learn saves the models, as the space will hold them.
+func (in *stepInputs) learn(ctx context.Context, w *writer) error {
+	bases, files, err := in.withBasis(BasisStage, ProjectStage)
+	if err != nil {
+		return err
+	}
+	w.Split.Basis = bases.ID()
+	return in.eachCommunity(func(community int, prefix string, rows train.Input) error {
+		if w.Communities != nil {
+			vocab.Open(in.final.File, prefix+"frame").Write(w.Writer, prefix+"frame")
+		}
+		rows.Projected = savedRows(files, community, prefix)
+		rows.Model = rows.LoadBasis(bases.File, prefix)
+		return train.SaveModel(ctx, w.Writer, prefix, rows, w.opts)
+	})
+}
+
+// finish saves an even share of the finished rows.
+func (in *stepInputs) finish(ctx context.Context, w *writer) error {
+	models, files, err := in.withBasis(LearnStage, ProjectStage)
+	if err != nil {
+		return err
+	}
+	w.Split.Basis = models.ID()
+	w.Split.Ranges = make([]Range, max(1, len(w.Communities)))
+	var ranges []train.Input
+	err = in.eachCommunity(func(community int, prefix string, rows train.Input) error {
+		rows.First, rows.End = rows.End*(w.Split.Part-1)/w.Split.Parts, rows.End*w.Split.Part/w.Split.Parts
+		w.Split.Ranges[community] = Range{rows.First, rows.End}
+		if rows.First < rows.End {
+			rows.Projected = savedRows(files, community, prefix)
+			rows.Model = train.OpenModel(models.File, prefix, rows.Plan).Load()
+			ranges = append(ranges, rows)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.writePiece(ctx, ranges)
+}
+
+// writePiece stores a range's vectors as a piece of the space or, if there are communities, those of each as rows yet to be summed.
+func (w *writer) writePiece(ctx context.Context, ranges []train.Input) error {
 	if w.Communities != nil {
 		return w.writeRanges(ctx, ranges, spacefile.Table{Source: spacefile.Source{Cuts: []int{0}}})
 	}
 	if len(ranges) == 0 {
 		return spacefile.WritePiece(ctx, w.Writer, spacefile.Table{})
 	}
+	space := w.header
+	space.Split = nil
 	return train.Run(ctx, ranges[0], w.opts, func(vectors spacefile.Source, _ *train.Model) error {
-		return spacefile.WritePiece(ctx, w.Writer, in.final.spaceTable(ranges[0].Words, ranges[0].Counts, vectors))
+		return spacefile.WritePiece(ctx, w.Writer, space.table(ranges[0].Words, ranges[0].Counts, vectors))
 	})
-}
-
-// spaceTable returns the table that the finished space stores, where f holds its vocabulary.
-func (f *stepFile) spaceTable(words []string, counts []uint64, vectors spacefile.Source) spacefile.Table {
-	h := f.header
-	h.Split = nil
-	return h.table(words, counts, vectors)
-}
-
-// weighedRanges returns the rows of the one file of weights among the inputs, each with its model.
-func (in *stepInputs) weighedRanges(w *writer) (ranges []train.Input, err error) {
-	weights, err := in.one(WeighStage)
-	if err != nil {
-		return nil, err
-	}
-	models, err := in.one(LearnStage)
-	if err != nil {
-		return nil, err
-	}
-	w.Split.Part, w.Split.Parts, w.Split.Ranges = weights.Split.Part, weights.Split.Parts, weights.Split.Ranges
-	w.Split.Basis = models.ID()
-	err = in.eachCommunity(func(community int, prefix string, rows train.Input) error {
-		if r := w.Split.Ranges[community]; r.First < r.End {
-			rows.First, rows.End = r.First, r.End
-			rows.Weighed = []train.Weights{{File: weights.File, Prefix: prefix}}
-			rows.Model = train.OpenModel(models.File, prefix, rows.Plan).Load()
-			ranges = append(ranges, rows)
-		}
-		return nil
-	})
-	return ranges, err
 }
 
 // writeRanges stores the rows of a table, and after them those of some ranges.
@@ -156,22 +204,19 @@ func (w *writer) writeRanges(ctx context.Context, ranges []train.Input, t spacef
 }
 
 // join writes the space.
-func (in *stepInputs) join(ctx context.Context, w *writer) error {
-	parts, err := in.all(ProjectStage)
+func (in *stepInputs) join(ctx context.Context, w *writer) (err error) {
+	var models *stepFile
+	var parts []*stepFile
+	if w.Settings.Rounds > 0 {
+		models, parts, err = in.withBasis(LearnStage, FinishStage)
+	} else {
+		parts, err = in.all(ProjectStage)
+	}
 	if err != nil {
 		return err
 	}
-	var models *stepFile
-	if w.Settings.Rounds > 0 {
-		if models, err = in.one(LearnStage); err != nil {
-			return err
-		}
-	}
 	var files []*store.File
 	for _, part := range parts {
-		if models != nil && part.Split.Basis != models.ID() {
-			return part.foreign(models)
-		}
 		files = append(files, part.File)
 	}
 	saveModels := func() {
@@ -191,7 +236,7 @@ func (in *stepInputs) join(ctx context.Context, w *writer) error {
 	return w.writeRows(ctx, words, counts, w.sums(words, counts, w.Settings.wanted(words), in.communityRows(parts)), saveModels)
 }
 
-// communityRows finds each community's vectors in the files of the project stage.
+// communityRows finds each community's vectors in the files of the finish stage.
 func (in *stepInputs) communityRows(parts []*stepFile) (all []communityRows) {
 	held := make([]spacefile.Rows, len(parts))
 	for i, part := range parts {

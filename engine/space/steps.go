@@ -30,8 +30,10 @@ const (
 	ReviseStage     Stage = "revise"     // merges the words of the rewritten shards
 	CountStage      Stage = "count"      // counts a shard, or a slice of one
 	WeighStage      Stage = "weigh"      // sums, weighs and prunes a range of rows
-	LearnStage      Stage = "learn"      // learns the model
+	BasisStage      Stage = "basis"      // learns the basis
 	ProjectStage    Stage = "project"    // makes a range's vectors
+	LearnStage      Stage = "learn"      // learns families and spelling from the commonest words' vectors
+	FinishStage     Stage = "finish"     // applies those to a range
 	JoinStage       Stage = "join"       // writes the space
 )
 
@@ -44,7 +46,7 @@ func (s Settings) Stages(tokenizer text.Tokenizer) []Stage {
 	}
 	stages = append(stages, CountStage)
 	if s.Rounds > 0 {
-		stages = append(stages, WeighStage, LearnStage)
+		return append(stages, WeighStage, BasisStage, ProjectStage, LearnStage, FinishStage, JoinStage)
 	}
 	return append(stages, ProjectStage, JoinStage)
 }
@@ -56,7 +58,7 @@ func (s Settings) RewritesText() bool { return s.Forms.POS || s.Forms.PhrasePass
 type Step struct {
 	Stage Stage
 	// Part, from 1, and Parts say which share of the text is read, which slice of
-	// its shard is counted, or which range of rows is summed. Other steps have no use for them.
+	// its shard is counted, or which range of rows is summed or finished. Other steps have no use for them.
 	Part, Parts int
 	Inputs      []string // the files of earlier steps, in any order
 	Settings    Settings // for reading and for the vocabulary, which hands them on
@@ -94,6 +96,8 @@ func (s Step) Run(ctx context.Context, path string, opts job.Options) (info Info
 		WeighStage:      (*stepInputs).weigh,
 		LearnStage:      (*stepInputs).learn,
 		ProjectStage:    (*stepInputs).project,
+		BasisStage:      (*stepInputs).basis,
+		FinishStage:     (*stepInputs).finish,
 		JoinStage:       (*stepInputs).join,
 	}[s.Stage]
 	if run == nil {

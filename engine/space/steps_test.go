@@ -25,7 +25,7 @@ func runSteps(t *testing.T, ix *index.Index, s space.Settings, opts job.Options)
 	dir, files := t.TempDir(), stepFiles{}
 	for _, stage := range s.Stages(ix.Rules().Tokenizer) {
 		n := 1
-		if slices.Contains([]space.Stage{space.ReadStage, space.SiftStage, space.CountStage, space.WeighStage, space.ProjectStage}, stage) {
+		if slices.Contains([]space.Stage{space.ReadStage, space.SiftStage, space.CountStage, space.WeighStage, space.ProjectStage, space.FinishStage}, stage) {
 			n = tasks
 		}
 		for k := range n {
@@ -116,7 +116,7 @@ func TestStepsRefuseWrongFiles(t *testing.T) {
 	files, other := build(1), build(2)
 	for stage, from := range map[space.Stage]space.Stage{
 		space.VocabularyStage: space.ReadStage, space.CountStage: space.ReadStage, space.WeighStage: space.CountStage,
-		space.LearnStage: space.WeighStage, space.JoinStage: space.ProjectStage,
+		space.BasisStage: space.WeighStage, space.LearnStage: space.ProjectStage, space.JoinStage: space.FinishStage,
 	} {
 		path := files[from][1]
 		refuses := func(inputs []string, want string) {

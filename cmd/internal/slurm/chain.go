@@ -33,7 +33,7 @@ type chain struct {
 func (c *chain) plan(stage space.Stage) {
 	shards, sifted := c.outputs[space.ReadStage], c.outputs[space.SiftStage]
 	words := slices.Concat(c.outputs[space.VocabularyStage], c.outputs[space.ReviseStage])
-	model := c.outputs[space.LearnStage]
+	basis, model := c.outputs[space.BasisStage], c.outputs[space.LearnStage]
 	switch stage {
 	case space.ReadStage:
 		c.planReading()
@@ -54,18 +54,22 @@ func (c *chain) plan(stage space.Stage) {
 			}
 		}
 	case space.WeighStage:
-		c.planRanges(words)
-	case space.LearnStage:
+		c.planRanges(words, c.all(space.CountStage))
+	case space.BasisStage:
 		c.add(words, c.all(space.WeighStage))
 	case space.ProjectStage:
-		if model == nil {
-			c.planRanges(words)
+		if basis == nil {
+			c.planRanges(words, c.all(space.CountStage))
 		}
 		for _, weights := range c.outputs[space.WeighStage] {
-			c.add(words, model, []string{weights})
+			c.add(words, basis, []string{weights})
 		}
+	case space.LearnStage:
+		c.add(words, basis, c.all(space.ProjectStage))
+	case space.FinishStage:
+		c.planRanges(words, model, c.all(space.ProjectStage))
 	case space.JoinStage:
-		args := slices.Concat(words, model, c.all(space.ProjectStage))
+		args := slices.Concat(words, model, c.all(c.Stages[len(c.Stages)-2].Name))
 		if c.Force {
 			args = append(args, "--force")
 		}
@@ -148,11 +152,10 @@ func (c *chain) counters() []int {
 	return counts
 }
 
-// planRanges adds a step for each range of the counted rows.
-func (c *chain) planRanges(words []string) {
-	counts := c.all(space.CountStage)
+// planRanges adds a step for each range of the rows.
+func (c *chain) planRanges(inputs ...[]string) {
 	for k := range c.Tasks {
-		c.add(words, counts, part(k, c.Tasks))
+		c.add(slices.Concat(inputs...), part(k, c.Tasks))
 	}
 }
 

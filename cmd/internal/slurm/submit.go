@@ -38,21 +38,21 @@ type Option struct {
 var stageGroups = map[string][]space.Stage{
 	"index": {space.ReadStage, space.SiftStage},
 	"merge": {space.VocabularyStage, space.ReviseStage},
-	"basis": {space.LearnStage},
-	"part":  {space.CountStage, space.WeighStage, space.ProjectStage},
+	"basis": {space.BasisStage, space.LearnStage},
+	"part":  {space.CountStage, space.WeighStage, space.ProjectStage, space.FinishStage},
 }
 
 // ParseOption reads [STAGE:]--NAME[=VALUE], and refuses what would break the chain.
 func ParseOption(s string) (Option, error) {
 	o := Option{Text: s}
-	if stage, rest, _ := strings.Cut(s, ":"); IsStage(stage) {
+	if stage, rest, _ := strings.Cut(s, ":"); stageGroups[stage] != nil {
+		o = Option{stageGroups[stage], rest}
+	} else if IsStage(stage) {
 		o = Option{[]space.Stage{space.Stage(stage)}, rest}
-	} else if group, ok := stageGroups[stage]; ok {
-		o = Option{group, rest}
 	}
 	name, _, _ := strings.Cut(o.Text, "=")
 	if !strings.HasPrefix(name, "--") || len(name) < 3 || strings.Contains(name, " ") {
-		return o, fmt.Errorf("--sbatch takes one long option, such as --partition=big or learn:--mem=64G, not %q", s)
+		return o, fmt.Errorf("--sbatch takes one long option, such as --partition=big or basis:--mem=64G, not %q", s)
 	}
 	for _, own := range []string{"--array", "--chdir", "--clusters", "--dependency", "--error", "--job-name", "--kill-on-invalid-dep", "--output", "--quiet", "--test-only", "--wait", "--wrap"} {
 		if strings.HasPrefix(own, name) { // sbatch accepts abbreviations

@@ -29,6 +29,10 @@ func (p *projector) workers() int { return p.opts.WorkersWith(8 * 4 * blockRows 
 
 // project sets dst to the unit vectors that a block's contexts give.
 func (p *projector) project(dst matrix.Dense, block int, scratch *[]uint32) error {
+	if p.Projected != nil {
+		p.loadProjected(dst, p.weights.all.Cuts[block], scratch)
+		return nil
+	}
 	if err := p.weights.all.MulBlock(dst, block, p.model.basis, scratch); err != nil || p.Plain {
 		return err
 	}

@@ -1,7 +1,7 @@
 package train
 
-// A split build saves what one stage hands to the next: the vocabulary, each
-// shard's counts, and each range's weights. All lie in sections whose names start with a prefix.
+// A split build saves what one stage hands to the next: the vocabulary, each shard's counts,
+// each range's weights, the basis, each range's projected rows, and the model. All lie in sections whose names start with a prefix.
 
 import (
 	"cmp"
@@ -54,10 +54,11 @@ func SaveCounts(ctx context.Context, w *store.Writer, prefix string, in Input, s
 	return count.Save(ctx, w, prefix, in.Corpus, plan, opts)
 }
 
-// Weights are where [SaveWeights] stored some rows, in a file that is in use.
-type Weights struct {
-	File   *store.File
-	Prefix string
+// Saved is where a step stored the rows [First, End), in a file that is in use.
+type Saved struct {
+	File       *store.File
+	Prefix     string
+	First, End int
 }
 
 type weightsHeader struct {
@@ -93,10 +94,10 @@ func SaveWeights(ctx context.Context, w *store.Writer, prefix string, in Input, 
 	})
 }
 
-// loadWeights is weigh for saved rows. Learning loads only those that it needs, and the tail.
+// loadWeights is weigh for saved rows. Learning loads only the core, and the tail.
 func (t *trainer) loadWeights(ctx context.Context, spill *matrix.SpillBuffer) (_ *weighted, _ *tail, err error) {
 	type savedBlock struct {
-		Weights
+		Saved
 		number int
 	}
 	var (
@@ -125,7 +126,7 @@ func (t *trainer) loadWeights(ctx context.Context, spill *matrix.SpillBuffer) (_
 	}
 	needed := t.End
 	if t.Model == nil {
-		needed = max(t.coreRows(), trainingRows)
+		needed = t.coreRows()
 		if w.layout, err = t.savedLayout(); err != nil {
 			return nil, nil, err
 		}
@@ -151,6 +152,94 @@ func (t *trainer) savedLayout() (l *layout, err error) {
 		return nil, err
 	}
 	return l, t.checkRoom(l.columns)
+}
+
+// SaveBasis learns a basis from all the saved weights, and stores it as the start of a model.
+func SaveBasis(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
+	return newTrainer(in, opts, false).withProjector(ctx, func(p *projector, arena *offheap.Arena) error {
+		if err := p.learnBasis(ctx, arena, func() error { return nil }); err != nil {
+			return err
+		}
+		p.model.heads = nil // they go with their kin
+		p.model.Save(w, prefix, true)
+		return nil
+	})
+}
+
+// LoadBasis returns what [SaveBasis] stored for the input.
+func (in Input) LoadBasis(f *store.File, prefix string) *Model {
+	in.Families = 0
+	m := OpenModel(f, prefix, in.Plan).Load()
+	m.heads = in.heads
+	return m
+}
+
+// SaveProjected stores what the input's basis makes of its range of saved weights.
+func SaveProjected(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
+	return newTrainer(in, opts, false).withProjector(ctx, func(p *projector, _ *offheap.Arena) error {
+		type buffers struct {
+			vectors matrix.Dense
+			scratch []uint32
+		}
+		cuts := p.weights.all.Cuts
+		rowsOf := func(b *buffers, block int) matrix.Dense { return b.vectors.Slice(0, cuts[block+1]-cuts[block]) }
+		project := func(_, block int, b *buffers) error {
+			if b.vectors.Rows == 0 {
+				b.vectors = matrix.NewDense(nil, min(blockRows, p.End-p.First), p.Dims)
+			}
+			return p.project(rowsOf(b, block), block, &b.scratch)
+		}
+		write := func(block int, b *buffers) error {
+			_, err := w.Write(offheap.Bytes(rowsOf(b, block).Data))
+			return err
+		}
+		store.Put(w, prefix+"outside", p.weights.outside[p.First:p.End])
+		w.Begin(prefix + "projected")
+		return parallel.Ordered(ctx, p.workers(), len(cuts)-1, project, write)
+	})
+}
+
+// projectedRows returns the blocks of the input's range, which need no weights since they are projected.
+func (t *trainer) projectedRows() *weighted {
+	cuts := matrix.Cuts(t.End-t.First, blockRows)
+	for i := range cuts {
+		cuts[i] += t.First
+	}
+	return t.newWeighted(nil, cuts, 0)
+}
+
+// loadProjected sets dst to the saved rows from first on.
+func (p *projector) loadProjected(dst matrix.Dense, first int, scratch *[]uint32) {
+	for _, saved := range p.Projected {
+		if lo, hi := max(first, saved.First), min(first+dst.Rows, saved.End); lo < hi {
+			values := store.Get[float32](saved.File, saved.Prefix+"projected").Part((lo-saved.First)*dst.Stride(), (hi-saved.First)*dst.Stride())
+			copy(dst.Slice(lo-first, hi-first).Data, values.Load(scratch))
+		}
+	}
+}
+
+// SaveModel completes the input's basis from the projected rows, and stores the model.
+func SaveModel(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
+	t := &trainer{Input: in, opts: opts}
+	if in.Families > 0 {
+		t.families = in.families()
+	}
+	return t.withProjector(ctx, func(p *projector, arena *offheap.Arena) error {
+		for _, saved := range p.Projected {
+			if saved.First < trainingRows {
+				copy(p.weights.outside[saved.First:], store.Get[float32](saved.File, saved.Prefix+"outside").All())
+			}
+		}
+		ngrams, err := p.sharedNgrams(ctx, p.weights)
+		if err != nil {
+			return err
+		}
+		if err := p.learnFromRows(ctx, arena, ngrams); err != nil {
+			return err
+		}
+		p.model.Save(w, prefix, true)
+		return nil
+	})
 }
 
 // writeLists stores n lists, one after another, and where each ends.

@@ -13,7 +13,7 @@
 //	kin.go          move it towards its other forms
 //	spelling.go     and add what its character n-grams say
 //
-// [Run] calls them in that order. A split build stops after the counts and after the weights, as in split.go.
+// [Run] calls them in that order. A split build stops between them, as in split.go.
 package train
 
 import (
@@ -53,8 +53,9 @@ type Input struct {
 	Wanted     func(row int) bool // the other rows are zero
 
 	// In a split build, one of these stands in for the corpus.
-	Counted []count.Run // what [SaveCounts] stored, for all of it
-	Weighed []Weights   // what [SaveWeights] stored, for the rows to make
+	Counted   []count.Run // what [SaveCounts] stored, for all of it
+	Weighed   []Saved     // what [SaveWeights] stored, for the rows to make
+	Projected []Saved     // what [SaveProjected] stored, for all rows
 }
 
 // Prepare does now what [Run] would do first on one thread, so that a caller can give the others work meanwhile.
@@ -92,10 +93,27 @@ func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.S
 	if t.Rounds == 0 {
 		return t.runLinear(ctx, write)
 	}
-	spill := matrix.NewSpillBuffer(opts)
+	return t.withProjector(ctx, func(p *projector, arena *offheap.Arena) error {
+		if p.model == nil {
+			if err := p.learn(ctx, arena); err != nil {
+				return err
+			}
+		}
+		return write(p.vectors(arena), p.model)
+	})
+}
+
+// withProjector weighs the rows, or finds them saved, and calls use. Its arena lives until it returns.
+func (t *trainer) withProjector(ctx context.Context, use func(*projector, *offheap.Arena) error) error {
+	var arena offheap.Arena
+	defer arena.Recycle(t.opts)
+	if t.Projected != nil {
+		return use(&projector{trainer: t, weights: t.projectedRows(), model: t.Model}, &arena)
+	}
+	spill := matrix.NewSpillBuffer(t.opts)
 	defer spill.Close()
 	weigh := t.weigh
-	if in.Weighed != nil {
+	if t.Weighed != nil {
 		weigh = t.loadWeights
 	}
 	weights, tail, err := weigh(ctx, spill)
@@ -105,19 +123,12 @@ func Run(ctx context.Context, in Input, opts job.Options, write func(spacefile.S
 	if err := tail.drawLabels(ctx); err != nil {
 		return err
 	}
-
-	var arena offheap.Arena
-	defer arena.Recycle(opts)
-	p := &projector{trainer: t, weights: weights, tail: tail, model: in.Model}
-	if in.Model == nil {
-		err = p.learn(ctx, &arena)
-	} else {
-		err = tail.relabel(ctx, in.Model.tailLabels)
+	if t.Model != nil {
+		if err := tail.relabel(ctx, t.Model.tailLabels); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	return write(p.vectors(&arena), p.model)
+	return use(&projector{trainer: t, weights: weights, tail: tail, model: t.Model}, &arena)
 }
 
 // runLinear is [Run] for plain Random Indexing.
@@ -217,6 +228,19 @@ func (t *trainer) table(ctx context.Context, plan count.Plan) (*count.Table, err
 
 // learn gives the projector a model, which lives in arena.
 func (p *projector) learn(ctx context.Context, arena *offheap.Arena) error {
+	var ngrams []sharedNgram
+	err := p.learnBasis(ctx, arena, func() (err error) {
+		ngrams, err = p.sharedNgrams(ctx, p.weights)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return p.learnFromRows(ctx, arena, ngrams)
+}
+
+// learnBasis starts the model with all that projects a row. It calls meanwhile when threads are idle.
+func (p *projector) learnBasis(ctx context.Context, arena *offheap.Arena, meanwhile func() error) error {
 	var scratch offheap.Arena
 	defer scratch.Recycle(p.opts)
 	contexts, err := p.reflect(ctx, p.weights, &scratch)
@@ -232,11 +256,10 @@ func (p *projector) learn(ctx context.Context, arena *offheap.Arena) error {
 	m := &Model{heads: p.families.heads}
 	p.model = m
 	var scaling *mat.Dense
-	var ngrams []sharedNgram
 	err = parallel.For(ctx, p.opts.Workers(), 2, func(_, task int) (err error) {
 		if task == 0 {
 			scaling, err = p.levelling(gram, p.weights.core.Rows())
-		} else if ngrams, err = p.sharedNgrams(ctx, p.weights); err == nil {
+		} else if err = meanwhile(); err == nil {
 			m.tailLabels, err = p.tail.reflect(ctx)
 		}
 		return err
@@ -244,11 +267,16 @@ func (p *projector) learn(ctx context.Context, arena *offheap.Arena) error {
 	if err != nil {
 		return err
 	}
-	if m.basis, err = p.finishBasis(ctx, p.weights.layout, contexts, scaling, arena); err != nil || p.Plain {
-		return err
-	}
-	scratch.Recycle(p.opts)
+	m.basis, err = p.finishBasis(ctx, p.weights.layout, contexts, scaling, arena)
+	return err
+}
 
+// learnFromRows completes the model with what the commonest words' vectors show.
+func (p *projector) learnFromRows(ctx context.Context, arena *offheap.Arena, ngrams []sharedNgram) (err error) {
+	if p.Plain {
+		return nil
+	}
+	m := p.model
 	if err := p.projectTrainingRows(ctx, arena); err != nil || p.Spelling == 0 {
 		return err
 	}
