@@ -40,6 +40,10 @@ func (c *Corpus) Stream(opts job.Options) (*Stream, error) {
 			s.IDs = [][]uint32{vocab.Sequence(len(s.Words))}
 			return nil
 		}
+		if len(c.Parts) > 1 && c.Parts[0].shard != nil {
+			s.mergeShardWords()
+			return nil
+		}
 		var union vocab.Union
 		for _, part := range c.Parts {
 			words, counts := part.Vocabulary()

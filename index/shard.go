@@ -2,7 +2,7 @@ package index
 
 // A shard is what one task of a split build keeps of its text: whole documents,
 // as words and tokens. It has no postings, which would cost more than the task's other work.
-// Its ids are by falling count, so its bytes do not depend on threads or memory.
+// Its bytes do not depend on threads or memory.
 
 import (
 	"context"
@@ -73,24 +73,13 @@ func (c *Corpus) SaveShard(ctx context.Context, w *store.Writer, prefix string, 
 	if err != nil {
 		return err
 	}
-	order := slices.DeleteFunc(vocab.Sequence(len(stream.Words)), func(id uint32) bool { return id != Boundary && stream.Counts[id] == 0 })
-	if err := vocab.Rank(ctx, order[min(1, len(order)):], stream.Words, stream.Counts, opts); err != nil {
-		return err
-	}
-	ranks := make([]uint32, len(stream.Words))
-	sizes := make([]uint32, len(order))
-	var letters []byte
-	for rank, id := range order {
-		ranks[id] = uint32(rank)
-		sizes[rank] = uint32(len(stream.Words[id]))
-		letters = append(letters, stream.Words[id]...)
-	}
+	newIDs := writeShardWords(w, prefix, stream.Words, stream.Counts)
 
 	w.Begin(prefix + "tokens")
 	var places []uint64
 	position := 0
 	for i, part := range c.Parts {
-		ids := vocab.Pick(ranks, stream.IDs[i])
+		ids := vocab.Pick(newIDs, stream.IDs[i])
 		starts := make([]int, len(part.Chunks))
 		for number, chunk := range part.Chunks {
 			starts[number] = position
@@ -106,9 +95,6 @@ func (c *Corpus) SaveShard(ctx context.Context, w *store.Writer, prefix string, 
 			return err
 		}
 	}
-	store.Put(w, prefix+"lexicon", letters)
-	store.Put(w, prefix+"lexicon.sizes", sizes)
-	store.Put(w, prefix+"lexicon.counts", vocab.Pick(stream.Counts, order))
 	store.Put(w, prefix+"places", append(places, c.Tokens))
 	return nil
 }
@@ -153,6 +139,8 @@ func OpenShard(f *store.File, prefix string) Shard {
 // Tokens returns the number of tokens, boundaries apart.
 func (s Shard) Tokens() uint64 { return s.places.At(s.places.Len() - 1) }
 
+func (s Shard) documents() uint64 { return uint64(s.tokens.Len()) - s.Tokens() }
+
 // JoinShards returns a corpus with a part for each shard. So many tokens of a larger corpus come before it.
 func JoinShards(rules text.Rules, before uint64, shards ...Shard) *Corpus {
 	const steps = chunkTokens / placeStep
@@ -165,7 +153,7 @@ func JoinShards(rules text.Rules, before uint64, shards ...Shard) *Corpus {
 		}
 		c.Parts = append(c.Parts, p)
 		c.Tokens += s.Tokens()
-		c.Documents += uint64(s.tokens.Len()) - s.Tokens()
+		c.Documents += s.documents()
 	}
 	return c
 }
@@ -174,17 +162,6 @@ func JoinShards(rules text.Rules, before uint64, shards ...Shard) *Corpus {
 func (s Shard) chunk(lo, hi int) Chunk {
 	tokens := s.tokens.Part(lo*placeStep, min(hi*placeStep, s.tokens.Len()))
 	return Chunk{Len: tokens.Len(), Before: s.before + s.places.At(lo), tokens: tokens, direct: true}
-}
-
-func (s Shard) vocabulary() ([]string, []uint64) {
-	var buffer []uint32
-	letters := string(store.Get[byte](s.file, s.prefix+"lexicon").Load(&buffer))
-	sizes := store.Get[uint32](s.file, s.prefix+"lexicon.sizes").Load(&buffer)
-	words := make([]string, len(sizes))
-	for id, size := range sizes {
-		words[id], letters = letters[:size], letters[size:]
-	}
-	return words, store.Get[uint64](s.file, s.prefix+"lexicon.counts").Load(&buffer)
 }
 
 // ChunksWith returns chunks of the part that hold, among others, the first size of

@@ -16,6 +16,7 @@ type Cursor struct {
 	slab  *slab      // that it holds
 	batch int        // that rests are of, or -1
 	rests [][]uint32 // what is left of the batch in each run
+	pairs [256]pair  // on their way from a run to the tally
 }
 
 // Read counts the rows [lo, hi), which are whole batches, and gives each to f, which must drain it.

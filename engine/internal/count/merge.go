@@ -11,14 +11,24 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // Range returns the rows of one of so many parts, from 0, that take about equal work.
 // The runs are of words with these counts.
 func Range(runs []Run, counts []uint64, part, parts int) (first, end int) {
-	const rowCost = 400 // making a vector takes about as long as adding so many counts
+	// In the time that it takes to add a count: making any vector, and at most what its contexts add to that.
+	const rowCost, contextsCost = 300, 1200
 	cuts := batches(counts, 0, len(counts))
-	work := func(batch int) float64 { return float64(wordsBefore(runs, batch) + rowCost*uint64(cuts[batch])) }
+	taps := uint64(max(1, len(runs[0].Taps)))
+	rowsCost := make([]uint64, len(cuts)) // before each batch
+	for batch, end := range cuts[1:] {
+		rowsCost[batch+1] = rowsCost[batch]
+		for _, n := range counts[cuts[batch]:end] {
+			rowsCost[batch+1] += rowCost + min(n*taps, contextsCost)
+		}
+	}
+	work := func(batch int) float64 { return float64(wordsBefore(runs, batch) + rowsCost[batch]) }
 	cut := func(part int) int {
 		wanted := work(len(cuts)-1) * (float64(part) / float64(parts))
 		return cuts[sort.Search(len(cuts), func(batch int) bool { return work(batch) >= wanted })]
@@ -57,7 +67,7 @@ func Merge(ctx context.Context, runs []Run, plan Plan, opts job.Options) (*Table
 // A merger loads runs for the cursors of a table.
 type merger struct {
 	runs   []Run
-	rename []uint32 // the reader's context for each of the runs', or 0; nil if they are the same
+	rename []uint32 // the reader's context for each of the runs'; nil if they are the same
 	slabs  []*slab  // of each batch
 
 	mu    sync.Mutex
@@ -96,9 +106,9 @@ func (m *merger) renameFor(taps []asm.Tap) {
 	if slices.Equal(taps, wide) {
 		return
 	}
-	m.rename = make([]uint32, asm.NewWindow(wide).Room())
+	m.rename = slices.Repeat([]uint32{boundary}, asm.NewWindow(wide).Room()) // which readers pass over
 	for i, from := range wide[len(wide)-len(taps):] {
-		if m.rename[from.Base+from.Limit] != 0 { // an earlier tap has the same contexts
+		if m.rename[from.Base+from.Limit] != boundary { // an earlier tap has the same contexts
 			continue
 		}
 		for value := range from.Limit + 1 {
@@ -167,10 +177,11 @@ func (c *Cursor) addRuns(batch, row int) {
 	}
 	for i, rest := range c.rests {
 		for len(rest) > 0 && int(rest[0]) <= row {
+			small, large := rest[rowHead:][:rest[1]], rest[rowHead+rest[1]:][:rest[2]]
 			if int(rest[0]) == row {
-				m.runs[i].addTo(c.tally, rest[2:][:rest[1]], m.rename)
+				c.addRun(&m.runs[i], small, offheap.Cast[pair](large))
 			}
-			rest = rest[2+rest[1]:]
+			rest = rest[rowHead+len(small)+len(large):]
 			c.rests[i] = rest
 		}
 	}

@@ -3,9 +3,9 @@ package count
 // A run is the counts of a part of a corpus, row after row. It is counted through the
 // widest window that a reader may ask for, so that one run serves them all.
 //
-// A row that has counts is its number, the number of words that follow, and a word for each
-// context: the context in the low bits, and its count in the rest. A count that
-// does not fit is 0 there, and has the next word to itself.
+// A row that has counts starts with its number, and with how many words each of its two lists has. The first has a
+// word for each context: the context in the low bits, and its count in the rest. Where that does not
+// fit, the count there is 1, and the second list has the remainder, as pairs.
 
 import (
 	"cmp"
@@ -122,52 +122,63 @@ func (t *Table) writeRun(ctx context.Context, w *store.Writer, prefix string) er
 	return nil
 }
 
+// rowHead is the number of words before a row's lists.
+const rowHead = 3
+
 // appendRow appends a row of a run.
 func appendRow(dst []uint32, row int, contexts []uint32, counts []uint64, worth []uint8, contextBits uint) []uint32 {
 	contextBits %= 32 // spares the shifts a check
 	most := uint64(1)<<(32-contextBits) - 1
-	head := len(dst)
-	n := head + 2
-	dst = slices.Grow(dst, 2+len(contexts))
-	dst = dst[:cap(dst)]
+	start := len(dst)
+	dst = slices.Grow(dst, rowHead+len(contexts))
+	small := dst[start+rowHead : start+rowHead+len(contexts)]
+	n, large := 0, 0
 	for i, count := range counts[:len(contexts)] {
 		context := contexts[i]
-		if count <= most { // each is written, and kept only if it is wanted: a branch would be mispredicted
-			dst[n] = context | uint32(count)<<contextBits
-			n += int(worth[context])
-			continue
+		if count > most { // these move to the front, for the second list
+			contexts[large], counts[large] = context, count-1
+			large += int(worth[context])
+			count = 1
 		}
-		for dst = dst[:n]; count > 0 && worth[context] > 0; count -= min(count, asm.MaxWeight) {
-			dst = append(dst, context, uint32(min(count, asm.MaxWeight)))
-		}
-		n = len(dst)
-		dst = slices.Grow(dst, len(contexts)-i)
-		dst = dst[:cap(dst)]
+		small[n] = context | uint32(count)<<contextBits
+		n += int(worth[context]) // a branch would be mispredicted
 	}
-	dst[head], dst[head+1] = uint32(row), uint32(n-head-2)
-	return dst[:n]
+	dst = dst[:start+rowHead+n]
+	for i, count := range counts[:large] {
+		for ; count > 0; count -= min(count, asm.MaxWeight) {
+			dst = append(dst, contexts[i], uint32(min(count, asm.MaxWeight)))
+		}
+	}
+	dst[start], dst[start+1], dst[start+2] = uint32(row), uint32(n), uint32(len(dst)-start-rowHead-n)
+	return dst
 }
 
-// addTo adds the words of one of the run's rows to a tally. rename is as in [merger].
-func (r *Run) addTo(tally *asm.Tally, words, rename []uint32) {
-	var pairs [256]pair
-	contextBits := r.ContextBits % 32
+// addRun adds a row of a run to the tally.
+func (c *Cursor) addRun(r *Run, small []uint32, large []pair) {
+	rename := c.table.merger.rename
+	contextBits, shift := r.ContextBits%32, r.shift
 	mask := uint32(1)<<contextBits - 1
-	for i := 0; i < len(words); {
-		n := 0
-		for end := min(len(words), i+len(pairs)); i < end; i++ {
-			p := pair{Context: words[i]&mask + r.shift, Weight: words[i] >> contextBits}
-			if p.Weight == 0 {
-				i++
-				p.Weight = words[i]
+	for words := range slices.Chunk(small, len(c.pairs)) {
+		pairs := c.pairs[:len(words)]
+		if rename == nil {
+			for i, word := range words {
+				pairs[i] = pair{Context: word&mask + shift, Weight: word >> contextBits}
 			}
-			if rename != nil {
-				p.Context = rename[p.Context]
+		} else {
+			for i, word := range words {
+				pairs[i] = pair{Context: rename[word&mask], Weight: word >> contextBits}
 			}
-			pairs[uint8(n)] = p
-			n += int(min(p.Context, 1))
 		}
-		tally.AddPairs(pairs[:n])
+		c.tally.AddPairs(pairs)
+	}
+	for some := range slices.Chunk(large, len(c.pairs)) {
+		for i, p := range some {
+			c.pairs[i] = pair{Context: p.Context + shift, Weight: p.Weight}
+			if rename != nil {
+				c.pairs[i].Context = rename[p.Context]
+			}
+		}
+		c.tally.AddPairs(c.pairs[:len(some)])
 	}
 }
 

@@ -46,7 +46,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	meter := t.opts.Stage("reflecting", "products", int64(2*rounds))
 	spill := matrix.NewSpillBuffer(t.opts)
 	defer spill.Close()
-	transposed, err := core.Heaviest(2).Transpose(ctx, threads, spill)
+	transposed, err := core.Heaviest(learningLayers).Transpose(ctx, threads, spill)
 	if err != nil {
 		return contexts, err
 	}

@@ -124,9 +124,9 @@ func (t *trainer) loadWeights(ctx context.Context, spill *matrix.SpillBuffer) (_
 			return nil, nil, err
 		}
 	}
-	needed := t.End
+	needed, used := t.End, w.all
 	if t.Model == nil {
-		needed = t.coreRows()
+		needed, used = t.coreRows(), w.all.Heaviest(learningLayers)
 		if w.layout, err = t.savedLayout(); err != nil {
 			return nil, nil, err
 		}
@@ -140,7 +140,7 @@ func (t *trainer) loadWeights(ctx context.Context, spill *matrix.SpillBuffer) (_
 		if tail.lists[i], err = spill.Put(load("tail")); err != nil || cuts[i] >= needed {
 			return err
 		}
-		return w.all.RestoreBlock(i, load("weights"))
+		return used.RestoreBlock(i, load("weights"))
 	})
 }
 

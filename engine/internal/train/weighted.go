@@ -37,8 +37,9 @@ var (
 )
 
 const (
-	layers    = 3
-	rareFloor = 0.7 // of the one layer of a row outside the core
+	layers         = 3
+	learningLayers = 2
+	rareFloor      = 0.7 // of the one layer of a row outside the core
 )
 
 func (t *trainer) coreRows() int {
