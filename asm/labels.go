@@ -7,6 +7,7 @@ package asm
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -42,6 +43,23 @@ func NewLabels(count, dims, side int) *Labels {
 	perCall := 1 + callElements/len(labelGroup{})/perLabel
 	l := &Labels{count, dims, side, perLabel, perCall, make([]labelGroup, count*perLabel)}
 	l.clear(l.groups)
+	return l
+}
+
+// Positions returns the table's memory, for [LabelsIn].
+func (l *Labels) Positions() []uint16 {
+	return unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(l.groups))), 2*groupSide*len(l.groups))
+}
+
+// LabelsIn returns the table of one or more labels whose memory is positions.
+func LabelsIn(positions []uint16, count, dims int) *Labels {
+	perLabel := len(positions) / (2 * groupSide) / count
+	if perLabel == 0 || int(slices.Max(positions)) > dims {
+		panic("asm.LabelsIn: the positions are too few, or out of range")
+	}
+	l := NewLabels(0, dims, perLabel*groupSide)
+	l.count = count
+	l.groups = unsafe.Slice((*labelGroup)(positions), count*perLabel)
 	return l
 }
 

@@ -82,18 +82,12 @@ func (b build) write(ctx context.Context, w *writer, c corpus) error {
 			return err
 		}
 	}
-	if err := in.Check(w.Settings.MinCount); err != nil {
-		return err
-	}
-	w.CorpusWords = in.Total
 	if b.like != nil {
 		w.Like = b.like.origin()
 		w.Hidden = in.End - in.Common
 	}
-	if b.kind == Kind {
-		if err := w.checkRoom(in.Counts[:in.End]); err != nil {
-			return err
-		}
+	if err := w.acceptRows(in); err != nil {
+		return err
 	}
 	if found.classifier != nil {
 		return b.writeCommunities(ctx, w, c, in, found.classifier)
@@ -118,6 +112,15 @@ func (b build) write(ctx context.Context, w *writer, c corpus) error {
 		return write(spacefile.Source{}, nil)
 	}
 	return train.Run(ctx, in, w.opts, write)
+}
+
+// acceptRows notes a corpus's size. It refuses one with no rows, or with more than the disk has room for.
+func (w *writer) acceptRows(in train.Input) error {
+	w.CorpusWords = in.Total
+	if err := in.Check(w.Settings.MinCount); err != nil {
+		return err
+	}
+	return w.checkRoom(in.Counts[in.First:in.End])
 }
 
 // findings are what a sample shows of a corpus. Each is nil if there are none.

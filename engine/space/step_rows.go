@@ -175,6 +175,9 @@ func (in *stepInputs) finish(ctx context.Context, w *writer) error {
 
 // writePiece stores a range's vectors as a piece of the space or, if there are communities, those of each as rows yet to be summed.
 func (w *writer) writePiece(ctx context.Context, ranges []train.Input) error {
+	for _, rows := range ranges {
+		rows.LoadWords()
+	}
 	if w.Communities != nil {
 		return w.writeRanges(ctx, ranges, spacefile.Table{Source: spacefile.Source{Cuts: []int{0}}})
 	}

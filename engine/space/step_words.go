@@ -48,16 +48,12 @@ func (in *stepInputs) mergeVocabulary(ctx context.Context, w *writer) error {
 	return nil
 }
 
-// saveVocabulary stores the whole corpus's vocabulary, if the rest of the build can follow it.
+// saveVocabulary stores the vocabulary of a corpus that has no communities.
 func (w *writer) saveVocabulary(ctx context.Context, rows train.Input) error {
-	if err := rows.Check(w.Settings.MinCount); err != nil {
+	if err := w.acceptRows(rows); err != nil {
 		return err
 	}
-	w.CorpusWords = rows.Total
-	if err := w.checkRoom(rows.Counts); err != nil {
-		return err
-	}
-	return rows.Save(ctx, w.Writer, "", rows.Plan)
+	return train.SaveVocabulary(ctx, w.Writer, "", rows, w.opts)
 }
 
 // joinShards returns the corpus that some files hold under some prefixes.
@@ -151,14 +147,19 @@ func (in *stepInputs) revise(ctx context.Context, w *writer) error {
 	if err != nil {
 		return err
 	}
-	if err := w.saveVocabulary(ctx, whole); err != nil || communities == 0 {
+	if communities == 0 {
+		return w.saveVocabulary(ctx, whole)
+	}
+	if err := w.acceptRows(whole); err != nil {
 		return err
 	}
-	b := build{also: barelyCommon(vocab.New(whole.Words, whole.Counts), w.Settings.MinCount)}
+	table := vocab.New(whole.Words, whole.Counts)
+	table.Write(w.Writer, "frame")
+	b := build{also: barelyCommon(table, w.Settings.MinCount)}
 	for _, prefix := range prefixes(communities) {
 		rows, err := choose(b, prefix)
 		if err == nil && canLearn(rows) {
-			err = rows.Save(ctx, w.Writer, prefix, rows.Plan)
+			err = train.SaveVocabulary(ctx, w.Writer, prefix, rows, w.opts)
 		}
 		if err != nil {
 			return err

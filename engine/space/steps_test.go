@@ -133,7 +133,9 @@ func TestStepsRefuseWrongFiles(t *testing.T) {
 		repeated, _ := os.ReadFile(files[from][0])
 		foreign, _ := os.ReadFile(other[from][1])
 		damaged := slices.Clone(sound)
-		damaged[100]++
+		for at := 100; at < len(sound)*15/16; at += 1000 {
+			damaged[at]++
+		}
 		for _, wrong := range [][]byte{repeated, foreign, damaged, sound[:len(sound)/2]} {
 			os.WriteFile(path, wrong, 0o666)
 			if stage != space.VocabularyStage || !slices.Equal(wrong, foreign) { // any text may be a shard, if it has its name

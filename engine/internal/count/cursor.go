@@ -32,6 +32,9 @@ func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *a
 		ahead := t.positions(t.Batches[batch], t.Batches[batch+1])
 		for row := t.Batches[batch]; row < t.Batches[batch+1]; row++ {
 			n := len(t.positions(row, row+1))
+			if n == 0 && t.saving && t.merger == nil { // most rows, in a small shard
+				continue
+			}
 			if t.wants(row) {
 				c.count(batch, row, ahead, n)
 			}

@@ -99,6 +99,9 @@ func (s *splitMix) next() uint64 {
 // labelTable returns the label of each column of a whole layout: that of its
 // name, rotated by its slot. The table has room for at least side non-zeros of each sign.
 func (t *trainer) labelTable(ctx context.Context, l *layout, side int) (*asm.Labels, error) {
+	if t.savedLabels.Len() > 0 {
+		return t.loadLabels(l), nil
+	}
 	each := func(f func(worker, name int, label *Label)) error {
 		return parallel.Spans(ctx, t.opts.Workers(), l.names, 4096, func(worker, lo, hi int) {
 			var label Label

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
 	"github.com/lexspace/lexspace/index/job"
@@ -18,30 +19,60 @@ import (
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// Save stores the vocabulary, with the value of each id of each part, and with its families if the plan has any.
-func (v *Vocabulary) Save(ctx context.Context, w *store.Writer, prefix string, plan Plan) error {
-	vocab.New(v.Words, v.Counts).Write(w, prefix+"frame")
-	w.PutJSON(prefix+"total", v.Total)
-	if plan.Families > 0 {
-		store.Put(w, prefix+"families", v.families().heads)
+// SaveVocabulary stores the input's vocabulary, with the value of each id of each part, its families and its labels.
+func SaveVocabulary(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
+	t := newTrainer(in, opts, true)
+	vocab.New(in.Words, in.Counts).Write(w, prefix+"frame")
+	w.PutJSON(prefix+"total", in.Total)
+	store.Put(w, prefix+"families", t.families.heads)
+	var positions []uint16
+	if !in.ByDocument && !in.Plain {
+		l, err := t.windowLayout(false)
+		if err != nil {
+			return err
+		}
+		labels, err := t.labelTable(ctx, l, max(1, tailSide*bit(in.Rounds > 0)))
+		if err != nil {
+			return err
+		}
+		positions = labels.Positions()
 	}
-	return writeLists(ctx, w, prefix+"values", len(v.values), func(part int) ([]uint32, error) { return v.values[part], nil })
+	store.Put(w, prefix+"labels", positions)
+	return writeLists(ctx, w, prefix+"values", len(in.values), func(part int) ([]uint32, error) { return in.values[part], nil })
 }
 
-// OpenVocabulary returns a saved vocabulary, for a corpus of the parts with these numbers.
-// It serves only while the file is in use.
+// OpenVocabulary returns a saved vocabulary, for a corpus of the parts with these numbers. It
+// serves only while the file is in use. Its words are empty until they are loaded: most steps need few or none.
 func OpenVocabulary(f *store.File, prefix string, parts ...int) *Vocabulary {
 	table := vocab.Open(f, prefix+"frame")
-	v := &Vocabulary{Words: table.Words(), Counts: table.Counts(), Common: table.Len()}
+	v := &Vocabulary{Words: make([]string, table.Len()), Counts: table.Counts(), Common: table.Len(), savedWords: table}
 	v.families = sync.OnceValue(func() families { return findFamilies(v.Words) })
+	v.heads = store.Get[uint32](f, prefix+"families").All()
+	v.savedLabels = store.Get[uint16](f, prefix+"labels")
 	f.JSON(prefix+"total", &v.Total)
-	if f.Has(prefix + "families") {
-		v.heads = store.Get[uint32](f, prefix+"families").All()
-	}
 	for _, part := range parts {
 		v.values = append(v.values, listAt(f, prefix+"values", part).All())
 	}
 	return v
+}
+
+// LoadWords loads the words of the input's rows, from a saved vocabulary.
+func (in Input) LoadWords() {
+	if in.End-in.First == len(in.Words) {
+		copy(in.Words, in.savedWords.Words())
+		return
+	}
+	for row := in.First; row < in.End; row++ {
+		in.Words[row] = in.savedWords.Word(uint32(row))
+	}
+}
+
+func (t *trainer) loadLabels(l *layout) *asm.Labels {
+	positions := t.savedLabels.All()
+	if t.Rounds > 0 { // the tail changes them
+		positions = slices.Clone(positions)
+	}
+	return asm.LabelsIn(positions, l.names*l.slots, t.Dims)
 }
 
 // SaveCounts stores the counts of one of so many slices, from 0, of the input's corpus. [count.OpenRun] finds them.
@@ -156,6 +187,7 @@ func (t *trainer) savedLayout() (l *layout, err error) {
 
 // SaveBasis learns a basis from all the saved weights, and stores it as the start of a model.
 func SaveBasis(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
+	in.LoadWords()
 	return newTrainer(in, opts, false).withProjector(ctx, func(p *projector, arena *offheap.Arena) error {
 		if err := p.learnBasis(ctx, arena, func() error { return nil }); err != nil {
 			return err
@@ -220,6 +252,8 @@ func (p *projector) loadProjected(dst matrix.Dense, first int, scratch *[]uint32
 
 // SaveModel completes the input's basis from the projected rows, and stores the model.
 func SaveModel(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
+	in.End = min(in.End, trainingRows)
+	in.LoadWords()
 	t := &trainer{Input: in, opts: opts}
 	if in.Families > 0 {
 		t.families = in.families()

@@ -13,6 +13,7 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
+	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
@@ -27,7 +28,11 @@ type Vocabulary struct {
 	highest  uint64     // count
 	values   [][]uint32 // for each part of the corpus, what each of its ids is to the counter
 	families func() families
-	heads    []uint32 // of those, if they were saved
+
+	// A saved vocabulary has these ready, since many tasks need them.
+	heads       []uint32            // of the families
+	savedLabels store.Array[uint16] // of a window's whole layout
+	savedWords  *vocab.Table
 }
 
 // Limits say which words are common enough for a row.
