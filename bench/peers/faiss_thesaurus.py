@@ -10,7 +10,7 @@ finding it is not timed. Nor are loading and normalising. The search's time is s
 import argparse
 import time
 
-import faiss  # type: ignore[import-not-found]
+import faiss  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,17 +19,16 @@ SAMPLE = 1000
 RECALL = 0.95
 
 
-def spread(units: NDArray[np.float32], count: int) -> NDArray[np.float32]:
-    """Return about so many rows, evenly spaced."""
-    stride = max(1, len(units) // count)
-    return np.ascontiguousarray(units[stride // 2 :: stride])
+def spread(rows: int, count: int) -> NDArray[np.int64]:
+    """Return about so many row numbers, evenly spaced."""
+    stride = max(1, rows // count)
+    return np.arange(stride // 2, rows, stride, dtype=np.int64)
 
 
-def recall(found: NDArray[np.float32], true: NDArray[np.float32]) -> float:
-    """Return the share of the true neighbours found, from both lists' cosines. A tie is as good, and a word is not its own."""
-    reached = (found >= true[:, -1:] - 1e-6) & (found < 1 - 1e-6)
-    copies = (true[:, 1:] >= 1 - 1e-6).sum()  # which the line above takes for the word itself
-    return float(min(1, (reached.sum() + copies) / (TOP * len(true))))
+def recall(cosines: NDArray[np.float32], found: NDArray[np.int64], asked: NDArray[np.int64], least: NDArray[np.float32]) -> float:
+    """Return the share of the true neighbours found, given the cosine of each query's last. A tie is as good."""
+    reached = (cosines >= least[:, None] - 1e-6) & (found != asked[:, None])
+    return float(np.minimum(reached.sum(axis=1), TOP).mean() / TOP)
 
 
 def main() -> None:
@@ -43,8 +42,8 @@ def main() -> None:
     faiss.omp_set_num_threads(args.threads)
     units: NDArray[np.float32] = np.load(args.vectors)
     faiss.normalize_L2(units)
-    sample = spread(units, SAMPLE)
-    true, _ = faiss.knn(sample, units, TOP + 1, metric=faiss.METRIC_INNER_PRODUCT)
+    sample = spread(len(units), SAMPLE)
+    true, _ = faiss.knn(units[sample], units, TOP + 1, metric=faiss.METRIC_INNER_PRODUCT)
 
     start = time.perf_counter()
     index = faiss.IndexHNSWFlat(units.shape[1], args.links, faiss.METRIC_INNER_PRODUCT)
@@ -56,11 +55,12 @@ def main() -> None:
     breadth = TOP + 1
     while True:
         index.hnsw.efSearch = breadth
-        reached = recall(index.search(sample, TOP + 1)[0], true)
+        cosines, found = index.search(units[sample], TOP + 1)
+        reached = recall(cosines, found, sample, true[:, -1])
         if reached >= RECALL or breadth > 10000:
             break
         breadth += breadth // 4
-    queries = spread(units, args.queries)
+    queries = units[spread(len(units), args.queries)]
     start = time.perf_counter()
     index.search(queries, TOP + 1)
     search = (time.perf_counter() - start) * len(units) / len(queries)
