@@ -76,7 +76,6 @@ func (s *Space) asAnalogy(terms []Term, placed []target) (*analogy, bool) {
 
 // shareStem reports whether two targets are forms of one word, or start alike, as piano and pianist do.
 func (s *Space) shareStem(a, b *target) bool {
-	const sureStem = 4 // letters
 	if len(a.excluded) != 1 || len(b.excluded) != 1 {
 		return false
 	}

@@ -2,6 +2,7 @@ package space
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"unicode/utf8"
 )
@@ -26,24 +27,60 @@ func (s *Space) areForms(a, b int) bool {
 
 // isRule reports whether common words with one ending often have a twin with the other.
 func (s *Space) isRule(endings [2]string) bool {
-	const rows = 30_000
-	const sureStem = 4               // letters
 	const fewest, leastShare = 3, 20 // twins, and one in so many of the words with the rarer ending
-	var have, twins [2]int
-	for row := range min(s.Len(), rows) {
-		word := s.words.Bytes(uint32(row))
-		for i, ending := range endings {
-			if stem, ok := bytes.CutSuffix(word, []byte(ending)); ok && utf8.RuneCount(stem) >= sureStem {
-				have[i]++
-				if _, ok := s.words.Find(string(stem) + endings[1-i]); ok {
-					twins[i]++
-				}
-			}
+	rarer, other := endings[0], endings[1]
+	words := s.endingIn(rarer)
+	if others := s.endingIn(other); len(others) < len(words) {
+		rarer, other = other, rarer
+		words = others
+	}
+	twins := 0
+	for _, entry := range words {
+		word := s.words.Bytes(uint32(entry))
+		if _, ok := s.words.Find(string(word[:len(word)-len(rarer)]) + other); ok {
+			twins++
 		}
 	}
-	rarer := 0
-	if have[1] < have[0] {
-		rarer = 1
+	return twins >= min(fewest, 1+s.Len()/1000) && twins*leastShare >= len(words)
+}
+
+const sureStem = 4 // letters; shorter stems are often shared by chance
+
+// endingIn returns the entries of [Space.byEnding] whose words are a sure stem and an ending.
+func (s *Space) endingIn(ending string) (entries []uint64) {
+	all := s.byEnding()
+	if ending == "" {
+		return all
 	}
-	return twins[rarer] >= min(fewest, 1+s.Len()/1000) && twins[rarer]*leastShare >= have[rarer]
+	first := lastBytes([]byte(ending))
+	last := first | math.MaxUint64>>(8*min(len(ending), 4))
+	at, _ := slices.BinarySearch(all, first)
+	for ; at < len(all) && all[at] <= last; at++ {
+		if stem, ok := bytes.CutSuffix(s.words.Bytes(uint32(all[at])), []byte(ending)); ok && utf8.RuneCount(stem) >= sureStem {
+			entries = append(entries, all[at])
+		}
+	}
+	return entries
+}
+
+// byEnding returns the common words that are as long as a sure stem, sorted. Each is its last bytes above its row.
+func (s *Space) byEnding() []uint64 {
+	const rows = 30_000
+	return s.endings.Get(0, func() (entries []uint64, size int) {
+		for row := range uint32(min(s.Len(), rows)) {
+			if word := s.words.Bytes(row); utf8.RuneCount(word) >= sureStem {
+				entries = append(entries, lastBytes(word)|uint64(row))
+			}
+		}
+		slices.Sort(entries)
+		return entries, 0
+	})
+}
+
+// lastBytes returns up to four of a word's bytes, backwards from the top of a number.
+func lastBytes(word []byte) (key uint64) {
+	for i := range min(len(word), 4) {
+		key |= uint64(word[len(word)-1-i]) << (56 - 8*i)
+	}
+	return key
 }

@@ -35,6 +35,7 @@ type Space struct {
 	formOf  func(word string) string
 	models  cache.Cache[int, *train.StoredModel]
 	rules   cache.Cache[[2]string, bool] // whether two endings inflect one word
+	endings cache.Cache[int, []uint64]   // one entry: see byEnding
 	strings vocab.Strings                // the words that have been neighbours
 	compare func(a, b hit) int
 
@@ -52,7 +53,9 @@ func open(path string, kind store.Kind) (*Space, error) {
 	}
 	s := &Space{file: f}
 	s.compare = s.compareHits
-	s.models.Limit, s.rules.Limit = 1<<20, 16<<20
+	s.models.Limit = 1 << 20
+	s.endings.Limit = 1 << 20
+	s.rules.Limit = 16 << 20
 	err = f.Use(func() error {
 		h := &s.header
 		f.JSON("header", h)
