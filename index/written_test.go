@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"strings"
 	"testing"
 	"unicode"
@@ -135,5 +136,28 @@ func TestTitlesAndFieldsOfEachFormat(t *testing.T) {
 		if got := readWhole(t, d.open("x"), 1, 9); got.Title != c.title || !maps.Equal(got.Fields, c.fields) {
 			t.Errorf("%s: got %q and %q, want %q and %q", c.name, got.Title, got.Fields, c.title, c.fields)
 		}
+	}
+}
+
+// BenchmarkWritten indexes the file that LEXSPACE_TEXT names, or else made-up prose, with and without its case and spacing.
+func BenchmarkWritten(b *testing.B) {
+	d := newDesk(b)
+	d.opts.Memory = 0
+	source := text.Source{Name: "text", Path: os.Getenv("LEXSPACE_TEXT")}
+	if info, err := os.Stat(source.Path); err == nil {
+		source.Size = info.Size()
+	} else {
+		source = d.file("text", strings.NewReplacer("w1", "W1", "7 ", "7, ").Replace(prose(1, 100_000)))
+	}
+	for _, tokensOnly := range []bool{false, true} {
+		b.Run(fmt.Sprint("TokensOnly=", tokensOnly), func(b *testing.B) {
+			in := d.input(source)
+			in.TokensOnly = tokensOnly
+			for b.Loop() {
+				_, err := Write(b.Context(), d.path("x"), in, Force, d.opts)
+				must(b, err)
+			}
+			b.ReportMetric(float64(d.open("x").Info().Bytes)/(1<<20), "MiB")
+		})
 	}
 }

@@ -22,7 +22,7 @@ func driftCommand() *cobra.Command {
 		Long: `List the words whose use differs most between two corpora, with their
 neighbours in each. A and B are each a file, a folder or an index,
 or else two parts of one index.
-Only words that differ by more than chance are listed.
+Only words that differ by more than chance are listed, and function words come last.
 
 Columns: word, score, documents that have it in A and in B, neighbours in A and in B.`,
 		Example: `  lexspace drift novels/ news/

@@ -13,6 +13,7 @@ const damping = 1e-3
 // contexts hold what each word adds to the words near it.
 type contexts struct {
 	words   []string
+	shares  []float64        // of the text
 	rows    map[string]int32 // 1 + each word's
 	vectors []float32        // of each row: damped by its frequency, and centred
 }
@@ -33,6 +34,7 @@ func newContexts(arena *offheap.Arena, shared *space.Space) (*contexts, error) {
 		c.words = append(c.words, word)
 		c.rows[word] = int32(row + 1)
 		share := float64(count) / float64(shared.Info().CorpusWords)
+		c.shares = append(c.shares, share)
 		weight := damping / (damping + share)
 		weights[row] = float32(weight)
 		mass += share * weight

@@ -74,7 +74,7 @@ type Change struct {
 
 // A Result is what [Compare] found.
 type Result struct {
-	Changes  []Change `json:"changes"`  // by falling score, then by the word's bytes
+	Changes  []Change `json:"changes"`  // content words and then function words, each by falling score and then by their bytes
 	Compared int      `json:"compared"` // words that are widespread enough in both corpora
 	Changed  int      `json:"changed"`  // of those, the ones that differ, listed or not
 	Cut      [2]bool  `json:"cut"`      // the corpus had so few documents that passages were counted instead
@@ -140,25 +140,34 @@ func (r *Result) find(ctx context.Context, corpora [2]*index.Corpus, shared *spa
 		}
 	}
 	dropCommonShift(uses)
-	r.rank(contexts.words, uses, q)
+	r.rank(contexts, uses, q)
 	if r.Compared == 0 {
 		return q.tooSmall()
 	}
 	return nil
 }
 
-func (r *Result) rank(words []string, uses [2][]use, q Query) {
-	for row, word := range words {
+func (r *Result) rank(contexts *contexts, uses [2][]use, q Query) {
+	var functionWords []Change
+	for row, word := range contexts.words {
 		a, b := &uses[0][row], &uses[1][row]
 		if min(a.documents, b.documents) < q.MinDocuments || min(a.blocks, b.blocks) < minBlocks {
 			continue
 		}
 		r.Compared++
-		if score := difference(a, b); score > 0 {
-			r.Changes = append(r.Changes, Change{Word: word, Score: score, Documents: [2]int{a.documents, b.documents}})
+		change := Change{Word: word, Score: difference(a, b), Documents: [2]int{a.documents, b.documents}}
+		switch {
+		case change.Score <= 0:
+		case contexts.isFunctionWord(row):
+			functionWords = append(functionWords, change)
+		default:
+			r.Changes = append(r.Changes, change)
 		}
 	}
-	slices.SortFunc(r.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word)) })
+	byScore := func(a, b Change) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word)) }
+	slices.SortFunc(r.Changes, byScore)
+	slices.SortFunc(functionWords, byScore)
+	r.Changes = append(r.Changes, functionWords...)
 	r.Changed = len(r.Changes)
 	top, _ := topk.Size(q.Top) // the query has been checked
 	r.Changes = r.Changes[:min(top, r.Changed)]

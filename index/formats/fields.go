@@ -125,7 +125,7 @@ func (f *File) guessText(fields []Field, id int) (chosen []int, err error) {
 	var unread []Field
 	for _, i := range others {
 		// WikiExtractor's other fields are addresses, and a table's first column may have no name.
-		if !slices.Contains(chosen, i) && f.Layout != Wiki && fields[i].Name != "" {
+		if !slices.Contains(chosen, i) && f.Layout != Wiki && fields[i].Name != "" && !f.keeps(fields[i].Name) {
 			unread = append(unread, fields[i])
 		}
 	}

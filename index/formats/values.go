@@ -54,6 +54,9 @@ func (o Options) keptNames() []string {
 	return splitNames(o.KeepFields)
 }
 
+// keeps reports whether the options ask to keep a field.
+func (o Options) keeps(field string) bool { return o.KeepFields != "" && isAmong(field, o.KeepFields) }
+
 // attributes returns the values that an XML tag has for the named attributes.
 func attributes(tag []byte, names []string) (v Values) {
 	for _, name := range names {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 )
 
@@ -16,7 +15,7 @@ var errNotWET = errors.New("it is a WARC file of pages as they were fetched, not
 type wet struct {
 	lines    *window
 	idHeader string
-	kept     []string
+	options  Options
 	fields   Values
 	inHeader bool
 	isPage   bool
@@ -28,7 +27,7 @@ func openWET(f *File, lines *window) (parser, error) {
 	if !isWARC(f.head) {
 		return nil, errors.New("it is not a WET file, which starts with WARC/1.0; Format.Layout names another format")
 	}
-	return &wet{lines: lines, idHeader: cmp.Or(f.IDField, "WARC-Target-URI"), kept: f.keptNames()}, nil
+	return &wet{lines: lines, idHeader: cmp.Or(f.IDField, "WARC-Target-URI"), options: f.Options}, nil
 }
 
 func isWARC(line []byte) bool { return bytes.HasPrefix(line, []byte("WARC/1.")) }
@@ -45,7 +44,7 @@ func (w *wet) next(p *Passage) error {
 		return w.readHeader(line)
 	case w.left <= 0 && isWARC(line):
 		p.EndsRecord = w.isPage
-		*w = wet{lines: w.lines, idHeader: w.idHeader, kept: w.kept, inHeader: true}
+		*w = wet{lines: w.lines, idHeader: w.idHeader, options: w.options, inHeader: true}
 		return nil
 	case w.isPage:
 		p.Text = append(p.Text, line...)
@@ -58,7 +57,7 @@ func (w *wet) readHeader(line []byte) error {
 	w.inHeader = !isBlank(line)
 	key, value, _ := bytes.Cut(line, []byte(":"))
 	value = bytes.TrimSpace(value)
-	if slices.ContainsFunc(w.kept, func(name string) bool { return sameName(name, string(key)) }) {
+	if w.options.keeps(string(key)) {
 		w.fields = w.fields.With(string(key), string(value))
 	}
 	switch {
