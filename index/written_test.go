@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"strings"
 	"testing"
 	"unicode"
@@ -139,16 +138,10 @@ func TestTitlesAndFieldsOfEachFormat(t *testing.T) {
 	}
 }
 
-// BenchmarkWritten indexes the file that LEXSPACE_TEXT names, or else made-up prose, with and without its case and spacing.
 func BenchmarkWritten(b *testing.B) {
 	d := newDesk(b)
 	d.opts.Memory = 0
-	source := text.Source{Name: "text", Path: os.Getenv("LEXSPACE_TEXT")}
-	if info, err := os.Stat(source.Path); err == nil {
-		source.Size = info.Size()
-	} else {
-		source = d.file("text", strings.NewReplacer("w1", "W1", "7 ", "7, ").Replace(prose(1, 100_000)))
-	}
+	source := d.file("text", strings.NewReplacer("w1", "W1", "7 ", "7, ").Replace(prose(1, 100_000)))
 	for _, tokensOnly := range []bool{false, true} {
 		b.Run(fmt.Sprint("TokensOnly=", tokensOnly), func(b *testing.B) {
 			in := d.input(source)

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	"github.com/lexspace/lexspace/index"
 )
 
 // An Instance is one use of an ambiguous word.
@@ -86,11 +89,18 @@ func Parse(text string) (in Instance, err error) {
 	return in, nil
 }
 
-// Excerpt returns the target in brackets, with up to reach words on each side.
+// Excerpt returns the target in brackets, with up to reach words on each side. Punctuation that touched it still does.
 func (in Instance) Excerpt(reach int) string {
 	left, right := strings.Fields(in.Left), strings.Fields(in.Right)
-	words := append(left[max(0, len(left)-reach):], "["+in.Head+"]")
-	return strings.Join(append(words, right[:min(len(right), reach)]...), " ")
+	before, _ := utf8.DecodeLastRuneInString(in.Left)
+	after, _ := utf8.DecodeRuneInString(in.Right)
+	return index.Excerpt{
+		Left:       strings.Join(left[max(0, len(left)-reach):], " "),
+		Match:      in.Head,
+		Right:      strings.Join(right[:min(len(right), reach)], " "),
+		TightLeft:  unicode.IsPunct(before),
+		TightRight: unicode.IsPunct(after),
+	}.Marked("[", "]")
 }
 
 // stem returns a word in lower case, without its English ending.

@@ -207,5 +207,11 @@ func places(members []*occurrence) int {
 // instance returns the occurrence as text.
 func (e *Engine) instance(o *occurrence, word string) (Instance, error) {
 	line, err := e.index.Excerpt(o.position, 1, maxReach)
+	if !line.TightLeft {
+		line.Left += " "
+	}
+	if !line.TightRight {
+		line.Right = " " + line.Right
+	}
 	return Instance{Word: word, ID: line.Origin.String(), Left: line.Left, Head: e.bare(line.Match), Right: line.Right}, err
 }
