@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/lexspace/lexspace/index/formats"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -49,6 +51,11 @@ func (f *folder) append(ctx context.Context, in Input, distinct bool, opts job.O
 	}
 	f.template.Version = old.version
 	in.TokensOnly = in.TokensOnly || !old.written
+	for _, name := range old.kept { // or a filter would silently miss the new documents
+		if !strings.EqualFold(name, formats.Title) {
+			in.Format.KeepFields += "," + name + formats.Optional
+		}
+	}
 	held := catalogOf(old.sources)
 	found, err := held.identify(ctx, in.Sources, opts)
 	if err != nil {

@@ -172,16 +172,23 @@ func (ix *Index) HasTitles() bool {
 	return slices.ContainsFunc(ix.segments, func(s *Segment) bool { return s.TitleEnds.Len() > 0 })
 }
 
+// keptFields lists the fields that the marks hold.
+func (ix *Index) keptFields() (names []string) {
+	for _, s := range ix.segments {
+		names = append(names, s.marks.fieldNames...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // fields lists the names of what documents have, beside their source.
-func (ix *Index) fields() (names []string) {
+func (ix *Index) fields() []string {
+	names := ix.keptFields()
 	if ix.HasTitles() {
 		names = append(names, formats.Title)
 	}
-	for _, s := range ix.segments {
-		names = append(names, s.marks.fieldNames...)
-		if s.marks.names.Len() > 0 {
-			names = append(names, "id")
-		}
+	if slices.ContainsFunc(ix.segments, func(s *Segment) bool { return s.marks.names.Len() > 0 }) {
+		names = append(names, "id")
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -60,13 +60,14 @@ func (s settings) describe() string {
 type contents struct {
 	settings
 	sources []Source
-	version int  // of the format, or 0 for the current one
-	written bool // some of its text is kept as it was written
+	version int      // of the format, or 0 for the current one
+	written bool     // some of its text is kept as it was written
+	kept    []string // the names of its fields
 }
 
 func (ix *Index) contents() (contents, error) {
 	sources, err := ix.Sources()
-	return contents{ix.manifest.settings, sources, ix.Version(), ix.isWritten()}, err
+	return contents{ix.manifest.settings, sources, ix.Version(), ix.isWritten(), ix.keptFields()}, err
 }
 
 // extend puts other's text after c's.

@@ -46,11 +46,10 @@ func (ix *Index) Select(ctx context.Context, where []string) (*Selection, error)
 func (s *Selection) narrow(ctx context.Context, c *condition) error {
 	ix := s.ix
 	named := func(name string) bool { return strings.EqualFold(name, c.field) }
-	kept := slices.ContainsFunc(ix.segments, func(s *Segment) bool { return slices.ContainsFunc(s.marks.fieldNames, named) })
 	switch known := ix.fields(); {
 	case named(formats.Title) && ix.HasTitles():
 		return s.narrowByTitle(ctx, c)
-	case kept:
+	case slices.ContainsFunc(ix.keptFields(), named):
 		return s.narrowByMarks(ctx, func(segment *Segment) func(int) bool { return segment.fieldTest(c) })
 	case named("file"), named("source"):
 		return s.narrowByMarks(ctx, func(segment *Segment) func(int) bool { return ix.sourceTest(segment, c) })

@@ -70,11 +70,18 @@ func (f *File) chooseFields(fields []Field) (c choice, err error) {
 }
 
 // chooseKept adds the fields that the options keep, and the title unless the text starts with it.
-func (f *File) chooseKept(c *choice, fields []Field) (err error) {
+func (f *File) chooseKept(c *choice, fields []Field) error {
 	var kept []int
-	if f.KeepFields != "" {
-		if kept, err = findFields(fields, f.KeepFields); err != nil {
-			return err
+	for _, name := range splitNames(f.KeepFields) {
+		name, optional := strings.CutSuffix(name, Optional)
+		if name == "" {
+			continue
+		}
+		i, err := findField(fields, name)
+		if err == nil {
+			kept = append(kept, i)
+		} else if !optional {
+			return fmt.Errorf("%w; in Format.KeepFields, a %s after a name lets files lack it", err, Optional)
 		}
 	}
 	if title := findAny(fields, Title); title >= 0 && !f.Legacy {

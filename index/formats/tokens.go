@@ -31,7 +31,7 @@ type tokenColumns struct {
 func newTokenColumns(lines *window, names []string, f Options) (c tokenColumns, err error) {
 	fields := namedFields(names)
 	c = tokenColumns{lines: lines, form: max(0, findAny(fields, "form,word,token")), tag: -1, keepWhole: f.WholeTokens, kept: f.keptNames()}
-	if findAny(namedFields(c.kept), Title) < 0 && !f.Legacy {
+	if !f.keeps(Title) && !f.Legacy {
 		c.kept = append(c.kept, Title)
 	}
 	c.word = c.form

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -46,16 +47,23 @@ func (v Values) Get(field string) (values []string) {
 	return values
 }
 
+// Optional follows the name of a field that is kept if a file has it, and is no error if not.
+const Optional = "?"
+
 // keptNames returns the fields that the options ask to keep.
-func (o Options) keptNames() []string {
-	if o.KeepFields == "" {
-		return nil
+func (o Options) keptNames() (names []string) {
+	for _, name := range splitNames(o.KeepFields) {
+		if name = strings.TrimSuffix(name, Optional); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	return splitNames(o.KeepFields)
+	return names
 }
 
 // keeps reports whether the options ask to keep a field.
-func (o Options) keeps(field string) bool { return o.KeepFields != "" && isAmong(field, o.KeepFields) }
+func (o Options) keeps(field string) bool {
+	return o.KeepFields != "" && slices.ContainsFunc(o.keptNames(), func(name string) bool { return sameName(field, name) })
+}
 
 // attributes returns the values that an XML tag has for the named attributes.
 func attributes(tag []byte, names []string) (v Values) {
