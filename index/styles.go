@@ -84,38 +84,41 @@ func (b *batch) partStyles(ctx context.Context, opts job.Options) error {
 	b.words, b.counts = words.Words, words.Counts
 	buffers := make([][]byte, opts.Workers())
 	return parallel.For(ctx, len(buffers), len(b.blocks), func(worker, i int) error {
-		buffers[worker] = b.blocks[i].partStyles(buffers[worker][:0], parted)
-		b.blocks[i].codes = slices.Clone(buffers[worker])
+		if room := binary.MaxVarintLen32 * len(b.blocks[i].tokens); len(buffers[worker]) < room {
+			buffers[worker] = make([]byte, 2*room)
+		}
+		b.blocks[i].partStyles(buffers[worker], parted)
 		return nil
 	})
 }
 
-// partStyles appends the block's codes, and leaves it its words' ids without the fillers.
-func (b *encodedBlock) partStyles(codes []byte, parted []styledWord) []byte {
-	tokens := b.tokens
-	done, kept := 0, 0
+// partStyles gives the block its codes, and leaves it its words' ids without the fillers. The buffer has room for any codes.
+func (b *encodedBlock) partStyles(buffer []byte, parted []styledWord) {
+	done, kept, size := 0, 0, 0
 	advance := func(to int) {
-		codes, kept = partTokens(codes, tokens, kept, tokens[done:to], parted)
+		tokens, bytes := partTokens(b.tokens[kept:], buffer[size:], b.tokens[done:to], parted)
+		kept += tokens
+		size += bytes
 		done = to
 	}
 	for i := range b.marks {
 		advance(b.marks[i].Offset)
 		b.marks[i].Offset = kept
 	}
-	advance(len(tokens))
-	b.tokens = tokens[:kept]
-	return codes
+	advance(len(b.tokens))
+	b.tokens = b.tokens[:kept]
+	b.codes = slices.Clone(buffer[:size])
 }
 
-// partTokens appends the codes of tokens, writes their words' ids at dst[n:], and returns the new n.
-func partTokens(codes []byte, dst []uint32, n int, tokens []uint32, parted []styledWord) ([]byte, int) {
+// partTokens writes the ids and the codes of styled tokens, and returns the lengths of both.
+func partTokens(ids []uint32, codes []byte, tokens []uint32, parted []styledWord) (n, size int) {
 	for _, id := range tokens {
 		word := parted[id]
-		codes = binary.AppendUvarint(codes, uint64(word.code))
-		dst[n] = word.id
+		size += binary.PutUvarint(codes[size:], uint64(word.code))
+		ids[n] = word.id
 		n += int(1 - word.code%2)
 	}
-	return codes, n
+	return n, size
 }
 
 // joinStyles gives a batch the styles of the segments that are its blocks, if any has them.

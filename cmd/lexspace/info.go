@@ -85,7 +85,7 @@ func printFields(out *table, prefix string, object []byte) error {
 		if err == nil && value[0] == '{' {
 			err = printFields(out, fmt.Sprint(prefix, name, "."), value)
 		} else if err == nil {
-			out.row(fmt.Sprint(prefix, name), strings.Trim(string(value), `"[]`))
+			out.row(fmt.Sprint(prefix, name), strings.ReplaceAll(strings.Trim(string(value), `"[]`), `","`, ","))
 		}
 		if err != nil {
 			return err

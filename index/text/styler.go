@@ -62,10 +62,10 @@ func (s *Scanner) findGaps() {
 			if start > 0 && text[start-1] == '\n' || end < len(text) && text[end] == '\n' {
 				continue
 			}
-			for part := range slices.Chunk(text[start:end], longestRemembered) {
+			for ; start < end; start += longestRemembered {
 				s.singles[start/64] |= 1 << (start % 64)
+				part := text[start:min(end, start+longestRemembered)]
 				s.keyed = append(s.keyed, keyedToken{start, keyOf(part, longestRemembered)})
-				start += len(part)
 			}
 		}
 	}
@@ -110,8 +110,7 @@ func (s *Scanner) findSuspects() {
 func (s *Scanner) keyGaps(n int) {
 	for i := 0; s.nextKey < len(s.keyed) && s.keyed[s.nextKey].start < s.base+batchBytes; s.nextKey++ {
 		token := s.keyed[s.nextKey]
-		skipped, _ := slices.BinarySearch(s.raw.Starts[i:n], uint16(token.start-s.base))
-		i += skipped
+		i += slices.Index(s.raw.Starts[i:n], uint16(token.start-s.base))
 		s.raw.Keys[i] = token.key
 		s.raw.Slots[i] = asm.SlotOfToken(token.key, s.memo.shift)
 	}
