@@ -54,7 +54,7 @@ func refuseUpload(w http.ResponseWriter, err error) {
 func (s *Server) answer(ctx context.Context, name string, body []byte, down *download) ([][]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.opts.Timeout)
 	defer cancel()
-	request, err := service.Parse(name, body)
+	request, err := s.parse(ctx, name, body)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,10 @@ func (q *queue) enter(ctx context.Context) (threads int, err error) {
 	}
 	select {
 	case q.running <- struct{}{}:
+		if ctx.Err() != nil { // its turn came as it ended
+			q.leave()
+			return 0, ctx.Err()
+		}
 		return max(1, q.threads/int(q.present.Load())), nil
 	case <-ctx.Done():
 		q.present.Add(-1)
@@ -62,16 +66,29 @@ func (q *queue) leave() {
 type scheduler struct {
 	queues    [queues]*queue
 	throttle  *queue        // Bounded requests pass this too, while any request is late
+	parsing   *queue        // large requests pass this first, since their cost is not known until they are read
 	lateAfter time.Duration // an Unbounded request that has waited longer is late
 	late      atomic.Int64  // such requests that are running
 }
 
 func newScheduler(threads int, timeout time.Duration) *scheduler {
 	s := &scheduler{throttle: &queue{running: make(chan struct{}, max(1, threads/2))}, lateAfter: timeout / 4}
+	s.parsing = &queue{running: make(chan struct{}, threads)}
 	for cost := range s.queues {
 		s.queues[cost] = &queue{threads: threads, running: make(chan struct{}, max(minSlots, threads))}
 	}
 	return s
+}
+
+// parse reads a request. A large one waits for a turn, since reading cannot be cancelled.
+func (s *scheduler) parse(ctx context.Context, name string, body []byte) (service.Request, error) {
+	if len(body) > smallBody {
+		if _, err := s.parsing.enter(ctx); err != nil {
+			return service.Request{}, err
+		}
+		defer s.parsing.leave()
+	}
+	return service.Parse(name, body)
 }
 
 // schedule waits for a turn, and calls run with the request's share of the threads.
@@ -92,9 +109,6 @@ func (s *scheduler) schedule(ctx context.Context, cost service.Cost, run func(th
 			return err
 		}
 		defer s.throttle.leave()
-	}
-	if err := ctx.Err(); err != nil { // its turn came as it ended
-		return err
 	}
 	return run(threads)
 }

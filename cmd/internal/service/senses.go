@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/index"
@@ -25,7 +26,9 @@ func (m *Models) induction(ctx context.Context, r inquiryRequest, q sense.Inquir
 	if err != nil {
 		return nil, err
 	}
-	q.Forms = append([]string{r.Word}, r.Forms...)
+	for _, form := range append([]string{r.Word}, r.Forms...) {
+		q.Forms = append(q.Forms, strings.TrimSpace(form))
+	}
 	q.Senses = r.Senses
 	return engine.Induce(ctx, q, opts)
 }

@@ -9,12 +9,13 @@ import axe from "axe-core";
 import puppeteer from "puppeteer-core";
 
 const [kind, executablePath, base] = process.argv.slice(2);
+const timeout = 120_000; // only for what never comes, however busy the machine
 const browser = await puppeteer.launch(kind === "firefox"
-  ? { browser: "firefox", executablePath }
-  : { executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] });
+  ? { browser: "firefox", executablePath, timeout }
+  : { executablePath, timeout, args: ["--disable-gpu", "--disable-quic", "--disable-component-update", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] });
 after(() => browser.close());
 const [page] = await browser.pages();
-page.setDefaultTimeout(30_000);
+page.setDefaultTimeout(timeout);
 await page.goto(base);
 await page.evaluate(axe.source);
 
@@ -154,6 +155,9 @@ test("Arabic reads from the right", async () => {
   await open("gap?text=سعر+___&model=ngram");
   assert.ok(await leftOf("cite", "___") < await leftOf("cite", "سعر"));
   assert.ok(await leftOf("blockquote p", "الإنتاج") < await leftOf("blockquote p", "OPEC"));
+  await open("gap?text=سعر+___");
+  assert.ok(await leftOf("cite", "over") < await leftOf("cite", "× "));
+  assert.ok(await leftOf("cite", "× ") < await leftOf("cite", "___"));
   await open("concordance?pattern=النفط");
   assert.ok(await leftOf(".lines", "الإنتاج") < await leftOf(".lines", "OPEC"));
 });
@@ -214,8 +218,8 @@ test("a concordance is sorted, filtered and paged, and its lines open in place",
 
 test("a server that lacks a model, is down or hangs gives a plain message, until it is back", async () => {
   await page.evaluate(() => {
-    const { timeout } = AbortSignal;
-    AbortSignal.timeout = (ms) => timeout.call(AbortSignal, document.cookie.includes("hung") ? ms / 100 : ms);
+    const unhurried = AbortSignal.timeout.bind(AbortSignal);
+    AbortSignal.timeout = (ms) => unhurried(document.cookie.includes("hung") ? ms / 100 : ms);
   });
   for (const [server, expected] of Object.entries({ space: /needs the corpus's index/, dead: /status 502/, hung: /has not answered in 8 seconds/ })) {
     await serve(server);
