@@ -45,7 +45,7 @@ func heavyRequests(words []string) []heavy {
 		{"keywords", "keywords", object{"where": []string{"source=*"}, "against": []string{"source=*"}, "top": 10000}},
 		{"collocates", "collocates", object{"pattern": "*", "left": 1000, "right": 1000}},
 		{"search", "search", object{"text": text(1000), "top": 10000}},
-		{"phrases", "search", object{"text": strings.Repeat(`"`+common+" "+words[1%len(words)]+`" `, 200) + text(100000)}},
+		{"phrases", "search", object{"text": strings.Repeat(`"`+common+" "+words[1%len(words)]+`" `, 64) + text(9000)}},
 		{"examples", "vector", object{"word": common, "examples": slices.Repeat([]string{text(60)}, 1000)}},
 		{"typos", "similar", object{"plus": misspelt, "minus": misspelt}},
 		{"guesses", "similar", object{"plus": slices.Repeat([]string{strings.Repeat(longest+"q ", 20)}, 1000), "guess": true}},
@@ -147,9 +147,9 @@ func (s *server) leaveUnread(ctx context.Context, request []byte, clients int) e
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	var peaks []int
-	for part := range parts {
+	for range parts {
 		watching, stop := context.WithCancel(ctx)
-		failures := make([]error, (clients+part)/parts)
+		failures := make([]error, max(1, clients/parts))
 		var all sync.WaitGroup
 		for i := range failures {
 			all.Go(func() { _, failures[i] = s.send(ctx, "similar", request) })
@@ -166,7 +166,8 @@ func (s *server) leaveUnread(ctx context.Context, request []byte, clients int) e
 		peaks = append(peaks, most)
 	}
 	fmt.Printf("most MiB, as %d clients that do not read come in %d parts: %v\n", clients, parts, peaks)
-	if peaks[parts-1] > peaks[0]*3/2 { // the collector lets the heap grow by half
+	// A few clients do not fill the server's room for answers, and the collector lets the heap grow by half.
+	if clients/parts >= 8 && peaks[parts-1] > peaks[0]*3/2 {
 		return errors.New("memory grows with the clients that do not read")
 	}
 	return nil

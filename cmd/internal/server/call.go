@@ -112,6 +112,9 @@ func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 
 func fail(w http.ResponseWriter, status int, failure *service.Error) {
 	body, _ := json.Marshal(failure) // it holds only strings
+	if len(body) > smallBody {       // it quotes a large request, and has no room in the outbox
+		body, _ = json.Marshal(service.Error{Class: failure.Class, Message: fmt.Sprintf("%.1000s…", failure.Message)})
+	}
 	send(w, status, body)
 }
 

@@ -195,6 +195,7 @@ func TestLargeRequestsShareTheirRoom(t *testing.T) {
 	s := start(t, village(t), time.Minute)
 	large := `{"word":"tea"}` + strings.Repeat(" ", 2*smallBody)
 	s.post(200, "coffee", "similar", large)
+	s.post(422, `z…"}`, "similar", `{"plus":["`+strings.Repeat("z", 2*smallBody)+`"]}`)
 	s.inbox.Add(inboxBytes)
 	s.post(429, "try again", "similar", large)
 	s.post(200, "coffee", "similar", `{"word":"tea"}`)
