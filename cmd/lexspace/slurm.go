@@ -145,6 +145,9 @@ func (o *slurmFlags) build(cmd *cobra.Command, paths []string) (b slurm.Build, e
 		b.IndexID = source.Index.ID()
 		b.Tokenizer = source.Index.Rules().Tokenizer
 		b.Words = source.Index.Len()
+		if err := o.request.RefuseUselessFor(b.Tokenizer); err != nil {
+			return b, usageError{err}
+		}
 		return b, nil
 	}
 	err = o.shard(cmd, &b, paths, source.Input)

@@ -36,12 +36,12 @@ func (w *writer) checkRoom(counts []uint64) error {
 }
 
 // SplitBuildSize estimates the bytes that all the steps of a build write, for
-// so many words of ordinary prose and so many tasks. docs/cluster.md compares it with measurements.
+// so many words of ordinary prose and so many tasks. Its constants are from bench/cluster.
 func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 	const (
-		shardBytes = 4.7 // for each word: its token, and its share of punctuation
-		keptShare  = 0.5 // of words, if they are subsampled
-		weightSize = 0.3 // of the counts of one task that had all the text
+		shardBytes = 5    // for each word: its token, and its share of punctuation and of the vocabulary
+		keptShare  = 0.55 // of pairs, if the commonest words are subsampled or are no contexts
+		weightSize = 0.6  // of the counts of one task that had all the text
 	)
 	s = s.effective()
 	n := float64(words)
@@ -50,7 +50,10 @@ func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 		rows = min(rows, float64(s.MaxWords))
 	}
 	counted := n * float64(max(1, len(s.Left)+len(s.Right)))
-	if s.Thin > 0 {
+	if s.Sides > 0 {
+		counted += 2 * n
+	}
+	if s.Thin > 0 || s.MaxContext > 0 {
 		counted *= keptShare
 	}
 	// A pair of words takes 4 bytes in each task that meets it, and the more a task reads, the fewer of its pairs are new.

@@ -55,7 +55,7 @@ func (b *Build) changeSettings(s *space.Settings) error {
 			field.Value.Set(given[i].Value)
 		}
 	}
-	if err := cmp.Or(b.changeContexts(s), b.changeWindow(s), b.changeForms(&s.Forms), b.refuseUseless(s), b.refuseUselessFor(b.Format.Tokenizer)); err != nil {
+	if err := cmp.Or(b.changeContexts(s), b.changeWindow(s), b.changeForms(&s.Forms), b.refuseUseless(s), b.RefuseUselessFor(b.Format.Tokenizer)); err != nil {
 		return err
 	}
 	return s.Check()
@@ -137,8 +137,8 @@ func (b *Build) refuseUseless(s *space.Settings) error {
 	return nil
 }
 
-// refuseUselessFor refuses given settings that a build would ignore under a tokenizer.
-func (b *Build) refuseUselessFor(tokenizer text.Tokenizer) error {
+// RefuseUselessFor refuses given settings that a build would ignore under a tokenizer.
+func (b *Build) RefuseUselessFor(tokenizer text.Tokenizer) error {
 	switch given := b.Settings; {
 	case tokenizer != text.Whitespace:
 		return nil

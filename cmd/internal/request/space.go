@@ -44,7 +44,7 @@ func (b *Build) fromCorpus(ctx context.Context, settings space.Settings, build f
 		return space.Info{}, err
 	}
 	defer corpus.Close()
-	if err := b.refuseUselessFor(corpus.Rules.Tokenizer); err != nil { // an index has a tokenizer of its own
+	if err := b.RefuseUselessFor(corpus.Rules.Tokenizer); err != nil { // an index has a tokenizer of its own
 		return space.Info{}, usageError{err}
 	}
 	return build(corpus)
