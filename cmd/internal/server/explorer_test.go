@@ -27,7 +27,7 @@ The cook drinks hot donaudampfschifffahrtsgesellschaft from a cup.
 OPEC ترفع سعر النفط اليوم، ثم تخفض الإنتاج
 `
 
-// titledVillage has a document with a title for each line, one of many pages, and a word that only the space has.
+// titledVillage has a document with a title for each line, one of many pages, one with no title, and a word that only the space has.
 func titledVillage(t *testing.T) service.Paths {
 	dir := t.TempDir()
 	paths := service.Paths{Index: filepath.Join(dir, "test.index"), Space: filepath.Join(dir, "test.space")}
@@ -36,6 +36,7 @@ func titledVillage(t *testing.T) service.Paths {
 	for i, line := range strings.Split(corpus+strings.Repeat("zig zag ", 3000)+"Finis", "\n") {
 		must(t, json.NewEncoder(&records).Encode(map[string]any{"title": fmt.Sprint("Tale ", i+1), "text": line, "year": 1990 + i}))
 	}
+	records.WriteString(`{"text": "Zithers, which lie flat, have no title in this book."}`)
 	input := index.Input{Sources: []text.Source{text.Stream("<img src=x>.jsonl", strings.NewReader(records.String()))}}
 	_, err := index.Write(t.Context(), paths.Index, input, index.Rebuild, job.Options{Memory: 64 << 20})
 	must(t, err)

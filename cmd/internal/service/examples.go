@@ -118,7 +118,8 @@ func (t trial) request(operation string, about topic, n int) map[string]string {
 		found, _ := t.ask("concordance", object{"pattern": about.word, "width": 5})
 		for _, line := range found.Lines {
 			if prose().MatchString(line.Left) && prose().MatchString(line.Right) {
-				return map[string]string{"text": line.Left + " ___ " + line.Right}
+				line.Match = "___"
+				return map[string]string{"text": line.Marked("", "")}
 			}
 		}
 		return nil

@@ -174,6 +174,8 @@ test("search marks the query's words, has more results, and opens documents", as
   assert.ok(first.length === 10 && title.startsWith("Tale") && !first.includes(title));
   await press("h2 a");
   assert.equal(await text("h1"), title);
+  await open("search?text=zithers");
+  assert.match(await text("h2"), /^Zithers, which lie flat, have no…/);
   await open("search?text=violn");
   await press(".failure a");
   assert.match(await text(".card mark.query"), /violin/);

@@ -2,7 +2,7 @@
 // The views of text: lines that match a pattern, documents that match a query, and one document.
 
 import { address, card, chips, figure, gauge, html, key, link, note, pager, ranked, whole } from "./dom.js";
-import { direction, isolated, listed, literal, opener, sourceOf, thirds, titleOf } from "./text.js";
+import { direction, isolated, listed, literal, opener, sourceOf, thirds } from "./text.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {import("./text.js").Excerpt} Excerpt */
@@ -45,13 +45,21 @@ export async function concordance({ asked, query, call }) {
   ];
 }
 
+/** A document's title, or its first words if it has none. @type {(number: number, call: Visit["call"]) => Promise<string>} */
+async function titleOf(number, call) {
+  /** @type {Origin & {text: string, to: number, tokens: number}} */
+  const { title, text, to, tokens } = await call("document", { document: number, tokens: 8 });
+  return title || (to < tokens ? `${text.trim()}…` : text.trim()) || `Document ${number}`;
+}
+
 /** @typedef {Origin & {score: number, parts?: {text: string, mark?: string}[]}} Hit */
 /** @typedef {{hits: Hit[], more?: boolean, widened?: {word: string}[], unknown?: string[], suggestion?: string}} Found */
 
-/** @type {(hit: Hit, best: number) => HTMLElement} */
-function hitCard(hit, best) {
+/** @type {(hit: Hit, best: number, call: Visit["call"]) => Promise<HTMLElement>} */
+async function hitCard(hit, best, call) {
+  const title = hit.title || await titleOf(hit.document, call);
   const parts = hit.parts ?? [];
-  return ranked(link("document", { number: String(hit.document) }, isolated(titleOf(hit))), gauge(hit.score / best, hit.score.toFixed(2)),
+  return ranked(link("document", { number: String(hit.document) }, isolated(title)), gauge(hit.score / best, hit.score.toFixed(2)),
     html("blockquote", {},
       html("p", { dir: direction(parts.map((part) => part.text).join("")) },
         ...parts.map(({ text, mark }) => (mark ? html("mark", { class: mark }, text) : text))),
@@ -98,7 +106,7 @@ async function find(visit, request) {
     widening: buttons.length > 0 && widening,
     cards: [
       found.hits.length === 0 && note("No document was found."),
-      ...found.hits.map((hit) => hitCard(hit, found.hits[0].score)),
+      ...await Promise.all(found.hits.map((hit) => hitCard(hit, found.hits[0].score, call))),
       pager("search", query, top, !!found.more && skip + 2 * top <= deepest),
     ],
   };
@@ -123,11 +131,11 @@ export async function search(visit) {
 export async function like(visit) {
   const { query, call, entitle } = visit;
   const number = whole(query, "like");
-  /** @type {[Origin, {words: {word: string}[]}, Awaited<ReturnType<typeof find>>]} */
-  const [origin, { words }, { cards, widening }] = await Promise.all([
-    call("document", { document: number, tokens: 1 }), call("describe", { document: number }), find(visit, { like: number }),
+  /** @type {[string, {words: {word: string}[]}, Awaited<ReturnType<typeof find>>]} */
+  const [title, { words }, { cards, widening }] = await Promise.all([
+    titleOf(number, call), call("describe", { document: number }), find(visit, { like: number }),
   ]);
-  entitle("Documents like ", link("document", { number: String(number) }, isolated(titleOf(origin))));
+  entitle("Documents like ", link("document", { number: String(number) }, isolated(title)));
   return [
     ...cards,
     key(scoreKey, html("mark", { class: "widened" }, "Green"), " is a word that the search took from the document, or added."),
@@ -152,9 +160,9 @@ export async function reader({ query, call, entitle }) {
   /** @type {Origin & {fields?: Record<string, string>, text: string, to: number, tokens: number}} */
   const page = await call("document", { ...which, from, tokens: size });
   const number = String(page.document);
-  entitle(isolated(titleOf(page)));
+  entitle(isolated(page.title || await titleOf(page.document, call)));
   return [
-    note(sourceOf(page), ...Object.entries({ id: page.id, ...page.fields }).flatMap(([name, value]) => (value ? [` · ${name}: `, isolated(value)] : [])),
+    note(sourceOf(page), ...Object.entries(page.fields ?? {}).flatMap(([name, value]) => [` · ${name}: `, isolated(value)]),
       " · ", link("search", { like: number }, "more like this")),
     card(html("p", { class: "document", dir: direction(page.text) }, ...withLine(page.text || "This document is empty.", query.get("find") ?? ""))),
     chips(`Tokens ${figure(from + 1)} to ${figure(page.to)} of ${figure(page.tokens)}`, [

@@ -25,11 +25,8 @@ export const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 /** @type {(lead: string, words: string[] | undefined) => Child} */
 export const listed = (lead, words) => words && note(lead, ...words.flatMap((word, i) => [i ? ", " : ": ", isolated(word)]), ".");
 
-/** @type {(origin: Origin) => string} */
-export const titleOf = (origin) => origin.title || origin.id || `Document ${origin.document}`;
-
 /** @type {(origin: Origin) => HTMLElement} */
-export const sourceOf = (origin) => html("bdi", { dir: "ltr" }, isolated(origin.source), `:${origin.line}`);
+export const sourceOf = ({ source, line, id }) => html("bdi", { dir: "ltr" }, isolated(source), `:${line}`, id && ` (${id})`);
 
 /** What stands before a match, the match, and what follows. @type {(e: Excerpt) => string[]} */
 export const thirds = (e) => [e.tight_left ? e.left : `${e.left} `, e.match, e.tight_right ? e.right : ` ${e.right}`];
