@@ -156,23 +156,22 @@ func (b *batch) writeStyles(w *store.Writer) {
 	b.styles.Write(w, "styles")
 	w.Begin("codes")
 	offsets := []uint64{0}
-	size, position := 0, 0
+	size := 0
+	position := 0 // counted from the last offset
 	for _, block := range b.blocks {
-		for at := 0; at < len(block.codes); at++ {
-			isFiller := block.codes[at]%2 == 1
-			for block.codes[at] >= 0x80 {
+		codes := block.codes
+		for at := 0; at < len(codes); at++ {
+			position += int(1 - codes[at]%2)
+			for codes[at] >= 0x80 {
 				at++
 			}
-			if isFiller {
-				continue
-			}
-			position++
-			if position%codeStride == 0 {
+			if position == codeStride {
 				offsets = append(offsets, uint64(size+at+1))
+				position = 0
 			}
 		}
-		_, _ = w.Write(block.codes) // the error sticks
-		size += len(block.codes)
+		_, _ = w.Write(codes) // the error sticks
+		size += len(codes)
 	}
 	store.Put(w, "codes.offsets", offsets)
 }

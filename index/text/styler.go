@@ -214,7 +214,7 @@ func (s *Scanner) align(raw []byte) {
 			s.pieces = append(s.pieces, piece{nil, raw[:dropped]})
 			raw = raw[dropped:]
 		}
-		size := s.splitter.spellingSize(raw, token)
+		size := s.splitter.spellingSize(raw, token, to == len(s.tokens))
 		s.pieces = append(s.pieces, piece{token, raw[:size]})
 		raw = raw[size:]
 	}
@@ -235,16 +235,20 @@ func droppedBefore(raw, token []byte) (size int) {
 	return size
 }
 
-// spellingSize returns how many bytes at the start of raw spell a token, or else len(raw).
-func (s *splitter) spellingSize(raw, token []byte) int {
+// spellingSize returns how many bytes at the start of raw spell a token. If it cannot tell, that is all of them.
+func (s *splitter) spellingSize(raw, token []byte, isLast bool) int {
 	if len(token) <= len(raw) && bytes.EqualFold(raw[:len(token)], token) {
 		return withIgnorables(raw, len(token))
 	}
-	if s.rules.Tagged {
-		return len(raw)
+	if isLast || s.rules.Tagged {
+		return len(bytes.TrimRightFunc(raw, func(c rune) bool { return c == '_' || separates(c) }))
 	}
-	// Each length is tried from scratch, so only those of real words are.
-	for size := 0; size < min(len(raw), longestRemembered); {
+	// Each length is tried from scratch, so only those of real words are, from where the two first differ.
+	size := 0
+	for size < min(len(raw), len(token)) && raw[size] < utf8.RuneSelf && raw[size]|0x20 == token[size]|0x20 {
+		size++
+	}
+	for size < min(len(raw), longestRemembered) {
 		_, width := utf8.DecodeRune(raw[size:])
 		size += width
 		if bytes.Equal(s.foldCase(foldForms(raw[:size])), token) {
