@@ -71,7 +71,8 @@ func foldForms(text []byte) []byte {
 // mayChange is false for the commonest characters that neither fold nor compose with the one before,
 // which spares most text the tables. Unspaced text needs that most, as the memo does not help it.
 func mayChange(c rune) bool {
-	if c < utf8.RuneSelf || scriptOf(c) != spaced {
+	isEuropean := 'À' <= c && c <= 'ı' || 'Ѐ' <= c && c <= 'џ' || c == '«' || c == '»'
+	if c < utf8.RuneSelf || isEuropean || scriptOf(c) != spaced {
 		return false
 	}
 	return !('、' <= c && c <= '】' || '‐' <= c && c <= '…' || '！' <= c && c <= '？' && strings.ContainsRune("！（），：；？", c))
@@ -153,7 +154,11 @@ func (s *splitter) foldCase(token []byte) []byte {
 		}
 		token = withFinalSigma(replace(token, "i\u0307", "i"))
 	}
-	return norm.NFC.Bytes(replace(token, "’", "'"))
+	token = replace(token, "’", "'")
+	if !bytes.ContainsFunc(token, mayChange) {
+		return token
+	}
+	return norm.NFC.Bytes(token)
 }
 
 // withFinalSigma undoes the folding of ς at the end of a word. That parts no words, and spells Greek as it is read.
