@@ -27,7 +27,7 @@ const (
 )
 
 // CoarseWords returns the length of a coarse row.
-func CoarseWords(dims int) int { return levelWords(dims) + coarseTail }
+func CoarseWords(dims int) int { return LevelWords(dims) + coarseTail }
 
 // SetCoarse makes row the coarse row of a unit or zero vector of up to 65,536 dimensions, with a floor
 // that every score reaches. Every kernel set and architecture gives the same bits.
@@ -37,7 +37,7 @@ func SetCoarse(row []uint32, unit []float32) {
 	}
 	// Rounding adds about 1/12 to each square. If it adds more, the levels are made shorter.
 	length := float32(math.Sqrt(float64(maxCoarseSquares - 1000 - len(unit)/12)))
-	for peak := max(peakOf(unit), 1e-30); length >= 1; length *= 0.9 {
+	for peak := max(Peak(unit), 1e-30); length >= 1; length *= 0.9 {
 		levels, _, _ := appendLevels(row[:0], unit, min(maxCoarseLevel, peak*length))
 		var sum, squares int32
 		for _, biased := range bytesOf(levels) {

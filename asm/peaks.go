@@ -28,6 +28,16 @@ func Greatest(peaks *[PeakBlock]float32) float32 {
 	return math.Float32frombits(greatest)
 }
 
+// Peak returns the greatest magnitude among values.
+func Peak(values []float32) float32 {
+	var peaks, last [PeakBlock]float32
+	whole := len(values) &^ (PeakBlock - 1)
+	copy(last[:], values[whole:])
+	RaisePeaks(peaks[:], values[:whole])
+	RaisePeaks(peaks[:], last[:])
+	return Greatest(&peaks)
+}
+
 // raisePeaksGo takes one or more rows. Magnitudes compare as their bits do.
 func raisePeaksGo(peaks, values []float32) {
 	for ; len(values) > 0; values = values[len(peaks):] {

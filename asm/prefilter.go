@@ -35,10 +35,8 @@ const (
 	probeTail
 )
 
-func levelWords(dims int) int { return (dims + 7) / 8 * 2 }
-
 // QuantisedWords returns the length of a quantised row. A tile is [TileRows] times as long.
-func QuantisedWords(dims int) int { return levelWords(dims) + 2 }
+func QuantisedWords(dims int) int { return LevelWords(dims) + 2 }
 
 // CosineError bounds what float32 rounding can do to a cosine of so many
 // dimensions, in any order of addition, with its two lengths included.
@@ -55,39 +53,14 @@ func AppendQuantised(dst []uint32, vector []float32, length float32) []uint32 {
 	return append(dst, math.Float32bits(step/length), math.Float32bits(moved/length))
 }
 
-var unitSteps = [PanelDims]float32(slices.Repeat([]float32{1}, PanelDims))
-
 // appendLevels rounds a vector to at most the given number of steps on each
 // side of zero, and returns the step and how far the vector moved.
 func appendLevels(dst []uint32, vector []float32, most float32) (_ []uint32, step, moved float32) {
 	start := len(dst)
-	words := levelWords(len(vector))
+	words := LevelWords(len(vector))
 	dst = slices.Grow(dst, words+probeTail)[:start+words]
-	step = max(peakOf(vector)/most, 1e-37)
-	var values [PanelDims]float32
-	var squares float32
-	for at := 0; at < words; at += PanelDims / 4 {
-		var row PanelRow
-		n := copy(values[:], vector[min(4*at, len(vector)):])
-		clear(values[n:])
-		Mix(values[:], 1/step, values[:], 0)
-		PackRow(&row, &values, &unitSteps, &unitSteps)
-		squares += Dot(values[:], values[:])
-		for k := range min(PanelDims/4, words-at) {
-			dst[start+at+k] = *(*uint32)(unsafe.Pointer(&row[byteOf(4*k)])) ^ 0x80808080
-		}
-	}
-	return dst, step, step * float32(math.Sqrt(float64(squares)))
-}
-
-// peakOf returns the greatest magnitude in a vector.
-func peakOf(vector []float32) float32 {
-	var peaks, rest [PeakBlock]float32
-	whole := len(vector) &^ (PeakBlock - 1)
-	copy(rest[:], vector[whole:])
-	RaisePeaks(peaks[:], vector[:whole])
-	RaisePeaks(peaks[:], rest[:])
-	return Greatest(&peaks)
+	step = max(Peak(vector)/most, 1e-37)
+	return dst, step, Quantise(dst[start:], vector, step)
 }
 
 func bytesOf(words []uint32) []byte {
@@ -142,7 +115,7 @@ func (p *Probes) Add(unit []float32) {
 
 // SetFloor sets the cosine that a row must reach for query i.
 func (p *Probes) SetFloor(i int, floor float32) {
-	tail := p.words[(i+1)*(levelWords(p.dims)+probeTail)-probeTail:]
+	tail := p.words[(i+1)*(LevelWords(p.dims)+probeTail)-probeTail:]
 	moved := math.Float32frombits(tail[probeMoved])
 	tail[probeFloor] = math.Float32bits((floor - moved - 2*CosineError(p.dims)) / (1 + moved))
 }
@@ -151,7 +124,7 @@ func (p *Probes) SetFloor(i int, floor float32) {
 // row r may reach the query's floor. Which rows below the floor are kept
 // depends on the kernel set. There must be a mask for each query.
 func (p *Probes) Prefilter(masks []uint64, tile []uint32) {
-	levels := levelWords(p.dims)
+	levels := LevelWords(p.dims)
 	stride := levels + probeTail
 	if len(masks)*stride != len(p.words) || len(tile) != TileRows*QuantisedWords(p.dims) {
 		panic("asm.Probes.Prefilter: the masks or the tile have the wrong length")

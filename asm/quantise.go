@@ -32,16 +32,6 @@ func Quantise(row []uint32, values []float32, step float32) (moved float32) {
 	return step * float32(math.Sqrt(float64(squares)))
 }
 
-// Peak returns the greatest magnitude among values.
-func Peak(values []float32) float32 {
-	var peaks, last [PeakBlock]float32
-	whole := len(values) &^ (PeakBlock - 1)
-	copy(last[:], values[whole:])
-	RaisePeaks(peaks[:], values[:whole])
-	RaisePeaks(peaks[:], last[:])
-	return Greatest(&peaks)
-}
-
 // quantiseGo takes one or more whole blocks, and writes to rests what is left of each value, in steps.
 func quantiseGo(row []uint32, rests, values []float32, perStep float32) {
 	levels := bytesOf(row)
