@@ -26,22 +26,45 @@ func (h *header) rowSize(row int, count uint64) (size int64) {
 	return entry + size
 }
 
-// checkRoom refuses a space that cannot fit on its disk, given its words' counts.
+// checkRoom refuses a build whose space cannot fit on its disk, or whose counts are
+// unlikely to fit in the temporary folder. It is given the counts of the rows' words.
 func (w *writer) checkRoom(counts []uint64) error {
 	var size int64
 	for row, count := range counts {
 		size += w.rowSize(row, count)
 	}
-	return store.CheckRoom(filepath.Dir(w.Name()), size)
+	if err := store.CheckRoom(filepath.Dir(w.Name()), size); err != nil || w.Split != nil {
+		return err
+	}
+	const bytesPerWord = 16 // of the budget, for each word of a stretch that is counted at once
+	const caution = 0.25    // since no option overrules this refusal, and text may be far duller than prose
+	words, rows := float64(w.CorpusWords), float64(len(counts))
+	stretch := float64(w.opts.Budget() / bytesPerWord)
+	spilled := math.Floor(words / 2 / stretch) // runs, if subsampling leaves half
+	return store.CheckRoom(w.opts.TempDir, int64(caution*spilled*min(w.Settings.runSize(2*stretch), rows*rows)))
 }
 
-// SplitBuildSize estimates the bytes that all the steps of a build write, for
-// so many words of ordinary prose and so many tasks. Its constants are from bench/cluster.
+// runSize estimates the bytes of the counts of so many words of prose.
+func (s *Settings) runSize(words float64) float64 {
+	const keptShare = 0.55 // of pairs, if the commonest words are subsampled or are no contexts
+	pairs := words * float64(max(1, len(s.Left)+len(s.Right)))
+	if s.Sides > 0 {
+		pairs += 2 * words
+	}
+	if s.Thin > 0 || s.MaxContext > 0 {
+		pairs *= keptShare
+	}
+	distinct := min(1, 20*math.Pow(words, -0.23)) // the longer the text, the fewer of its pairs are new
+	return 4 * pairs * distinct
+}
+
+// SplitBuildSize estimates the bytes that all the steps of a build write, for so
+// many words of prose and so many tasks. Its constants are fitted to bench/cluster.
 func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 	const (
-		shardBytes = 5    // for each word: its token, and its share of punctuation and of the vocabulary
-		keptShare  = 0.55 // of pairs, if the commonest words are subsampled or are no contexts
-		weightSize = 0.6  // of the counts of one task that had all the text
+		shardBytes   = 5   // for each word: its token, and its share of punctuation and of the vocabulary
+		weightsShare = 0.6 // of the counts of one task that had all the text
+		typicalCount = 100 // of a row, as far as its size goes
 	)
 	s = s.effective()
 	n := float64(words)
@@ -49,20 +72,10 @@ func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 	if s.MaxWords > 0 {
 		rows = min(rows, float64(s.MaxWords))
 	}
-	counted := n * float64(max(1, len(s.Left)+len(s.Right)))
-	if s.Sides > 0 {
-		counted += 2 * n
-	}
-	if s.Thin > 0 || s.MaxContext > 0 {
-		counted *= keptShare
-	}
-	// A pair of words takes 4 bytes in each task that meets it, and the more a task reads, the fewer of its pairs are new.
-	counts := func(tasks int) float64 { return 4 * counted * min(1, 20*math.Pow(n/float64(tasks), -0.23)) }
-	size := shardBytes*n + counts(tasks)
+	size := shardBytes*n + float64(tasks)*s.runSize(n/float64(tasks))
 	if s.Rounds > 0 {
-		size += weightSize*counts(1) + rows*4*float64(s.Dims)
+		size += weightsShare*s.runSize(n) + rows*4*float64(s.Dims)
 	}
-	const typicalCount = 100
 	h := header{Dims: s.Dims, Settings: &s}
 	return int64(size + 2*rows*float64(h.rowSize(int(rows/2), typicalCount))) // in pieces, and joined
 }

@@ -18,7 +18,7 @@ import (
 // The runs are of words with these counts.
 func Range(runs []Run, counts []uint64, part, parts int) (first, end int) {
 	// In the time that it takes to add a count: making any vector, and at most what its contexts add to that.
-	const rowCost, contextsCost = 300, 1200
+	const rowCost, contextsCost = 150, 1000
 	cuts := batches(counts, 0, len(counts))
 	taps := uint64(max(1, len(runs[0].Taps)))
 	rowsCost := make([]uint64, len(cuts)) // before each batch
