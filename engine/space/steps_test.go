@@ -76,6 +76,10 @@ func TestStepsGiveTheWholeBuild(t *testing.T) {
 		}
 		return c
 	}, zipf.Text(20_000, 2))
+	var lexicon strings.Builder // more rows than the model is learned from
+	for rank := range uint64(66_000) {
+		fmt.Fprint(&lexicon, zipf.Word(rank), " ", zipf.Word(rank%50), " ")
+	}
 	with := func(s space.Settings, change func(*space.Settings)) space.Settings {
 		s.Dims = 32
 		change(&s)
@@ -90,6 +94,7 @@ func TestStepsGiveTheWholeBuild(t *testing.T) {
 		"long tail":    {prose, with(small(), func(s *space.Settings) { s.Core, s.FloatRows = 64, 100 }), false},
 		"forms":        {prose, with(small(), func(s *space.Settings) { s.Forms = space.Forms{Truncate: 4, Stop: []string{zipf.Word(3)}} }), false},
 		"positions":    {prose, with(small(), func(s *space.Settings) { s.Order, s.Weights, s.Core = space.ByPosition, space.Entropy, 64 }), false},
+		"many rows":    {lexicon.String(), with(small(), func(s *space.Settings) { s.MinCount, s.Core = 1, 256 }), false},
 		"documents":    {prose, with(space.LSA(true), func(*space.Settings) {}), false},
 		"one document": {strings.ReplaceAll(prose, "\n", " "), with(space.Baskets(), func(s *space.Settings) { s.MinCount, s.Core = 1, 256 }), false},
 		"mixed":        {strings.ReplaceAll(zipf.Text(60_000, 1)+cyrillic, "\n", "\n"+footer), with(small(), func(*space.Settings) {}), true},

@@ -233,10 +233,9 @@ func SaveProjected(ctx context.Context, w *store.Writer, prefix string, in Input
 
 // projectedRows returns the blocks of the input's range, which need no weights since they are projected.
 func (t *trainer) projectedRows() *weighted {
-	cuts := matrix.Cuts(t.End-t.First, blockRows)
-	for i := range cuts {
-		cuts[i] += t.First
-	}
+	// As in any build, no block may hold both training rows and others: those would be rounded once more.
+	cuts := slices.DeleteFunc(matrix.Cuts(t.End, blockRows), func(cut int) bool { return cut <= t.First })
+	cuts = slices.Insert(cuts, 0, t.First)
 	return t.newWeighted(nil, cuts, 0)
 }
 
