@@ -204,8 +204,8 @@ func (p *page) goRun(pkg string, args []string, execute func(...string) error) e
 }
 
 // goTest checks that a go test command selects tests, and that they read its
-// variables. CI runs all tests anyway, so a long run adds only the commands
-// that do more: those with benchmarks, fuzzing or data.
+// variables. CI runs all tests anyway, so LEXSPACE_LONG adds only the commands
+// that do more: those with benchmarks, fuzzing or data, which take minutes to compile and set up.
 func (p *page) goTest(env expand.Environ, args []string, execute func(...string) error) error {
 	source, err := testSources(args)
 	if err != nil {
@@ -235,7 +235,7 @@ func (p *page) goTest(env expand.Environ, args []string, execute func(...string)
 		}
 		more = more || flag != "-run"
 	}
-	if !more {
+	if !more || os.Getenv("LEXSPACE_LONG") == "" {
 		return nil
 	}
 	brief := []string{"go", "test", "-C", checkout, "-run", "^$", "-benchtime", "1x", "-fuzztime", "1x"}

@@ -120,7 +120,8 @@ class Corpora(Clean):
         def broken(fail: Callable[[], object]) -> Iterator[str]:
             yield from TEXTS * 1000
             fail()
-            yield from itertools.cycle(TEXTS)
+            yield from TEXTS
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
         train(TEXTS, path="old.space")
         before = Path("old.space").read_bytes()
         builds: list[Callable[[Any], object]] = [
