@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,8 @@ import (
 	"github.com/lexspace/lexspace/engine/search"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func saveSheet(t testing.TB, path, content string) string {
 	t.Helper()

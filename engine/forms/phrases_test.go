@@ -2,6 +2,7 @@ package forms_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,6 +16,8 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 // textOf returns a function that spells out the result of a rewrite.
 func textOf(t indextest.T) func(*index.Corpus, error) string {

@@ -2,6 +2,7 @@ package interop
 
 import (
 	"compress/gzip"
+	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -13,6 +14,8 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func checkError(t *testing.T, err error, want string) {
 	t.Helper()

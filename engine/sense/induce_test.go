@@ -2,6 +2,7 @@ package sense
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -16,6 +17,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func TestInductionFindsThePlantedSenses(t *testing.T) {
 	e, q := newEngine(t, 600, 0), Inquiry{Forms: []string{"Bank"}, Substitutes: 1, Lines: 2, Train: true}

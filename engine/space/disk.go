@@ -39,7 +39,8 @@ func (w *writer) checkRoom(counts []uint64) error {
 	const bytesPerWord = 16 // of the budget, for each word of a stretch that is counted at once
 	const caution = 0.25    // since no option overrules this refusal, and text may be far duller than prose
 	words, rows := float64(w.CorpusWords), float64(len(counts))
-	stretch := float64(w.opts.Budget() / bytesPerWord)
+	const leastStretch = 1 << 15 // words: about a block of text, which is counted at once under any budget
+	stretch := float64(max(w.opts.Budget()/bytesPerWord, leastStretch))
 	spilled := math.Floor(words / 2 / stretch) // runs, if subsampling leaves half
 	return store.CheckRoom(w.opts.TempDir, int64(caution*spilled*min(w.Settings.runSize(2*stretch), rows*rows)))
 }

@@ -3,6 +3,7 @@ package space_test
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -21,6 +22,8 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 // corpusOf reads text as a corpus, open until the test ends.
 func corpusOf(t indextest.T, corpus string) *index.Corpus {

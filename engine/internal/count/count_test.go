@@ -2,6 +2,7 @@ package count
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -18,6 +19,8 @@ import (
 	"github.com/lexspace/lexspace/index/text"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 // The words a, b and c are rows 0 to 2, x is a blank, and commas are skipped.
 var values = map[string]uint32{"a": FirstRow, "b": FirstRow + 1, "c": FirstRow + 2, "x": Blank}

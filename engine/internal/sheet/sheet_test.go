@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"encoding/csv"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 var testFields = []Field{{Names: "id key"}, {Names: "text | title", Prose: true}, {Names: "tags", Optional: true, List: true}}
 

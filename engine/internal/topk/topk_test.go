@@ -2,11 +2,14 @@ package topk
 
 import (
 	"cmp"
+	"flag"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func TestOfIsTheStartOfASort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

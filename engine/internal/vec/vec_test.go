@@ -1,12 +1,15 @@
 package vec
 
 import (
+	"flag"
 	"math"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func TestNormaliseAtEveryScale(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

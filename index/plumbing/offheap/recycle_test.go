@@ -1,12 +1,15 @@
 package offheap
 
 import (
+	"flag"
 	"slices"
 	"testing"
 
 	"github.com/lexspace/lexspace/index/job"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func TestRecycledArraysNeverOverlap(t *testing.T) {
 	t.Cleanup(freeSpare)

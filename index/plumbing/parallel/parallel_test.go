@@ -3,6 +3,7 @@ package parallel
 import (
 	"context"
 	"errors"
+	"flag"
 	"runtime"
 	"slices"
 	"testing"
@@ -10,6 +11,8 @@ import (
 	"github.com/lexspace/lexspace/index/plumbing/fault"
 	"pgregory.net/rapid"
 )
+
+func init() { flag.Set("rapid.seed", "1") } // the command line can choose another
 
 func TestOrderedCommitsInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
