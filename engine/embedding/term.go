@@ -233,7 +233,7 @@ func (t *table) add(form string, weight float64) uint32 {
 	// No value passes numberWeight, which is then the highest level times the highest byte.
 	const perUnit = asm.MaxLevel * asm.MaxLevel / numberWeight
 	scale := perUnit * weight / max(vec.Length(t.vector), math.SmallestNonzeroFloat32)
-	peak := float64(max(vek32.Max(t.vector), -vek32.Min(t.vector)))
+	peak := float64(asm.Peak(t.vector))
 	level := min(max(math.Ceil(peak*scale/asm.MaxLevel), 1), asm.MaxLevel)
 	vek32.MulNumber_Inplace(t.vector, float32(min(scale/level, math.MaxFloat32)))
 	for i := range t.panels {
