@@ -115,14 +115,18 @@ func (d Dense) transform(ctx context.Context, threads int, t *mat.Dense, band in
 	})
 }
 
-// Orthonormalise makes d's columns orthonormal, by Gram-Schmidt on its Gram
-// matrix. A column that the earlier ones explain becomes zero.
+// Orthonormalise makes d's columns orthonormal. A column that the earlier ones explain becomes zero.
 func (d Dense) Orthonormalise(ctx context.Context, threads int) error {
-	const negligible = 1e-5 // of a squared length: about what sums in float32 leave
 	gram, err := d.Gram(ctx, threads)
 	if err != nil {
 		return err
 	}
+	return d.Orthogonalise(ctx, threads, gram, 1)
+}
+
+// Orthogonalise is [Dense.Orthonormalise] to another length, by Gram-Schmidt on d's Gram matrix.
+func (d Dense) Orthogonalise(ctx context.Context, threads int, gram *mat.SymDense, length float64) error {
+	const negligible = 1e-5 // of a squared length: about what sums in float32 leave
 	// Gram = L·Lᵀ, and the transform is the transpose of L's inverse.
 	lower, t := mat.NewDense(d.Cols, d.Cols, nil), mat.NewDense(d.Cols, d.Cols, nil)
 	for i := range d.Cols {
@@ -139,6 +143,7 @@ func (d Dense) Orthonormalise(ctx context.Context, threads int) error {
 			t.Set(j, i, -floats.Dot(row[j:i], t.RawRowView(j)[j:i])*t.At(i, i))
 		}
 	}
+	t.Scale(length, t)
 	const band = 96 // thinner ones would skip more of the triangle's zeros, but pass over d more often
 	return d.transform(ctx, threads, t, band)
 }

@@ -78,12 +78,7 @@ func (s *Sparse) Mul(ctx context.Context, threads int, dst Dense, keep float32, 
 		block, first := task/across, task%across
 		rows := dst.Slice(s.Cuts[block], s.Cuts[block+1])
 		for i := range rows.Rows {
-			values := rows.Wide(i)[first*asm.PanelDims:][:asm.PanelDims]
-			if keep == 0 {
-				clear(values)
-			} else {
-				asm.Mix(values, keep, values, 0)
-			}
+			scaleOrClear(rows.Wide(i)[first*asm.PanelDims:][:asm.PanelDims], keep)
 		}
 		for stripe := range p.stripes() {
 			tiles, err := s.spill.Get(&scratch[worker], s.tiles[block][stripe*s.layers:][:s.depth]...)
@@ -96,4 +91,58 @@ func (s *Sparse) Mul(ctx context.Context, threads int, dst Dense, keep float32, 
 		}
 		return nil
 	})
+}
+
+// MulFloats is [Sparse.Mul] by d itself, with each row times its scale if there are any. A packed product
+// pays for each row in each panel, so where a tile's rows have an entry or two, this is quicker.
+func (s *Sparse) MulFloats(ctx context.Context, threads int, dst Dense, keep float32, d Dense, scales []float32) error {
+	scratch := make([][]uint32, threads)
+	return parallel.For(ctx, threads, len(s.tiles), func(worker, block int) error {
+		rows := dst.Slice(s.Cuts[block], s.Cuts[block+1])
+		scaleOrClear(rows.Data, keep)
+		for stripe := range shortStripes(s.Cols) {
+			tiles, err := s.spill.Get(&scratch[worker], s.tiles[block][stripe*s.layers:][:s.depth]...)
+			if err != nil {
+				return err
+			}
+			for _, tile := range tiles {
+				addTile(rows, s.Scales[s.Cuts[block]:], tile, stripe, d, scales)
+			}
+		}
+		return nil
+	})
+}
+
+// addTile adds to dst the product of one of a stripe's tiles and d.
+func addTile(dst Dense, tileScales []float32, tile []uint32, stripe int, d Dense, scales []float32) {
+	var columns []uint32
+	var weights []float32
+	start := uint32(0)
+	for row, end := range tile[:min(dst.Rows, len(tile))] {
+		columns, weights = columns[:0], weights[:0]
+		for _, entry := range tile[dst.Rows:][start:end] {
+			column, level := asm.UnpackEntry(entry)
+			if level == 0 { // padding
+				continue
+			}
+			column = uint32(stripe*ShortStripe) + column%ShortStripe
+			weight := float32(level) * tileScales[row]
+			if scales != nil {
+				weight *= scales[column]
+			}
+			columns = append(columns, column)
+			weights = append(weights, weight)
+		}
+		asm.AddRows(dst.Wide(row), d.Data, d.Stride(), columns, weights)
+		start = end
+	}
+}
+
+// scaleOrClear multiplies values by a factor. If that is 0, they may be anything, even NaN.
+func scaleOrClear(values []float32, factor float32) {
+	if factor == 0 {
+		clear(values)
+	} else {
+		asm.Mix(values, factor, values, 0)
+	}
 }

@@ -1,8 +1,10 @@
 package matrix
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/lexspace/lexspace/index/job"
@@ -63,17 +65,21 @@ func TestProductsEqualTheNaiveOnes(t *testing.T) {
 				if err := packed.Set(t.Context(), 3, dense, scales); err != nil {
 					t.Fatal(err)
 				}
-				if err := m.Heaviest(depth).Mul(t.Context(), 3, dst, 2, packed); err != nil {
+				exact := Dense{dst.Rows, dims, slices.Clone(dst.Data)}
+				err := errors.Join(m.Heaviest(depth).Mul(t.Context(), 3, dst, 2, packed), m.Heaviest(depth).MulFloats(t.Context(), 3, exact, 2, dense, scales))
+				if err != nil {
 					t.Fatal(err)
 				}
-				var missed float64
-				for i := range dst.Rows {
-					for d, x := range dst.Row(i) {
-						missed += math.Pow(float64(x)-1000-want.At(i, d), 2)
+				for got, allowed := range map[*Dense]float64{&dst: 0.02 / math.Pow(100, float64(digits-1)), &exact: 2e-6} {
+					var missed float64
+					for i := range got.Rows {
+						for d, x := range got.Row(i) {
+							missed += math.Pow(float64(x)-1000-want.At(i, d), 2)
+						}
 					}
-				}
-				if miss := math.Sqrt(missed) / mat.Norm(want, 2); !(miss < 0.02/math.Pow(100, float64(digits-1))) {
-					t.Errorf("%d digits, %d layers, transposed %v: the relative error is %g", digits, depth, m == transposed, miss)
+					if miss := math.Sqrt(missed) / mat.Norm(want, 2); !(miss < allowed) {
+						t.Errorf("%d digits, %d layers, transposed %v, in floats %v: the relative error is %g", digits, depth, m == transposed, got == &exact, miss)
+					}
 				}
 			}
 		}

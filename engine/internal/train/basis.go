@@ -61,6 +61,15 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	parallel.Each(threads, contexts.Rows, blockRows, func(lo, hi int) { clear(contexts.Slice(lo, hi).Data) })
 	packedWords := matrix.NewPacked(&scratch, t.basisShape(words.Rows, rank))
 	packedContexts := matrix.NewPacked(&scratch, t.basisShape(contexts.Rows, rank))
+	multiply := func(m *matrix.Sparse, dst matrix.Dense, keep float32, d matrix.Dense, scales []float32, packed matrix.Packed) error {
+		if t.Plain && t.ByDocument && core.Cols > core.Rows() { // many short documents
+			return m.MulFloats(ctx, threads, dst, keep, d, scales)
+		}
+		if err := packed.Set(ctx, threads, d, scales); err != nil {
+			return err
+		}
+		return m.Mul(ctx, threads, dst, keep, packed)
+	}
 	t.addLabels(w.layout, contexts, 1)
 	for i := range contexts.Rows { // labels sum to zero, so alone they would miss one direction
 		contexts.Row(i)[i%rank]++
@@ -72,10 +81,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		if round > 0 {
 			shift = float32(shiftShare * contexts.ColumnSquares(rank-1))
 		}
-		if err := packedContexts.Set(ctx, threads, contexts, nil); err != nil {
-			return contexts, err
-		}
-		if err := core.Heaviest(1).Mul(ctx, threads, words, -shift, packedContexts); err != nil {
+		if err := multiply(core.Heaviest(1), words, -shift, contexts, nil, packedContexts); err != nil {
 			return contexts, err
 		}
 		t.families.poolRows(words)
@@ -91,10 +97,7 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		}
 
 		// contexts = Mᵀ·words
-		if err := packedWords.Set(ctx, threads, words, core.Scales); err != nil {
-			return contexts, err
-		}
-		if err := transposed.Heaviest(1+bit(round == rounds-1)).Mul(ctx, threads, contexts, 0, packedWords); err != nil {
+		if err := multiply(transposed.Heaviest(1+bit(round == rounds-1)), contexts, 0, words, core.Scales, packedWords); err != nil {
 			return contexts, err
 		}
 		meter.Add(1)
@@ -102,11 +105,13 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	return contexts, nil
 }
 
-// levelling returns the matrix that turns VΣ, whose Gram matrix is given, into the
-// basis VΣ^(power-1). A row of the core then becomes UΣ^power, of about length 1.
-// Directions below the numerical rank are dropped.
-func (t *trainer) levelling(gram *mat.SymDense, rows int) (*mat.Dense, error) {
-	return matrix.Function(gram, func(squares []float64) {
+// level turns VΣ, whose Gram matrix is given, into the basis VΣ^(power-1). Each of the core's rows
+// then becomes UΣ^power, of about length 1. Directions below the numerical rank are dropped.
+func (t *trainer) level(ctx context.Context, contexts matrix.Dense, gram *mat.SymDense, rows int) error {
+	if energy := gram.Trace(); t.Plain && t.Power == 1 && energy > 0 { // any rotation of V serves, so no eigenvectors are needed
+		return contexts.Orthogonalise(ctx, t.opts.Workers(), gram, math.Sqrt(float64(rows)/energy))
+	}
+	levelling, err := matrix.Function(gram, func(squares []float64) {
 		floor := 1e-5 * squares[len(squares)-1] // about what sums in float32 leave
 		if t.Plain {
 			floor /= 100 // raw counts have a far steeper spectrum, and small values are not raised
@@ -124,13 +129,14 @@ func (t *trainer) levelling(gram *mat.SymDense, rows int) (*mat.Dense, error) {
 			}
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return contexts.Transform(ctx, t.opts.Workers(), levelling)
 }
 
-// finishBasis levels the contexts' labels, and packs them in arena.
-func (t *trainer) finishBasis(ctx context.Context, l *layout, contexts matrix.Dense, levelling *mat.Dense, arena *offheap.Arena) (packed matrix.Packed, err error) {
-	if err := contexts.Transform(ctx, t.opts.Workers(), levelling); err != nil {
-		return packed, err
-	}
+// finishBasis packs the contexts' levelled labels in arena.
+func (t *trainer) finishBasis(ctx context.Context, l *layout, contexts matrix.Dense, arena *offheap.Arena) (matrix.Packed, error) {
 	basis := contexts
 	if contexts.Cols < t.Dims {
 		basis = matrix.NewDense(arena, contexts.Rows, t.Dims)
@@ -142,7 +148,7 @@ func (t *trainer) finishBasis(ctx context.Context, l *layout, contexts matrix.De
 		weight := labelTrace / math.Sqrt(t.NonZeros*(1+float64(t.Sides*t.Sides)))
 		t.addLabels(l, basis, float32(weight))
 	}
-	packed = matrix.NewPacked(arena, t.basisShape(basis.Rows, t.Dims))
+	packed := matrix.NewPacked(arena, t.basisShape(basis.Rows, t.Dims))
 	return packed, packed.Set(ctx, t.opts.Workers(), basis, nil)
 }
 

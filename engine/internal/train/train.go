@@ -26,7 +26,6 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
-	"gonum.org/v1/gonum/mat"
 )
 
 // A Plan is the part of a space's settings that training needs. space.Settings documents its fields.
@@ -255,10 +254,9 @@ func (p *projector) learnBasis(ctx context.Context, arena *offheap.Arena, meanwh
 	// The eigenvectors take one thread, so the others do what needs no basis.
 	m := &Model{heads: p.families.heads}
 	p.model = m
-	var scaling *mat.Dense
 	err = parallel.For(ctx, p.opts.Workers(), 2, func(_, task int) (err error) {
 		if task == 0 {
-			scaling, err = p.levelling(gram, p.weights.core.Rows())
+			err = p.level(ctx, contexts, gram, p.weights.core.Rows())
 		} else if err = meanwhile(); err == nil {
 			m.tailLabels, err = p.tail.reflect(ctx)
 		}
@@ -267,7 +265,7 @@ func (p *projector) learnBasis(ctx context.Context, arena *offheap.Arena, meanwh
 	if err != nil {
 		return err
 	}
-	m.basis, err = p.finishBasis(ctx, p.weights.layout, contexts, scaling, arena)
+	m.basis, err = p.finishBasis(ctx, p.weights.layout, contexts, arena)
 	return err
 }
 
