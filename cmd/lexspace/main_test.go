@@ -43,3 +43,11 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }
+
+func TestEachCommandIsMadeAlone(t *testing.T) {
+	for _, cmd := range newRoot().Commands() {
+		if made := rootFor([]string{cmd.Name()}).Commands(); len(made) != 1 || made[0].Name() != cmd.Name() {
+			t.Errorf("%s is not listed under its name in sections", cmd.Name())
+		}
+	}
+}

@@ -9,13 +9,14 @@ import (
 )
 
 func sensesCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "senses",
 		Short: "Tell a word's senses apart, from labelled examples or with none",
 		Example: `  lexspace senses train examples.tsv --index corpus.index --space english.space -o bank.senses
   lexspace senses tag bank.senses new.txt --index corpus.index --space english.space
   lexspace senses induce bank --index corpus.index --space english.space`,
 	}
+	return withChildren(cmd, sensesInduceCommand(), sensesTrainCommand(), sensesTagCommand())
 }
 
 // addSenseModelFlags adds the index and the space that contexts are read through.

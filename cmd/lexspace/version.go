@@ -32,17 +32,16 @@ func versionCommand() *cobra.Command {
 // else the end of the pseudo-version that go install gives an untagged one.
 func versionOf(info *debug.BuildInfo) (version, commit string) {
 	version = info.Main.Version
-	commit = "unknown"
 	if version == "" || version == "(devel)" {
 		version = "devel"
 	}
-	if pseudo := regexp.MustCompile(`[-.]\d{14}-([0-9a-f]{12})(\+|$)`).FindStringSubmatch(version); pseudo != nil {
-		commit = pseudo[1]
-	}
 	for _, setting := range info.Settings {
 		if setting.Key == "vcs.revision" {
-			commit = setting.Value[:min(12, len(setting.Value))]
+			return version, setting.Value[:min(12, len(setting.Value))]
 		}
 	}
-	return version, commit
+	if pseudo := regexp.MustCompile(`[-.]\d{14}-([0-9a-f]{12})(\+|$)`).FindStringSubmatch(version); pseudo != nil {
+		return version, pseudo[1]
+	}
+	return version, "unknown"
 }

@@ -26,6 +26,9 @@ const (
 	maxWarned  = 100      // warnings that are printed; a bad corpus may have one for each file
 )
 
+// shortJob is the time within which a job gains less from spare processors than the millisecond that they take to start.
+const shortJob = 50 * time.Millisecond
+
 // applyThreads holds the whole process to --threads, the collector included.
 func applyThreads(cmd *cobra.Command) error {
 	n, _ := cmd.Flags().GetInt("threads")
@@ -84,7 +87,7 @@ func startWork(cmd *cobra.Command, path string) (*work, error) {
 		// Go lets a thread that waits briefly for the disk keep its processor. With
 		// some to spare, the cores stay busy. They are safe only if all cores are ours.
 		if w.Threads == runtime.NumCPU() {
-			runtime.GOMAXPROCS(2 * w.Threads)
+			time.AfterFunc(shortJob, func() { runtime.GOMAXPROCS(2 * runtime.NumCPU()) })
 		}
 	}
 	w.TempDir, _ = cmd.Flags().GetString("temp-dir")
