@@ -20,7 +20,7 @@ wheel:
 	rm -rf cmd/liblexspace/build dist/lexspace-*.whl
 	"$(LEXSPACE_PYTHON)" -m pip wheel --no-build-isolation --no-deps --no-index --wheel-dir dist ./cmd/liblexspace
 
-# Times the same calls from Go, C and Python: make lib-compare INDEX=corpus.index SPACE=english.space
+# Times the same calls from Go, C, Python and HTTP: make lib-compare INDEX=corpus.index SPACE=english.space
 lib-compare: lib
 	$(CC) -O2 -I bin -o bin/compare cmd/liblexspace/testdata/compare.c -L bin -llexspace -Wl,-rpath,"$(CURDIR)/bin"
-	PYTHONPATH=bin $(GO) run ./cmd/liblexspace/compare -index "$(INDEX)" -space "$(SPACE)" -threads $(or $(THREADS),0) -python "$(LEXSPACE_PYTHON)"
+	PYTHONPATH=bin $(GO) run ./cmd/liblexspace/compare -index "$(INDEX)" -space "$(SPACE)" -threads $(or $(THREADS),0) -rounds $(or $(ROUNDS),15) -rows "$(ROWS)" -python "$(LEXSPACE_PYTHON)"

@@ -17,7 +17,6 @@ import (
 
 	"github.com/lexspace/lexspace/cmd/internal/service"
 	"github.com/lexspace/lexspace/cmd/internal/service/servicetest"
-	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/text"
@@ -329,26 +328,4 @@ func TestFileSpoiledInPlace(t *testing.T) {
 		s.awaitReload("")
 		s.post(200, "coffee", "substitute", `{"text":"hot [tea]"}`)
 	}
-}
-
-// BenchmarkSimilar times one query as a Go call and through HTTP, client
-// included. LEXSPACE_SPACE names a space to use in place of a tiny one.
-func BenchmarkSimilar(b *testing.B) {
-	path := os.Getenv("LEXSPACE_SPACE")
-	if path == "" {
-		path = village(b).Space
-	}
-	s, threads := start(b, service.Paths{Space: path}, time.Minute), runtime.GOMAXPROCS(0)
-	b.Run("go", func(b *testing.B) {
-		for b.Loop() {
-			_, err := s.models.now.Space.Similar(b.Context(), "water", space.Query{Top: 10})
-			must(b, err)
-		}
-	})
-	b.Run("http", func(b *testing.B) {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(Processors(threads)))
-		for b.Loop() {
-			s.post(200, "neighbours", "similar", `{"word":"water"}`)
-		}
-	})
 }

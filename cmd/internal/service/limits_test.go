@@ -35,11 +35,11 @@ func TestEncodeIsMarshal(t *testing.T) {
 
 // Every operation that is more than a look-up must heed its context.
 func TestOperationsStop(t *testing.T) {
-	m, api := open(t, village(t)), generic(t, service.OpenAPI("/"))
+	m := open(t, village(t))
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, name := range service.Operations() {
-		request, err := service.Parse(name, encode(t, at(requestSchema(api, name), "examples").([]any)[0]))
+	for name, example := range service.Operations {
+		request, err := service.Parse(name, []byte(example))
 		must(t, err)
 		if _, err := m.Answer(ended, request, 1); m.Cost(request) > service.Scan && !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)

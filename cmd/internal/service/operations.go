@@ -95,12 +95,13 @@ func init() {
 	}
 }
 
-// Operations returns the name of every operation.
-func Operations() (names []string) {
+// Operations gives the name of every operation, with an example of a request.
+func Operations(yield func(name, request string) bool) {
 	for _, op := range table {
-		names = append(names, op.name)
+		if !yield(op.name, op.example) {
+			return
+		}
 	}
-	return names
 }
 
 // A Request is a call that has been read and checked.
@@ -120,7 +121,11 @@ func Parse(name string, request []byte) (Request, error) {
 			return Request{op, value}, nil
 		}
 	}
-	return Request{}, failure(UnknownOperation, "unknown operation %.100q: use one of %v", name, Operations())
+	var names []string
+	for known := range Operations {
+		names = append(names, known)
+	}
+	return Request{}, failure(UnknownOperation, "unknown operation %.100q: use one of %v", name, names)
 }
 
 // Cost says how expensive a request is. It reads at most a few words' counts.

@@ -1,42 +1,47 @@
-// Compare times the same calls from Go, C and Python. Run it with make lib-compare.
+// Compare times the same calls from Go, C and Python, and over HTTP. Run it with make lib-compare.
 //
-// The other two programs are given the index, the space, the threads, a word, a
-// gap, a query and a list of words. For each line of input, with a call's number
-// and some seconds, they repeat that call for so long, and print its mean time in
-// microseconds. All three stay warm and take short turns, so each round sees one
-// state of the machine. The table has the medians of the times, and of each
-// round's ratios to Go.
+// The programs in C and Python are given the index, the space, the threads, a word, a
+// gap, a query, a list of words, and then pairs of an operation and its request. For each
+// line of input, with a call's number and some seconds, they repeat that call for so long,
+// and print its mean time in microseconds. All stay warm and take short turns, so each round
+// sees one state of the machine. The table has the median of Go's times, and of each round's ratios to Go.
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
+	"io"
 	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/lexspace/lexspace/engine/expect"
-	"github.com/lexspace/lexspace/engine/search"
-	"github.com/lexspace/lexspace/engine/space"
-	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/cmd/internal/server"
+	"github.com/lexspace/lexspace/cmd/internal/service"
+
 	"github.com/lexspace/lexspace/index/job"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // as the C library has
 )
 
 var (
 	indexPath = flag.String("index", "", "the index")
 	spacePath = flag.String("space", "", "the space")
 	threads   = flag.Int("threads", 0, "threads for a call; 0 for one a core")
-	rounds    = flag.Int("rounds", 41, "how often each call is timed")
+	rounds    = flag.Int("rounds", 15, "how often each call is timed")
+	rows      = flag.String("rows", "", "only the calls that match this regexp")
 	python    = flag.String("python", "python3", "a Python with NumPy")
 	word      = flag.String("word", "music", "a word of the space")
 	gap       = flag.String("gap", "she played the ___ in the orchestra", "a text with a gap")
 	query     = flag.String("query", "history of the violin", "what to search for")
 )
+
+func paths() service.Paths { return service.Paths{Index: *indexPath, Space: *spacePath} }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -45,54 +50,33 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-type call struct {
-	name string
-	run  func()
-}
-
-// goCalls returns the calls in the others' order, and the words whose vectors are fetched together.
-func goCalls() ([]call, []string) {
-	ctx := context.Background()
-	ix := must(index.Open(*indexPath))
-	s := must(space.Open(*spacePath))
-	ngram := must(expect.NewNgram(ix, job.Options{Threads: *threads}))
-	searcher := must(search.New(ix, search.Settings{Space: s}))
-	words := make([]string, min(1000, s.Len()))
-	for row := range words {
-		word, _, err := s.Word(row)
-		words[row] = must(word, err)
-	}
-	vectors := make([]float32, len(words)*s.Dims())
-	scores := make([]float32, len(ngram.Unigram()))
-	nearest := make([]space.Neighbour, 0, 10)
-	fillers := make([]expect.Filler, 0, 10)
-	parse := func() expect.Gap { return must(expect.ParseGap(ix, *gap)) }
-	return []call{
-		{"vector", func() { must(0, s.Vector(vectors[:s.Dims()], *word)) }},
-		{fmt.Sprint(len(words), " vectors"), func() { must(0, s.Vectors(vectors, nil, words)) }},
-		{"cosine", func() {
-			_, _, err := s.Cosine(*word, *word)
-			must(0, err)
-		}},
-		{"similar", func() { must(s.AppendSimilar(ctx, nearest, *word, space.Query{Top: 10, Threads: *threads})) }},
-		{"expect", func() { must(ngram.AppendTop(ctx, fillers, parse(), expect.Query{Top: 10})) }},
-		{"expect, whole", func() { must(ngram.Expect(ctx, parse())).Fill(scores) }},
-		{"search", func() { must(searcher.Search(ctx, search.Query{Text: *query, Threads: *threads})) }},
-	}, words
-}
-
 // A host returns the mean microseconds of a call that it repeats for some time.
 type host func(call int, length time.Duration) float64
 
-func inGo(calls []call) host {
+// inProcess is the host that makes calls by run.
+func inProcess(run func(call int)) host {
 	return func(call int, length time.Duration) float64 {
 		start := time.Now()
 		n := 0.0
 		for ; time.Since(start) < length; n++ {
-			calls[call].run()
+			run(call)
 		}
 		return time.Since(start).Seconds() / n * 1e6
 	}
+}
+
+// overHTTP starts a server on a loopback port, and posts the calls' requests to it.
+func overHTTP(calls []call) host {
+	s := must(server.New(server.Options{Paths: paths(), Job: job.Options{Threads: *threads}, Timeout: time.Minute}))
+	web := httptest.NewServer(s)
+	return inProcess(func(i int) {
+		response := must(web.Client().Post(web.URL+"/v1/"+calls[i].operation, "application/json", strings.NewReader(calls[i].request)))
+		defer response.Body.Close()
+		must(io.Copy(io.Discard, response.Body))
+		if response.StatusCode != http.StatusOK {
+			log.Fatalf("%s: %s", calls[i].name, response.Status)
+		}
+	})
 }
 
 // start runs a program, which ends when this one does.
@@ -109,43 +93,61 @@ func start(command ...string) host {
 }
 
 func median(samples []float64) float64 {
-	slices.Sort(samples)
-	return samples[len(samples)/2]
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
+}
+
+// compare prints a call's row. The first host is Go.
+func compare(hosts []host, number int, name string) {
+	const turn = 20 * time.Millisecond // short, so that the machine changes little within a round
+	times := make([][]float64, len(hosts))
+	for _, h := range hosts {
+		h(number, turn) // the first call may take longer than the warm-up
+		h(number, 3*turn)
+	}
+	for round := range *rounds {
+		for place := range hosts {
+			h := (round + place) % len(hosts) // no one is always first
+			times[h] = append(times[h], hosts[h](number, turn))
+		}
+	}
+	fmt.Printf("%-28s %10.2f", name, median(times[0]))
+	for _, theirs := range times[1:] {
+		for round := range theirs {
+			theirs[round] /= times[0][round]
+		}
+		fmt.Printf(" %8.2f", median(theirs))
+	}
+	fmt.Println()
 }
 
 func main() {
-	const turn = 20 * time.Millisecond // short, so that the machine changes little within a round
-	const warmUp = 10 * turn
 	flag.Parse()
 	if *rounds < 1 {
 		log.Fatal("-rounds must be 1 or more")
 	}
-	calls, words := goCalls()
+	chosen := must(regexp.Compile(*rows))
+	m := must(service.Open(paths(), job.Options{Threads: *threads}))
+	words := commonWords(m.Space)
+	calls := functions(m, words)
 	args := []string{*indexPath, *spacePath, strconv.Itoa(*threads), *word, *gap, *query, strings.Join(words, "\n") + "\n"}
-	hosts := [...]host{
-		inGo(calls),
+	for _, c := range operations(m, words) {
+		calls = append(calls, c)
+		args = append(args, c.operation, c.request)
+	}
+	hosts := []host{
+		inProcess(func(i int) { calls[i].run() }),
 		start(append([]string{"bin/compare"}, args...)...),
 		start(append([]string{*python, "cmd/liblexspace/testdata/compare.py"}, args...)...),
+		overHTTP(calls),
 	}
-	fmt.Printf("%-14s %10s %10s %10s %8s %10s  within 1.1× or 20 µs\n", "µs a call", "Go", "C", "Python", "C/Go", "Python/Go")
+	fmt.Printf("%-28s %10s %8s %8s %8s\n", "", "Go, µs", "C, ×", "Python", "HTTP")
 	for i, c := range calls {
-		var times, ratios [len(hosts)][]float64
-		for _, h := range hosts {
-			h(i, turn) // the first call may take longer than the warm-up
-			h(i, warmUp)
+		switch {
+		case !chosen.MatchString(c.name):
+		case c.operation == "":
+			compare(hosts[:3], i, c.name)
+		default:
+			compare(hosts, i, c.name)
 		}
-		for round := range *rounds {
-			for place := range hosts {
-				h := (round + place) % len(hosts) // no one is always first
-				times[h] = append(times[h], hosts[h](i, turn))
-			}
-			for h := range hosts {
-				ratios[h] = append(ratios[h], times[h][round]/times[0][round])
-			}
-		}
-		base := median(times[0])
-		inC, inPython := median(ratios[1]), median(ratios[2])
-		worst := max(inC, inPython)
-		fmt.Printf("%-14s %10.2f %10.2f %10.2f %8.2f %10.2f  %v\n", c.name, base, median(times[1]), median(times[2]), inC, inPython, worst <= 1.1 || (worst-1)*base <= 20)
 	}
 }

@@ -14,8 +14,9 @@ static double now(void) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 8) return 2;
+  if (argc < 8) return 2;
   const char *word = argv[4], *gap = argv[5], *query = argv[6], *words = argv[7];
+  char **requests = argv + 8;
   lexspace_error e;
   lexspace_handle h;
   if (lexspace_open(argv[1], argv[2], NULL, atoi(argv[3]), &h, &e)) return fprintf(stderr, "%s\n", e.message), 1;
@@ -25,6 +26,7 @@ int main(int argc, char **argv) {
   float scores[10];
   uint64_t documents[10];
   lexspace_floats floats = {malloc(room * sizeof(float)), room, 0};
+  lexspace_text json = {malloc(room), room, 0};
   lexspace_ranking ranking = {scores, 10, 0, {text, sizeof text, 0}};
   lexspace_hits hits = {documents, scores, 10, 0};
   int call;
@@ -41,7 +43,7 @@ int main(int argc, char **argv) {
         case 4: status = lexspace_expect(h, "ngram", gap, &ranking, &e); break;
         case 5: status = lexspace_expect_vector(h, "ngram", gap, &floats, &e); break;
         case 6: status = lexspace_search(h, query, &hits, &e); break;
-        default: return 2;
+        default: status = lexspace_call(h, requests[2 * (call - 7)], requests[2 * (call - 7) + 1], &json, &e);
       }
       if (status) return fprintf(stderr, "%s\n", e.message), 1;
     }

@@ -1,5 +1,7 @@
 """The Python side of ../compare/main.go, which describes the arguments and the output."""
 
+import functools
+import json
 import sys
 import time
 from collections.abc import Callable
@@ -15,17 +17,20 @@ def mean(call: Callable[[], object], length: float) -> float:
     return (time.perf_counter() - start) / calls * 1e6
 
 
-def main(index: str, space: str, threads: str, word: str, gap: str, query: str, lines: str) -> None:
-    m, words = lexspace.Models(index=index, space=space, threads=int(threads)), lines.split("\n")[:-1]
+def main(index: str, space: str, threads: str, word: str, gap: str, query: str, lines: str, *requests: str) -> None:
+    m = lexspace.Models(index=index, space=space, threads=int(threads))
+    words = lines.splitlines()
     calls: list[Callable[[], object]] = [
         lambda: m.vector(word),
         lambda: m.vectors(words),
         lambda: m.cosine(word, word),
         lambda: m.similar(word),
-        lambda: m.expect(gap),
-        lambda: m.expect_vector(gap),
+        lambda: m.expect(gap, model="ngram"),
+        lambda: m.expect_vector(gap, model="ngram"),
         lambda: m.search(query),
     ]
+    for operation, request in zip(requests[::2], requests[1::2]):
+        calls.append(functools.partial(m.call, operation, **json.loads(request)))
     for line in sys.stdin:
         number, length = line.split()
         print(mean(calls[int(number)], float(length)), flush=True)
