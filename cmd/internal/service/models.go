@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lexspace/lexspace/engine/embedding"
 	"github.com/lexspace/lexspace/engine/expect"
@@ -44,6 +45,7 @@ type Models struct {
 	searcher    func() (*search.Searcher, error)
 	senser      func() (*sense.Engine, error)
 	examplesOf  sync.Map // each operation's examplesResponse
+	lastInduced atomic.Pointer[keptInduction]
 }
 
 // Open opens the models and checks that they agree. opts limits every call.

@@ -5,6 +5,7 @@ package service
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,12 @@ type inquiryRequest struct {
 	Senses int      `json:"senses" range:"0,16" doc:"How many to find; 0 for as many as the occurrences support."`
 }
 
+// A keptInduction is the latest that was made. Its lines are often asked for next, a page at a time.
+type keptInduction struct {
+	request inquiryRequest
+	found   *sense.Induction
+}
+
 // induction answers an inquiry whose forms and number of senses are the request's.
 func (m *Models) induction(ctx context.Context, r inquiryRequest, q sense.Inquiry, opts job.Options) (*sense.Induction, error) {
 	engine, err := m.senser()
@@ -30,7 +37,19 @@ func (m *Models) induction(ctx context.Context, r inquiryRequest, q sense.Inquir
 		q.Forms = append(q.Forms, strings.TrimSpace(form))
 	}
 	q.Senses = r.Senses
-	return engine.Induce(ctx, q, opts)
+	found, err := engine.Induce(ctx, q, opts)
+	if err == nil {
+		m.lastInduced.Store(&keptInduction{r, found})
+	}
+	return found, err
+}
+
+// anyInduction is [Models.induction] for a caller that needs only the senses themselves.
+func (m *Models) anyInduction(ctx context.Context, r inquiryRequest, opts job.Options) (*sense.Induction, error) {
+	if last := m.lastInduced.Load(); last != nil && reflect.DeepEqual(last.request, r) {
+		return last.found, ctx.Err()
+	}
+	return m.induction(ctx, r, sense.Inquiry{}, opts)
 }
 
 type induceRequest struct {
@@ -62,7 +81,7 @@ type senseLinesResponse struct {
 }
 
 func (m *Models) senseLines(ctx context.Context, r *senseLinesRequest, opts job.Options) (response senseLinesResponse, err error) {
-	found, err := m.induction(ctx, r.inquiryRequest, sense.Inquiry{}, opts)
+	found, err := m.anyInduction(ctx, r.inquiryRequest, opts)
 	if err != nil {
 		return response, err
 	}

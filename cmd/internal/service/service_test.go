@@ -3,6 +3,7 @@ package service_test
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"flag"
 	"maps"
@@ -82,7 +83,7 @@ func wantFailure(t *testing.T, err error, class service.Class, message string) {
 func TestExamplesMatchTheDescription(t *testing.T) {
 	m, api := open(t, village(t)), generic(t, service.OpenAPI("/"))
 	examples := map[string][]byte{}
-	for _, name := range service.Operations() {
+	for name := range service.Operations {
 		example := at(requestSchema(api, name), "examples").([]any)[0]
 		must(t, compile(t, requestSchema(api, name)).Validate(example))
 		examples[name] = encode(t, example)
@@ -109,7 +110,7 @@ func TestRandomRequests(t *testing.T) {
 		"boolean": {true, false, "yes"},
 		"array":   {[]string{}, []string{""}, []string{"the [bank]", "tea"}, []string{"a [zzz]"}, "tea"},
 	}
-	for _, name := range service.Operations() {
+	for name := range service.Operations {
 		schema := requestSchema(api, name)
 		validator, properties := compile(t, schema), at(schema, "properties").(map[string]any)
 		fields := append(slices.Sorted(maps.Keys(properties)), "file")
@@ -242,4 +243,37 @@ func TestTrainedSenses(t *testing.T) {
 	paths.Index = servicetest.Build(t, servicetest.Village(t)).Index
 	_, err = service.Open(paths, job.Options{})
 	wantFailure(t, err, service.BadRequest, "trained with another")
+}
+
+func TestLinesAreOfTheWordAskedFor(t *testing.T) {
+	m := open(t, village(t))
+	for _, word := range []string{"bank", "bank", "tea", "bank"} {
+		response, err := m.Call(t.Context(), "senses/lines", encode(t, map[string]any{"word": word}))
+		must(t, err)
+		if got := at(at(generic(t, response), "lines").([]any)[0], "match"); got != word {
+			t.Errorf("a line of %s has %v", word, got)
+		}
+	}
+}
+
+func TestBase64HasTheSameVectors(t *testing.T) {
+	m := open(t, village(t))
+	var got struct {
+		Vectors [][]float32
+		Base64  [][]byte
+	}
+	for _, packed := range []bool{false, true} {
+		response, err := m.Call(t.Context(), "embed", encode(t, map[string]any{"texts": []string{"tea", "", "a violin"}, "base64": packed}))
+		must(t, err)
+		must(t, json.Unmarshal(encode(t, response), &got))
+	}
+	var want [][]byte
+	for _, vector := range got.Vectors {
+		packed, err := binary.Append(nil, binary.LittleEndian, vector)
+		must(t, err)
+		want = append(want, packed)
+	}
+	if len(want) != 3 || !reflect.DeepEqual(got.Base64, want) {
+		t.Errorf("got %x, want %x", got.Base64, want)
+	}
 }

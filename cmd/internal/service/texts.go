@@ -4,24 +4,32 @@ package service
 
 import (
 	"context"
+	"encoding/base64"
 	"slices"
 
 	"github.com/lexspace/lexspace/engine/embedding"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // fewTexts take about as long as one reading of a space, mostly to be written as JSON.
 const fewTexts = 100
 
-type embedRequest struct {
+type textList struct {
 	Texts []string `json:"texts" range:"1,10000" doc:"Raw texts. null is an empty one."`
+}
+
+type embedRequest struct {
+	textList
+	Base64 bool `json:"base64" doc:"Give the vectors in base64, which is many times quicker to write and to read."`
 }
 
 func (r *embedRequest) expensive() bool { return len(r.Texts) > fewTexts }
 
 type embedResponse struct {
-	Vectors [][]float32 `json:"vectors" doc:"Each has length 1, or is all zeros for a text with no word."`
+	Vectors [][]float32 `json:"vectors,omitempty" doc:"Each has length 1, or is all zeros for a text with no word."`
+	Base64  []string    `json:"base64,omitempty" doc:"In place of vectors: the bytes of each, as little-endian float32."`
 	Known   []int32     `json:"known" doc:"How many of each text's words the space knows. With none, it is placed by spelling alone."`
 }
 
@@ -33,11 +41,19 @@ func (m *Models) embed(ctx context.Context, r *embedRequest, opts job.Options) (
 	values := make([]float32, len(r.Texts)*dims)
 	known := make([]int32, len(r.Texts))
 	err := m.Embedder.Embed(ctx, values, known, r.Texts, opts)
-	return embedResponse{slices.Collect(slices.Chunk(values, dims)), known}, err
+	response := embedResponse{Known: known}
+	for vector := range slices.Chunk(values, dims) {
+		if r.Base64 {
+			response.Base64 = append(response.Base64, base64.StdEncoding.EncodeToString(offheap.Bytes(vector)))
+		} else {
+			response.Vectors = append(response.Vectors, vector)
+		}
+	}
+	return response, err
 }
 
 type nearestRequest struct {
-	embedRequest
+	textList
 	Among     []string `json:"among" range:"0,10000" doc:"The texts to choose from. Without it, each text is matched with the others."`
 	Top       int      `json:"top" default:"10" range:"1,100" doc:"How many matches for each text."`
 	MinCosine *float32 `json:"min_cosine" range:"-1,1"`

@@ -40,6 +40,8 @@ def _iterate(texts: Texts) -> Iterator[Any]:
 
 def _plain(item: Any) -> Any:
     """Unwraps an Arrow scalar, and gives None for any kind of missing value."""
+    if type(item) in (str, int):
+        return item
     if hasattr(item, "as_py"):
         item = item.as_py()
     missing = isinstance(item, (float, np.floating)) and item != item or type(item).__name__ in ("NAType", "NaTType")
@@ -138,18 +140,20 @@ def _gather(texts: Texts) -> _Texts:
 def _records(items: Iterator[Any], columns: Mapping[str, Iterable[object]]) -> Iterator[str]:
     """Pairs strings with their ids and fields, as JSON Lines."""
     end = object()
+    names = ["text", *columns]
+    encode = json.JSONEncoder(ensure_ascii=False, default=_field).encode
     for name, column in columns.items():
         if isinstance(column, (str, bytes)) or not isinstance(column, Iterable):
             raise TypeError(f"give each document its {name}, in a list or a column, not {_shown(column)}")
     for number, row in enumerate(itertools.zip_longest(items, *columns.values(), fillvalue=end), 1):
-        record = dict(zip(["text", *columns], map(_plain, row)))
+        record = dict(zip(names, map(_plain, row)))
         for name, value in record.items():
             if value is end:
                 raise ValueError(f"document {number} has no {name}: give as many of each as of the others")
         record["text"] = _text(record["text"], number)
         if "id" in record and not _is_word(record["id"]):
             raise TypeError(f"the id of document {number} is {_shown(record['id'])}: give strings or whole numbers")
-        yield json.dumps(record, ensure_ascii=False, default=_field)
+        yield encode(record)
 
 
 def _field(value: object) -> object:
