@@ -85,7 +85,7 @@ func (t *table) row(cells ...any) {
 	if t.json {
 		line = append(line, '{')
 		for i, cell := range cells {
-			line = append(appendJSON(line, t.columns[i]), ':')
+			line = append(appendJSONString(line, t.columns[i]), ':')
 			line = append(appendJSON(line, cell), ',')
 		}
 		line = append(line[:len(line)-1], '}')
@@ -124,6 +124,8 @@ func appendCell(dst []byte, cell any) []byte {
 		return strconv.AppendFloat(dst, float64(cell), 'g', -1, 32)
 	case int:
 		return strconv.AppendInt(dst, int64(cell), 10)
+	case uint64:
+		return strconv.AppendUint(dst, cell, 10)
 	}
 	return fmt.Append(dst, cell)
 }
@@ -142,9 +144,26 @@ func csvCell(cell any) string {
 }
 
 func appendJSON(dst []byte, cell any) []byte {
-	if _, ok := cell.(decimal); ok {
+	switch cell := cell.(type) {
+	case decimal, int, uint64:
 		return appendCell(dst, cell)
+	case string:
+		return appendJSONString(dst, cell)
 	}
+	return appendMarshalled(dst, cell)
+}
+
+// appendJSONString leaves to encoding/json, which takes much longer, only the strings that it might escape.
+func appendJSONString(dst []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+			return appendMarshalled(dst, s)
+		}
+	}
+	return append(append(append(dst, '"'), s...), '"')
+}
+
+func appendMarshalled(dst []byte, cell any) []byte {
 	encoded, err := json.Marshal(cell)
 	if err != nil {
 		return append(dst, "null"...)
