@@ -99,13 +99,12 @@ func settingsFlags(b *request.Build) *pflag.FlagSet {
 
 // checkFormFlags refuses a 0, which a request reads as the option left out, and options that --phrases alone turns on.
 func checkFormFlags(cmd *cobra.Command, _ []string) error {
-	phrases, _ := cmd.Flags().GetBool("phrases")
 	for _, name := range []string{"truncate", "phrase-passes", "phrase-count", "phrase-score"} {
 		switch flag := cmd.Flags().Lookup(name); {
 		case !flag.Changed:
 		case flag.Value.String() == "0":
 			return usagef("--%s must be above 0", name)
-		case name != "truncate" && !phrases:
+		case name != "truncate" && !isOn(cmd, "phrases"):
 			return usagef("--%s needs --phrases", name)
 		}
 	}

@@ -149,7 +149,7 @@ func (f *concordanceFlags) print(cmd *cobra.Command, s *concordance.Search, patt
 // printLines gives JSON and CSV, whose columns have names, more of them: the document, and the line in one piece.
 func (f *concordanceFlags) printLines(cmd *cobra.Command, s *concordance.Search, opts job.Options) (*table, error) {
 	columns := []string{"source", "line", "left", "match", "right"}
-	if cmd.Flags().Changed("json") || cmd.Flags().Changed("csv") {
+	if isOn(cmd, "json") || isOn(cmd, "csv") {
 		columns = append(columns, "document", "id", "title", "text")
 	}
 	out := newTable(cmd, columns...)

@@ -1,15 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/cmd/internal/output"
 	"github.com/lexspace/lexspace/engine/embedding"
@@ -18,7 +14,6 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/spf13/cobra"
 )
 
@@ -63,46 +58,10 @@ has words, but none that the space knows.`,
 			})
 		},
 	}
-	addTextsFlags(cmd, &source)
+	source.addTextsFlags(cmd)
 	addOutputFlags(cmd, &target, "write the matrix to this `FILE`, or - for standard output")
 	cmd.Flags().BoolVar(&list, "list-unknown", false, "print the numbers of the lines that have no known word")
 	return cmd
-}
-
-func addTextsFlags(cmd *cobra.Command, source *textSource) {
-	source.addFlags(cmd, "texts", "read a text from each line of this `FILE`, or - for standard input")
-	cmd.MarkFlagRequired("texts")
-}
-
-// eachText calls use with every line of a source, blank ones included.
-func eachText(ctx context.Context, source *textSource, use func(line string) error) error {
-	if source.path == "" {
-		return usagef("--%s needs a file", source.flag)
-	}
-	var failed error // is not the line's fault
-	err := source.read(func(r io.Reader, name string) error {
-		return text.ReadLines(r, name, source.encoding, func(_ int, line string) error {
-			wide := 3*strings.Count(strings.TrimRight(line, "\x00"), "\x00") > len(line) // as UTF-16 is
-			if wide || !utf8.ValidString(line) {
-				return errors.New("this is not UTF-8 text: give --encoding, or if the file is compressed, unpack it into a pipe")
-			}
-			if failed = ctx.Err(); failed == nil {
-				failed = use(line)
-			}
-			return failed
-		})
-	})
-	return cmp.Or(failed, err)
-}
-
-// readTexts returns the lines of a source, in a list that is not nil.
-func readTexts(ctx context.Context, source *textSource) ([]string, error) {
-	texts := []string{}
-	err := eachText(ctx, source, func(line string) error {
-		texts = append(texts, line)
-		return nil
-	})
-	return texts, err
 }
 
 // A matrixWriter writes texts' vectors, and notes the lines that have no known word.
@@ -126,7 +85,7 @@ func (m *matrixWriter) write(ctx context.Context, out io.Writer, source *textSou
 	streams := err == nil && source.path != "-" && info.Mode().IsRegular() && info.Size() > heldBytes
 	var held []string
 	var total, size int
-	err = eachText(ctx, source, func(line string) error {
+	err = source.eachLine(ctx, func(line string) error {
 		total++
 		if !streams {
 			held = append(held, line)
@@ -138,7 +97,7 @@ func (m *matrixWriter) write(ctx context.Context, out io.Writer, source *textSou
 	}
 	m.meter = m.Stage("embedding", "texts", int64(total))
 	if err == nil && streams {
-		err = eachText(ctx, source, func(line string) error {
+		err = source.eachLine(ctx, func(line string) error {
 			held = append(held, line)
 			size += len(line) + 1
 			if size < heldBytes {

@@ -4,8 +4,6 @@ package main
 
 import (
 	"errors"
-	"io"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -117,47 +115,3 @@ func (l wordList) check(cmd *cobra.Command) error {
 	}
 	return nil
 }
-
-// A textSource is a text given as an argument, or else a file.
-type textSource struct{ flag, text, path, encoding string }
-
-func (s *textSource) addFlags(cmd *cobra.Command, flag, usage string) {
-	s.flag = flag
-	cmd.Flags().StringVar(&s.path, flag, "", usage)
-	cmd.Flags().StringVar(&s.encoding, "encoding", "", "read the file in this `ENCODING` (default: UTF-8)")
-}
-
-// choose takes the argument, if there is one.
-func (s *textSource) choose(args []string) error {
-	if (len(args) == 0) == (s.path == "") {
-		return usagef("give either a text in quotes or --%s FILE", s.flag)
-	}
-	if len(args) > 0 {
-		s.text = args[0]
-		s.encoding = ""
-	}
-	return nil
-}
-
-func (s *textSource) read(use func(r io.Reader, name string) error) error {
-	switch s.path {
-	case "":
-		return use(strings.NewReader(s.text), "the text")
-	case "-":
-		return use(os.Stdin, "standard input")
-	}
-	f, err := os.Open(s.path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return use(f, s.path)
-}
-
-// absent is the cell of a number that does not exist.
-type absent struct{}
-
-func (absent) String() string { return "NA" }
-
-// MarshalJSON implements [json.Marshaler].
-func (absent) MarshalJSON() ([]byte, error) { return []byte("null"), nil }

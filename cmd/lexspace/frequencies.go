@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/lexspace/lexspace/engine/concordance"
-	"github.com/lexspace/lexspace/index"
 	"github.com/spf13/cobra"
 )
 
@@ -27,20 +26,6 @@ func (f *wordFlags) bind(cmd *cobra.Command) {
 		f.Top = cmp.Or(f.Top, math.MaxInt)
 		return nil
 	}
-}
-
-// usePart calls use with the documents of the index at path that meet the conditions.
-func usePart(cmd *cobra.Command, path string, where []string, use func(concordance.Corpus) error) error {
-	return useIndex(path, func(ix *index.Index) error {
-		part, err := ix.Select(cmd.Context(), where)
-		if err != nil {
-			return err
-		}
-		if part != nil {
-			say(cmd, "%s: the filter leaves %s of %s", path, counted(part.Len(), "document"), counted(ix.Documents(), "document"))
-		}
-		return use(concordance.Corpus{Index: ix, Part: part})
-	})
 }
 
 func frequenciesCommand() *cobra.Command {

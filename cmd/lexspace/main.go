@@ -82,6 +82,12 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
+// isOn returns the value of a boolean option.
+func isOn(cmd *cobra.Command, name string) bool {
+	on, _ := cmd.Flags().GetBool(name)
+	return on
+}
+
 // report prints an error and returns the exit status that goes with it.
 func report(w io.Writer, err error) int {
 	if err == nil {

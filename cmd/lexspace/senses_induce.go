@@ -79,7 +79,7 @@ type usageTable struct{ *table }
 
 func newUsageTable(cmd *cobra.Command) usageTable {
 	columns := []string{"sense", "share", "substitutes", "source", "text", "cues", "personal"}
-	if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON {
+	if !isOn(cmd, "json") {
 		columns = columns[:5]
 	}
 	return usageTable{newTable(cmd, columns...)}

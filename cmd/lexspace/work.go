@@ -99,7 +99,7 @@ func startWork(cmd *cobra.Command, path string) (*work, error) {
 	} else if path != "" {
 		w.TempDir = filepath.Dir(filepath.Clean(path))
 	}
-	if quiet, _ := cmd.Flags().GetBool("quiet"); !quiet && isTerminal(os.Stderr) {
+	if !isOn(cmd, "quiet") && isTerminal(os.Stderr) {
 		w.bar = newProgressBar()
 		w.Progress = w.bar.show
 	}

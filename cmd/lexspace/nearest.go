@@ -40,10 +40,11 @@ matches may be missing, but every cosine is true.`,
 				return usagef("only one of --texts and --among can be standard input")
 			}
 			return useSpace(args[0], func(s *space.Space) error {
-				texts, err := readTexts(cmd.Context(), &source)
+				texts, err := source.lines(cmd.Context())
 				var among []string
 				if err == nil && cmd.Flags().Changed("among") {
-					among, err = readTexts(cmd.Context(), &textSource{flag: "among", path: amongPath, encoding: source.encoding})
+					others := textSource{flag: "among", path: amongPath, encoding: source.encoding}
+					among, err = others.lines(cmd.Context())
 				}
 				if err != nil {
 					return err
@@ -52,7 +53,7 @@ matches may be missing, but every cosine is true.`,
 			})
 		},
 	}
-	addTextsFlags(cmd, &source)
+	source.addTextsFlags(cmd)
 	cmd.Flags().StringVar(&amongPath, "among", "", "find the matches in this `FILE` (default: among the texts themselves)")
 	cmd.Flags().IntVar(&q.Top, "top", 10, "list `K` matches for each text")
 	cmd.Flags().Float32Var(&minCosine, "min-cosine", 0, "list only matches with a cosine of `X` or more")
