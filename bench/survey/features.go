@@ -8,6 +8,7 @@ type feature struct {
 }
 
 var features = []feature{
+	{name: "version", command: "version"},
 	{name: "index", command: "index {text} -o {out}/x"},
 	{name: "append 1%", prepare: "merge {index} {in}/more.index -o {out}/x", command: "index {in}/last -o {out}/x --append"},
 	{name: "merge", command: "merge {index} {in}/more.index -o {out}/x"},
@@ -33,6 +34,7 @@ var features = []feature{
 	{name: "import npy", prepare: exportNpy, command: "import {out}/vectors -o {out}/x --format npy --words {out}/words"},
 
 	{name: "vector", command: "vector {space} {word}"},
+	{name: "cosine", command: "cosine {space} {word} {second}"},
 	{name: "similar", command: "similar {space} {word}"},
 	{name: "similar all", command: "similar {space} --all --limit 50000"},
 	{name: "similar why", command: "similar {space} {word} {second} --why --index {index}"},
@@ -45,6 +47,9 @@ var features = []feature{
 	{name: "substitute", command: "substitute {index} --space {space} {marked}"},
 	{name: "concordance", command: "concordance {index} {word}"},
 	{name: "collocates", command: "concordance {index} {word} --collocates"},
+	{name: "frequencies", command: "frequencies {index}"},
+	{name: "keywords", command: "keywords {in}/more.index {index}"},
+	{name: "document", command: "document {index} 1"},
 	{name: "search", command: "search {index} --space {space} {words}"},
 	{name: "senses induce", command: "senses induce {word} --index {index} --space {space}"},
 }

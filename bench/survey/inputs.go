@@ -53,7 +53,7 @@ func newInputs(ctx context.Context, program, dir string, s shape, text []byte) (
 }
 
 // run times a command, with the ith query filled in.
-func (in *inputs) run(ctx context.Context, command string, i int) (time.Duration, error) {
+func (in *inputs) run(ctx context.Context, command string, i int) (timing.Usage, error) {
 	p := in.passages[i]
 	second := in.passages[(i+1)%len(in.passages)].Word
 	third := in.passages[(i+2)%len(in.passages)].Word
@@ -62,26 +62,25 @@ func (in *inputs) run(ctx context.Context, command string, i int) (time.Duration
 		"{text}", in.dir+"/text", "{index}", in.dir+"/index", "{space}", in.dir+"/space",
 		"{word}", p.Word, "{second}", second, "{third}", third, "{words}", p.Word+" "+second,
 		"{gap}", p.With("___"), "{marked}", p.With("["+p.Word+"]"), "{passage}", p.With(p.Word))
-	took, _, err := timing.Command(ctx, nil, append([]string{in.program}, timing.Split(command, fill)...)...)
-	return took, err
+	return timing.Measure(ctx, nil, append([]string{in.program}, timing.Split(command, fill)...)...)
 }
 
 // once times a feature on the ith query, with {out} empty.
-func (in *inputs) once(ctx context.Context, f feature, i int, timeout time.Duration) (time.Duration, error) {
+func (in *inputs) once(ctx context.Context, f feature, i int, timeout time.Duration) (used timing.Usage, err error) {
 	out := filepath.Join(in.dir, "out")
 	if err := errors.Join(os.RemoveAll(out), os.Mkdir(out, 0o777)); err != nil {
-		return 0, err
+		return used, err
 	}
 	if f.prepare != "" {
 		if _, err := in.run(ctx, f.prepare, i); err != nil {
-			return 0, err
+			return used, err
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	took, err := in.run(ctx, f.command, i)
+	used, err = in.run(ctx, f.command, i)
 	if err != nil && ctx.Err() != nil {
-		return 0, ctx.Err()
+		return used, ctx.Err()
 	}
-	return took, err
+	return used, err
 }

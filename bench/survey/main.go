@@ -31,6 +31,7 @@ type survey struct {
 	shapes          []string
 	rows            *regexp.Regexp
 	length, timeout time.Duration
+	processor       bool
 }
 
 func main() {
@@ -41,6 +42,7 @@ func main() {
 	rows := flag.String("rows", "", "only the features that match this `regexp`")
 	flag.DurationVar(&s.length, "time", 100*time.Millisecond, "repeat a cell for this long, and take the median")
 	flag.DurationVar(&s.timeout, "timeout", 10*time.Second, "stop a run after this long")
+	flag.BoolVar(&s.processor, "processor", false, "give processor time, which a busy machine changes less")
 	timing.Main(func(ctx context.Context, dir string) (err error) {
 		if flag.NArg() > 0 {
 			return fmt.Errorf("unexpected argument %q", flag.Arg(0))
@@ -103,12 +105,16 @@ func (s *survey) cell(ctx context.Context, in *inputs, f feature) (string, error
 	var times []float64
 	began := time.Now()
 	for i := range in.passages {
-		took, err := in.once(ctx, f, i, s.timeout)
+		used, err := in.once(ctx, f, i, s.timeout)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Sprint("over ", s.timeout.Milliseconds()), nil
 		}
 		if err != nil {
 			return "failed", err
+		}
+		took := used.Wall
+		if s.processor {
+			took = used.Processor
 		}
 		times = append(times, 1000*took.Seconds())
 		if time.Since(began) >= s.length {
