@@ -46,12 +46,18 @@ func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Opti
 		return nil, errors.New("the corpus has no parts of speech, and no tagger was given")
 	}
 	const n = uint32(len(classes)) // a tagged word's id is the word's times n, plus its class
-	sentences := make([][]string, opts.Workers())
+	scratches := make([]struct {
+		sentence []string
+		classOf  map[string]uint32 // of each tag that has been met
+	}, opts.Workers())
+	for i := range scratches {
+		scratches[i].classOf = map[string]uint32{}
+	}
 	rules.Tagged = true
 	return stream.Rewrite(ctx, index.Rewriter{
 		Stage: "tagging", Rules: rules, IDs: len(stream.Words) * len(classes),
 		Passage: func(worker int, dst, passage []uint32, _ uint64) ([]uint32, error) {
-			sentence := sentences[worker][:0]
+			sentence, classOf := scratches[worker].sentence[:0], scratches[worker].classOf
 			for i, id := range passage {
 				token := stream.Words[id]
 				sentence = append(sentence, token)
@@ -65,12 +71,17 @@ func Tag(ctx context.Context, corpus *index.Corpus, tagger Tagger, opts job.Opti
 					return nil, fmt.Errorf("the tagger gave %d tags for %d tokens", len(tags), len(sentence))
 				}
 				for k, id := range passage[i+1-len(sentence) : i+1] {
-					class, _ := Class(tags[k])
-					dst = append(dst, id*n+uint32(slices.Index(classes[:], class)))
+					class, met := classOf[tags[k]]
+					if !met {
+						name, _ := Class(tags[k])
+						class = uint32(slices.Index(classes[:], name))
+						classOf[tags[k]] = class
+					}
+					dst = append(dst, id*n+class)
 				}
 				sentence = sentence[:0]
 			}
-			sentences[worker] = sentence
+			scratches[worker].sentence = sentence
 			return dst, nil
 		},
 		Spell: func(id uint32) string {

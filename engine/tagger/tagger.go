@@ -40,7 +40,7 @@ func (English) Tag(sentence []string) ([]string, error) {
 		tokens = append(tokens, m.token(word))
 	}
 	tokens = append(tokens, m.end[:]...)
-	scores := make([]float32, m.width)
+	scores := make([]float32, width)
 	last, beforeLast := m.startTags[0], m.startTags[1]
 	for i := range tags {
 		t := tokens[reach+i]
@@ -62,7 +62,7 @@ func (m *model) predict(scores []float32, window *[2*reach + 1]*token, last, bef
 	features := t.rows
 	features[lastTag] = last.rows[lastTag]
 	features[tagBeforeLast] = beforeLast.rows[tagBeforeLast]
-	features[bothTags] = beforeLast.afterTags.row(last)
+	features[bothTags] = beforeLast.tagBeforeTags.row(last)
 	features[tagAndWord] = t.wordAfterTags.row(last)
 	features[tagAndSuffix] = t.suffixAfterTags.row(last)
 	features[wordBeforeLast] = window[0].rows[wordBeforeLast]
@@ -72,7 +72,7 @@ func (m *model) predict(scores []float32, window *[2*reach + 1]*token, last, bef
 	features[nextSuffix] = window[3].rows[nextSuffix]
 	features[wordAfterNext] = window[4].rows[wordAfterNext]
 	clear(scores)
-	asm.AddRows(scores, m.weights, m.width, features[:], ones)
+	asm.AddRows(scores, m.weights, width, features[:], ones)
 	scores = scores[:len(m.classes)]
 	return m.classes[slices.Index(scores, vek32.Max(scores))]
 }

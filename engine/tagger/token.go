@@ -1,7 +1,6 @@
 package tagger
 
 import (
-	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,18 +36,20 @@ const (
 
 // A token has the features that one spelling gives to itself and to its neighbours.
 type token struct {
-	word                           string
-	fixed                          *tag // nil unless a rule or a list decides it
+	hash                           xxh3.Uint128 // of the word; comparing the word itself would cost a cache miss
+	fixed                          *tag         // nil unless a rule or a list decides it
 	rows                           [kinds]row
 	wordAfterTags, suffixAfterTags taggedRows
 }
 
 // token returns the features of a word, from the cache if it is still there.
 func (m *model) token(word string) *token {
-	slot := &m.cache[xxh3.HashString(word)%cachedTokens]
+	hash := xxh3.HashString128(word)
+	slot := &m.cache[hash.Lo%cachedTokens]
 	t := slot.Load()
-	if t == nil || t.word != word {
+	if t == nil || t.hash != hash {
 		t = m.describe(word)
+		t.hash = hash
 		slot.Store(t)
 	}
 	return t
@@ -56,7 +57,6 @@ func (m *model) token(word string) *token {
 
 func (m *model) describe(word string) *token {
 	t := m.neighbour(normalise(word))
-	t.word = strings.Clone(word) // or the cache would keep a whole vocabulary alive
 	for kind, value := range [kinds]string{
 		suffix2: suffix(word, 2), suffix3: suffix(word, 3), suffix4: suffix(word, 4),
 		prefix1: prefix(word, 1), prefix2: prefix(word, 2), prefix3: prefix(word, 3), shape: shapeOf(word),
@@ -67,10 +67,10 @@ func (m *model) describe(word string) *token {
 	}
 	t.rows[bias] = m.find("").rows[bias]
 	t.suffixAfterTags = m.find(suffix(word, 3)).suffixAfterTags
-	t.fixed = m.find(word).unambiguous
+	t.fixed = m.unambiguous[word]
 	if strings.ContainsFunc(word, func(c rune) bool { return c < 'a' || c > 'z' }) { // no rule takes a plain word
 		if name := m.rules.Tag([]string{word})[0].Tag; name != "" {
-			t.fixed = cmp.Or(m.tags[name], &tag{name: name})
+			t.fixed = m.tag(name)
 		}
 	}
 	return t
