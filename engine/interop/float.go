@@ -47,6 +47,41 @@ func cutFloat(s string) (x float32, rest string, ok bool) {
 	return float32(wide), rest, err == nil && !math.IsNaN(wide) && !math.IsInf(wide, 0)
 }
 
+// appendFloat appends the shortest decimal that reads back as x, as strconv's format 'g' does, in a third
+// of the time. Between its limits, twelve decimals are enough, a float64 holds every product exactly,
+// and no midpoint of two float32s has so few decimals.
+func appendFloat(dst []byte, x float32) []byte {
+	const exponent = 0xff << 23
+	size := math.Abs(float64(x))
+	powerOfTwo := float64(math.Float32frombits(math.Float32bits(x) & exponent))
+	if !(1e-4 <= size && size < 1e3) || size == powerOfTwo { // whose lower neighbour is the nearer
+		return strconv.AppendFloat(dst, float64(x), 'g', -1, 32)
+	}
+	// The decimals in (lo, hi] read back as x.
+	decimals := 12
+	halfStep := powerOfTwo * 0x1p-24
+	lo, hi := int64((size-halfStep)*1e12), int64((size+halfStep)*1e12)
+	for decimals > 0 && lo/10 < hi/10 {
+		lo, hi = lo/10, hi/10
+		decimals--
+	}
+	digits := uint32(math.RoundToEven(size * powersOfTen[decimals]))
+
+	var text [len("-0.000123456789")]byte
+	at := len(text)
+	for place := 0; digits > 0 || place <= decimals; place++ {
+		if place == decimals && place > 0 {
+			at--
+			text[at] = '.'
+		}
+		at--
+		text[at] = '0' + byte(digits%10)
+		digits /= 10
+	}
+	text[at-1] = '-'
+	return append(dst, text[at-int(math.Float32bits(x)>>31):]...)
+}
+
 // halfToFloat widens an IEEE 754 16-bit number.
 func halfToFloat(h uint16) float32 {
 	sign, magnitude := uint32(h>>15)<<31, uint32(h&0x7fff)<<13

@@ -2,13 +2,16 @@ package interop
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
 )
 
@@ -126,23 +129,24 @@ func (s shape) check() error {
 	return nil
 }
 
-// extend lengthens values by n. Their room doubles, but not past what the
-// header promised, so that a true header wastes nothing and a false one little.
+// extend lengthens values by n. Their room is what the header promised, or an eighth of that, or an eighth
+// of that again: so a true header costs little copying, and a false one little memory. If promised is 0, it doubles.
 func extend(values []float32, n, promised int) []float32 {
 	need := len(values) + n
 	if need > cap(values) {
-		values = append(make([]float32, 0, max(need, min(2*need, promised))), values...)
+		room := max(need, cmp.Or(promised, 2*need))
+		for room/8 >= need {
+			room /= 8
+		}
+		values = append(make([]float32, 0, room), values...)
 	}
 	return values[:need]
 }
 
 // firstNonFinite returns the index of the first NaN or infinity, or -1.
 func firstNonFinite(values []float32) int {
-	const exponent = 0xff << 23
-	for i, x := range values {
-		if math.Float32bits(x)&exponent == exponent {
-			return i
-		}
+	if asm.Dot(values, values) <= math.MaxFloat32 {
+		return -1
 	}
-	return -1
+	return slices.IndexFunc(values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) })
 }

@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // readWord2VecBin reads the original tool's files, with a newline after each
@@ -132,9 +134,7 @@ func (t floatType) decode(dst []float32, raw []byte) {
 			dst[i] = halfToFloat(binary.LittleEndian.Uint16(raw[2*i:]))
 		}
 	case 4:
-		for i := range dst {
-			dst[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
-		}
+		copy(offheap.Bytes(dst), raw)
 	case 8:
 		for i := range dst {
 			dst[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:])))

@@ -204,6 +204,22 @@ func TestCutFloatMatchesStrconv(t *testing.T) {
 	}
 }
 
+func TestAppendFloatMatchesStrconv(t *testing.T) {
+	check := func(x float32) {
+		if got, want := string(appendFloat(nil, x)), strconv.FormatFloat(float64(x), 'g', -1, 32); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+	for bits := math.Float32bits(1e-5); bits < math.Float32bits(1e4); bits += 1009 {
+		check(math.Float32frombits(bits))
+	}
+	for i := range 20000 { // short decimals, and binary fractions that lie midway between two
+		for _, divisor := range []float32{1, -10, 1e4, -1e7, 256, 1 << 16} {
+			check(float32(i) / divisor)
+		}
+	}
+}
+
 // fuzzRead checks that whatever is accepted is a sound table.
 func fuzzRead(f *testing.F, formats ...Format) {
 	for file := range goodFiles {

@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,10 +71,10 @@ func (t *textReader) addLine(number int, line string) error {
 		if dims == 0 || dims > maxDims {
 			return fmt.Errorf("expected a word and its values, separated by spaces, found %s", show(line))
 		}
-		t.rows, t.Dims = math.MaxInt/dims, dims
-	case len(t.Words) == t.rows && strings.HasPrefix(line, "<unk> "):
+		t.Dims = dims
+	case t.format == Word2Vec && len(t.Words) == t.rows && strings.HasPrefix(line, "<unk> "):
 		t.Warnings = append(t.Warnings, fmt.Sprintf("%s:%d: <unk> is read, although GloVe's header does not count it", t.name, number))
-	case len(t.Words) >= t.rows:
+	case t.format == Word2Vec && len(t.Words) >= t.rows:
 		return fmt.Errorf("there are more words than the header's %d: correct the header", t.rows)
 	case tooShort(line, t.Dims): // refused before its row is allocated
 		return t.explain(len(t.Words), line, rowLengthError(line, t.Dims))

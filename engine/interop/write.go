@@ -3,17 +3,15 @@ package interop
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/text"
 )
@@ -27,8 +25,8 @@ type Vectors interface {
 	Row(dst []float32, i int) error
 }
 
-// blockValues is the number of values that a thread formats or parses at a time: 256 KiB of floats, which stay in its cache.
-const blockValues = 1 << 16
+// blockValues is the number of values that a thread formats or parses at a time. Their text stays in its cache.
+const blockValues = 1 << 14
 
 // Write writes v to w. For [Npy] the words go to words, which is otherwise
 // unused. Nothing is written unless the format can hold every word. The bytes
@@ -146,7 +144,7 @@ func (f Format) appendRow(dst []byte, word string, row []float32) []byte {
 	}
 	dst = append(dst, word...)
 	for _, x := range row {
-		dst = strconv.AppendFloat(append(dst, ' '), float64(x), 'g', -1, 32)
+		dst = appendFloat(append(dst, ' '), x)
 	}
 	return append(dst, '\n')
 }
@@ -154,9 +152,5 @@ func (f Format) appendRow(dst []byte, word string, row []float32) []byte {
 // AppendFloats appends the values as little-endian float32s, the form that
 // follows [WriteNpyHeader].
 func AppendFloats(dst []byte, values []float32) []byte {
-	dst = slices.Grow(dst, 4*len(values))
-	for _, x := range values {
-		dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(x))
-	}
-	return dst
+	return append(dst, offheap.Bytes(values)...)
 }
