@@ -79,7 +79,7 @@ func (t *table) panel(i int) []asm.PanelRow { return t.rows[i:][:len(t.rows)-t.p
 
 // grow makes room for many more terms. What is not yet used costs no memory.
 func (t *table) grow() {
-	const first = 1 << 12 // rows, which serve a few sentences
+	const first = 1 << 13 // rows, which serve a few pages
 	size := max(first, 16*(len(t.rows)-t.panels))
 	old := *t.arena
 	*t.arena = offheap.Arena{}

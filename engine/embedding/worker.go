@@ -165,7 +165,7 @@ func (w *worker) tokenise(texts []string) ([]uint32, error) {
 		w.clear()
 		w.forgetTokens(w.memoBytes)
 	case len(w.tokenEnds)*memoPerToken > w.memoBytes || len(w.tokenTerms) > keptLinks:
-		w.forgetTokens(min(4*w.memoBytes, mostMemo))
+		w.forgetTokens(min(16*w.memoBytes, mostMemo))
 	}
 	lines := w.block.Text[:0]
 	for _, text := range texts {
@@ -188,7 +188,8 @@ func (w *worker) tokenise(texts []string) ([]uint32, error) {
 	return w.tokens[:n], nil
 }
 
-// addToken lists the terms of the next token.
+// addToken lists the terms of the next token. Punctuation has term 0, which ends a phrase,
+// and keeps the length of nearly every list at 1, so that the loops over them are predicted.
 func (w *worker) addToken(token string) (err error) {
 	w.words, err = w.appendWords(w.words[:0], token)
 	if err != nil {
@@ -199,9 +200,7 @@ func (w *worker) addToken(token string) (err error) {
 		if err != nil {
 			return err
 		}
-		if id != 0 || w.phrased { // no phrase crosses punctuation
-			w.tokenTerms = append(w.tokenTerms, id)
-		}
+		w.tokenTerms = append(w.tokenTerms, id)
 	}
 	w.tokenEnds = append(w.tokenEnds, uint32(len(w.tokenTerms)))
 	return nil
@@ -213,10 +212,9 @@ func (w *worker) termsOf(token uint32) []uint32 {
 
 // count notes a term of the current text.
 func (w *worker) count(id uint32) {
-	if w.terms[id].count == 0 {
-		w.met = append(w.met, id)
-	}
-	w.terms[id].count++
+	t := &w.terms[id]
+	w.met = append(w.met, id)[:len(w.met)+int(1-min(t.count, 1))] // kept if it is new, with no branch on a likely cache miss
+	t.count++
 }
 
 func (w *worker) countWords(tokens []uint32) {
