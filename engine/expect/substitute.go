@@ -168,26 +168,37 @@ func (s *Substituter) unitVector(dst []float32, word string) (known bool, err er
 // Suggest returns the best substitutes among the word's nearest neighbours in the space, less
 // the half that is least likely in the gap. Those that seem to be forms of the word itself are left
 // out, and so are the words right beside it, which would score well only for being its context.
-func (s *Substituter) Suggest(ctx context.Context, o Occurrence, q space.Query) ([]Substitute, error) {
+func (s *Substituter) Suggest(ctx context.Context, o Occurrence, q space.Query) (best []Substitute, err error) {
+	err = s.use(func() error {
+		best, err = s.suggest(ctx, o, q)
+		return err
+	})
+	return best, err
+}
+
+// use holds the space and the index open during f.
+func (s *Substituter) use(f func() error) error { return s.space.UseWith(s.model.Index(), f) }
+
+func (s *Substituter) suggest(ctx context.Context, o Occurrence, q space.Query) ([]Substitute, error) {
 	top, err := topk.Size(q.Top)
 	if err != nil {
 		return nil, err
 	}
 	top = min(top, s.space.Len())
+	rules := s.model.Index().Rules()
 	q.Top = max(nearCandidates, 3*top)
+	q.HideForms = q.HideForms || rules.Tokenizer != text.Whitespace // whose tokens may be ids
 	nearest, err := s.space.Similar(ctx, s.inSpace(o.Word), q)
 	if err != nil {
 		return nil, err
 	}
-	rules := s.model.Index().Rules()
 	beside := slices.Concat(o.Left[max(0, len(o.Left)-maxOrder):], o.Right[:min(len(o.Right), maxOrder)])
 	for i, token := range beside {
 		beside[i] = s.bare(token)
 	}
 	var candidates []string
 	for _, n := range nearest {
-		word := rules.Normalize(s.bare(n.Word))
-		if !slices.Contains(beside, word) && (rules.Tokenizer == text.Whitespace || !sameStem(rules.Normalize(s.bare(o.Word)), word)) {
+		if !slices.Contains(beside, rules.Normalize(s.bare(n.Word))) {
 			candidates = append(candidates, n.Word)
 		}
 	}
@@ -208,21 +219,16 @@ func bestSubstituteFirst(a, b Substitute) int {
 	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Word, b.Word))
 }
 
-// sameStem reports whether two words begin with the same four letters or more, and all but the last of the shorter.
-func sameStem(a, b string) bool {
-	x, y := []rune(a), []rune(b)
-	shorter := min(len(x), len(y))
-	stem := max(4, shorter-1)
-	return stem <= shorter && slices.Equal(x[:stem], y[:stem])
-}
-
 // Rank returns the candidates by falling score, and then by their bytes, but
 // those that the space lacks last. The space must know the word.
-func (s *Substituter) Rank(ctx context.Context, o Occurrence, candidates []string) ([]Substitute, error) {
-	if err := s.space.Vector(make([]float32, s.space.Dims()), s.inSpace(o.Word)); err != nil {
-		return nil, err
-	}
-	scored, err := s.score(ctx, s.model, o, candidates)
+func (s *Substituter) Rank(ctx context.Context, o Occurrence, candidates []string) (scored []Substitute, err error) {
+	err = s.use(func() error {
+		if err := s.space.Vector(make([]float32, s.space.Dims()), s.inSpace(o.Word)); err != nil {
+			return err
+		}
+		scored, err = s.score(ctx, s.model, o, candidates)
+		return err
+	})
 	slices.SortFunc(scored, bestSubstituteFirst)
 	return scored, err
 }
@@ -238,66 +244,62 @@ func (s *Substituter) ScoreAll(ctx context.Context, occurrences []Occurrence, ca
 		gaps[i] = o.Gap
 	}
 	all := make([][]Substitute, len(occurrences))
-	return all, Each(ctx, s.model, gaps, opts,
-		func(m Model, i int) ([]Substitute, error) { return s.score(ctx, m, occurrences[i], candidates[i]) },
-		func(i int, scored []Substitute) error {
-			all[i] = scored
-			return nil
-		})
+	return all, s.use(func() error {
+		return Each(ctx, s.model, gaps, opts,
+			func(m Model, i int) ([]Substitute, error) { return s.score(ctx, m, occurrences[i], candidates[i]) },
+			func(i int, scored []Substitute) error {
+				all[i] = scored
+				return nil
+			})
+	})
 }
 
+// score runs inside [Substituter.use].
 func (s *Substituter) score(ctx context.Context, m Model, o Occurrence, candidates []string) ([]Substitute, error) {
-	ix := m.Index()
 	scored := make([]Substitute, len(candidates))
-	err := ix.View(func(ix index.View) error {
-		lexicon := ix.Lexicon()
-		expected, err := checkedVector(ctx, m, o.Gap, lexicon.Len())
-		if err != nil {
-			return err
-		}
-		around, err := s.contextVector(lexicon, o.Gap)
-		if err != nil {
-			return err
-		}
-		word, vector := make([]float32, len(around)), make([]float32, len(around))
-		wordKnown, err := s.unitVector(word, o.Word)
-		if err != nil {
-			return err
-		}
-		sum := expected.sum()
-		unfit := math.Inf(1)
-		lowest := unfit
-		for i, candidate := range candidates {
-			known, err := s.unitVector(vector, candidate)
-			if err != nil {
-				return err
-			}
-			fit := unfit
-			var probability float32
-			if id := s.find(candidate); id != unknown && expected.At(id) > 0 {
-				probability = expected.At(id)
-				fit = math.Log2(float64(probability) / sum * s.tokens / float64(lexicon.Count(id)))
-			}
-			lowest = min(lowest, fit)
-			scored[i] = Substitute{
-				Word: candidate, Similarity: float64(asm.Dot(vector, word)), Context: float64(asm.Dot(vector, around)),
-				Fit: fit, Known: wordKnown && known && fit != unfit, InSpace: known, InModel: fit != unfit, probability: probability,
-			}
-		}
-		if lowest == unfit {
-			lowest = 0
-		}
-		for i := range scored {
-			c := &scored[i]
-			if c.Fit == unfit {
-				c.Fit = lowest
-			}
-			c.Score = c.SpaceScore() + fitWeight*c.Fit
-		}
-		return nil
-	})
+	lexicon := s.words.ix.Lexicon()
+	expected, err := checkedVector(ctx, m, o.Gap, lexicon.Len())
 	if err != nil {
 		return nil, err
+	}
+	around, err := s.contextVector(lexicon, o.Gap)
+	if err != nil {
+		return nil, err
+	}
+	word, vector := make([]float32, len(around)), make([]float32, len(around))
+	wordKnown, err := s.unitVector(word, o.Word)
+	if err != nil {
+		return nil, err
+	}
+	sum := expected.sum()
+	unfit := math.Inf(1)
+	lowest := unfit
+	for i, candidate := range candidates {
+		known, err := s.unitVector(vector, candidate)
+		if err != nil {
+			return nil, err
+		}
+		fit := unfit
+		var probability float32
+		if id := s.find(candidate); id != unknown && expected.At(id) > 0 {
+			probability = expected.At(id)
+			fit = math.Log2(float64(probability) / sum * s.tokens / float64(lexicon.Count(id)))
+		}
+		lowest = min(lowest, fit)
+		scored[i] = Substitute{
+			Word: candidate, Similarity: float64(asm.Dot(vector, word)), Context: float64(asm.Dot(vector, around)),
+			Fit: fit, Known: wordKnown && known && fit != unfit, InSpace: known, InModel: fit != unfit, probability: probability,
+		}
+	}
+	if lowest == unfit {
+		lowest = 0
+	}
+	for i := range scored {
+		c := &scored[i]
+		if c.Fit == unfit {
+			c.Fit = lowest
+		}
+		c.Score = c.SpaceScore() + fitWeight*c.Fit
 	}
 	return scored, nil
 }

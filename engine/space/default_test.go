@@ -191,15 +191,18 @@ func TestGuessesNeedAReason(t *testing.T) {
 }
 
 func TestHideFormsHidesOnlyWhatARuleJoins(t *testing.T) {
-	table := &interop.Table{Dims: 2, Words: strings.Fields("violin violins viola cello")}
-	for i := range 3000 {
-		table.Words = append(table.Words, stem(i/2)+"s"[:i%2])
-	}
-	for i := range table.Words {
-		table.Values = append(table.Values, 1, float32(i))
-	}
-	nearest, err := importTable(t, table).Similar(t.Context(), "violin", space.Query{Top: 2, HideForms: true})
-	if err != nil || nearest[0].Word != "viola" || nearest[1].Word != "cello" {
-		t.Errorf("got %v, %v", nearest, err)
+	for _, class := range []string{"", "/NOUN"} {
+		table := &interop.Table{Dims: 2, Words: strings.Fields("violin violins viola cello")}
+		for i := range 3000 {
+			table.Words = append(table.Words, stem(i/2)+"s"[:i%2])
+		}
+		for i := range table.Words {
+			table.Words[i] += class
+			table.Values = append(table.Values, 1, float32(i))
+		}
+		nearest, err := importTable(t, table).Similar(t.Context(), "violin"+class, space.Query{Top: 2, HideForms: true})
+		if err != nil || nearest[0].Word != "viola"+class || nearest[1].Word != "cello"+class {
+			t.Errorf("got %v, %v", nearest, err)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -19,7 +20,11 @@ func (s *Space) areForms(a, b int) bool {
 	stem := commonStem(string(x), string(y))
 	endings := [2]string{string(x[len(stem):]), string(y[len(stem):])}
 	slices.Sort(endings[:])
-	if weight(stem) < shortestStem || max(weight(endings[0]), weight(endings[1])) > longestEnding {
+	letters := func(ending string) int { // without a part of speech
+		ending, _, _ = strings.Cut(ending, "/")
+		return weight(ending)
+	}
+	if weight(stem) < shortestStem || max(letters(endings[0]), letters(endings[1])) > longestEnding {
 		return false
 	}
 	return s.rules.Get(endings, func() (bool, int) { return s.isRule(endings), 64 })
