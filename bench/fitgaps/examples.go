@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -50,7 +51,9 @@ func drawQuestions(ctx context.Context, m *expect.Sentence, path string, n int) 
 	}
 	random := rand.New(rand.NewPCG(2, 2))
 	add := func(tokens []string, i int) {
-		if ids := m.Ngram().Lookup(tokens[i]); len(ids) > 0 {
+		ids, failed := m.Ngram().Lookup(tokens[i])
+		err = cmp.Or(err, failed)
+		if len(ids) > 0 {
 			questions = append(questions, question{Cloze: eval.Cloze{Gap: expect.GapAt(tokens, i), Answer: ids[0]}})
 		}
 	}
@@ -66,7 +69,7 @@ func drawQuestions(ctx context.Context, m *expect.Sentence, path string, n int) 
 			add(all[first:min(len(all), at+1+side())], at-first)
 		}
 	}
-	return questions, nil
+	return questions, err
 }
 
 func readExamples(ctx context.Context, indexPath, textPath string, n int) (examples []example, err error) {

@@ -77,17 +77,24 @@ func DrawGaps(ctx context.Context, ix *index.Index, r io.Reader, opts GapOptions
 			if err != nil {
 				return err
 			}
-			for sentence := range sentences(tokens, abbreviated) {
-				for i, token := range sentence {
-					if len(sentence) < shortestSentence || len(sentence) > longestSentence || !ix.Rules().IsWord(token) {
+			ids := make([]uint32, len(tokens))
+			for i, token := range tokens {
+				if ids[i], err = commonestID(ngram, token); err != nil {
+					return err
+				}
+			}
+			for start, end := range sentences(tokens, func(i int) bool { return abbreviated(ids[i]) }) {
+				sentence := tokens[start:end]
+				for i, id := range ids[start:end] {
+					if len(sentence) < shortestSentence || len(sentence) > longestSentence || !ix.Rules().IsWord(sentence[i]) {
 						continue
 					}
 					all++
-					if ids := ngram.Lookup(token); len(ids) > 0 {
-						words.offer(sentence, i, ids[0])
-						if IsContent(ids[0]) {
-							content.offer(sentence, i, ids[0])
-						}
+					if id != index.Boundary {
+						words.offer(sentence, i, id)
+					}
+					if IsContent(id) {
+						content.offer(sentence, i, id)
 					}
 				}
 			}
@@ -108,27 +115,33 @@ func DrawGaps(ctx context.Context, ix *index.Index, r io.Reader, opts GapOptions
 // IsContent reports whether a lexicon id is that of a content word, by its rank.
 func IsContent(id uint32) bool { return firstContentRank <= id && id <= lastContentRank }
 
+// commonestID returns the first id that a token stands for, or the boundary's if the index lacks it.
+func commonestID(m *expect.Ngram, token string) (uint32, error) {
+	ids, err := m.Lookup(token)
+	return append(ids, index.Boundary)[0], err
+}
+
 // abbreviations returns a test for the tokens whose full stop ends no sentence, by the index's counts. It lives inside Use.
-func abbreviations(ctx context.Context, m *expect.Ngram, lexicon *index.Lexicon) (func(token string) bool, error) {
-	var stops float64
-	if ids := m.Lookup("."); len(ids) > 0 {
-		stops = float64(lexicon.Count(ids[0]))
+func abbreviations(ctx context.Context, m *expect.Ngram, lexicon *index.Lexicon) (func(id uint32) bool, error) {
+	stop, err := commonestID(m, ".")
+	if err != nil {
+		return nil, err
 	}
 	beforeStop, err := m.Expect(ctx, expect.Gap{Right: []string{"."}})
-	return func(token string) bool {
-		ids := m.Lookup(token)
-		return len(ids) > 0 && expect.IsAbbreviation(token, lexicon.Count(ids[0]), uint64(1+stops*float64(beforeStop.At(ids[0]))))
+	return func(id uint32) bool {
+		stops := 1 + float64(lexicon.Count(stop))*float64(beforeStop.At(id))
+		return stop != index.Boundary && id != index.Boundary && expect.IsAbbreviation(lexicon.Word(id), lexicon.Count(id), uint64(stops))
 	}, err
 }
 
-// sentences cuts a line's tokens after each mark that ends a sentence.
-func sentences(tokens []string, abbreviated func(string) bool) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
+// sentences yields where each sentence of a line's tokens starts and ends.
+func sentences(tokens []string, abbreviated func(i int) bool) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
 		start := 0
 		for i, token := range tokens {
-			ends := expect.EndsSentence(token) && !(token[0] == '.' && i > 0 && abbreviated(tokens[i-1]))
+			ends := expect.EndsSentence(token) && !(token[0] == '.' && i > 0 && abbreviated(i-1))
 			if ends || i == len(tokens)-1 {
-				if !yield(tokens[start : i+1]) {
+				if !yield(start, i+1) {
 					return
 				}
 				start = i + 1

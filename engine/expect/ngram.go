@@ -7,6 +7,7 @@ package expect
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,7 @@ type ngramShared struct {
 	named   vocab.Strings // the words that have been ranked
 	words   *dictionary
 	visited atomic.Uint64 // positions, over the model's life
+	sampled uint64        // the most occurrences of a token that are read, roughly
 
 	counters, mixes sync.Pool
 }
@@ -47,7 +49,7 @@ type ngramShared struct {
 // that count for a single gap, and the cache of frequent patterns.
 func NewNgram(ix *index.Index, opts job.Options) (*Ngram, error) {
 	view := index.View{Index: ix}
-	m := &ngramShared{ix: view, threads: opts.Workers(), words: &dictionary{ix: view}}
+	m := &ngramShared{ix: view, threads: opts.Workers(), words: &dictionary{ix: view}, sampled: math.MaxUint64}
 	m.cache.Limit = cacheBytes
 	if opts.Memory > 0 {
 		m.cache.Limit = min(cacheBytes, opts.Memory/4)
@@ -62,6 +64,14 @@ func NewNgram(ix *index.Index, opts job.Options) (*Ngram, error) {
 	return &Ngram{ngramShared: m}, nil
 }
 
+// Sampling returns a model that reads an even sample of about n occurrences of a commoner token, or down to half
+// as many. So the time of a gap hardly grows with the corpus. Its cache is its own, and a quarter of the size.
+func (m *Ngram) Sampling(n uint64) *Ngram {
+	shared := &ngramShared{ix: m.ix, threads: m.threads, unigram: m.unigram, words: m.words, sampled: max(1, n)}
+	shared.cache.Limit = m.cache.Limit / 4
+	return &Ngram{ngramShared: shared}
+}
+
 // Index returns the model's index.
 func (m *Ngram) Index() *index.Index { return m.ix.Index }
 
@@ -69,13 +79,13 @@ func (m *Ngram) Index() *index.Index { return m.ix.Index }
 func (m *Ngram) Unigram() []float32 { return m.unigram.values }
 
 // Lookup returns the lexicon ids that a token stands for, the commonest first.
-// In a tagged index, a word with no tag stands for that word with any. A closed index has no tokens.
-func (m *Ngram) Lookup(token string) (ids []uint32) {
-	m.ix.Use(func() error {
+// In a tagged index, a word with no tag stands for that word with any.
+func (m *Ngram) Lookup(token string) (ids []uint32, err error) {
+	err = m.ix.Use(func() error {
 		ids = m.words.appendIDs(nil, token)
 		return nil
 	})
-	return ids
+	return ids, err
 }
 
 // Expect returns the probability of each token in the gap. The vector lists

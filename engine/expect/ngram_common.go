@@ -12,18 +12,21 @@ import (
 // below the slices' length, given the left context, the right, and both. Its cost
 // does not grow with the lexicon. The sides are exact. both is
 // near [Ngram.Expect]: to normalise it, all rarer tokens are taken as one. The
-// slices have one length, which is at most the lexicon's.
+// slices have one length, which is at most the lexicon's, but both may be nil.
 func (m *Ngram) Common(ctx context.Context, gap Gap, left, right, both []float32) error {
 	unigram := m.unigram.values
-	if len(left) != len(both) || len(right) != len(both) || len(both) == 0 || len(both) > len(unigram) {
+	if n := len(left); len(right) != n || both != nil && len(both) != n || n == 0 || n > len(unigram) {
 		return fmt.Errorf("the three vectors must have one length, from 1 to %d", len(unigram))
 	}
 	return m.withChains(ctx, gap, func(l, r, joint chain) {
-		vek32.MulNumber_Into(left, unigram[:len(both)], float32(l.rest))
-		vek32.MulNumber_Into(right, unigram[:len(both)], float32(r.rest))
-		both[index.Boundary] = 0
+		vek32.MulNumber_Into(left, unigram[:len(left)], float32(l.rest))
+		vek32.MulNumber_Into(right, unigram[:len(right)], float32(r.rest))
 		l.addTo(left)
 		r.addTo(right)
+		if both == nil {
+			return
+		}
+		both[index.Boundary] = 0
 		sum := 0.0
 		rareLeft, rareRight, rare := 1.0, 1.0, 1.0
 		for id := index.Boundary + 1; id < len(both); id++ {

@@ -18,6 +18,7 @@ import (
 
 const (
 	stretchSize   = 1 << 19 // positions in a task, so that threads share the commonest words
+	sampleBlock   = 1 << 12 // tokens that a sample takes or leaves together, so that its windows are close
 	tokensPerPage = 1024    // with a visit for each, most of the stream is verified anyway
 )
 
@@ -35,10 +36,12 @@ func (m *ngramShared) count(ctx context.Context, patterns []pattern, threads int
 		for end < len(patterns) && patterns[end].rarest().id == id {
 			end++
 		}
-		for _, st := range stretches(m.ix, id, stretchSize) {
+		halvings := bits.Len64((lexicon.Count(id) - 1) / m.sampled)
+		for _, st := range stretches(m.ix, id, stretchSize<<halvings) {
+			st.skipped = (1<<halvings - 1) * sampleBlock
 			tasks = append(tasks, task{st, first, end})
 		}
-		visits += lexicon.Count(id)
+		visits += lexicon.Count(id) >> halvings
 	}
 	streams, err := m.streams(ctx, visits, threads)
 	if err != nil {

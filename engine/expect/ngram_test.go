@@ -197,6 +197,26 @@ func TestNgramOnCommonWords(t *testing.T) {
 	}))
 }
 
+func TestSamplingCountsEvenBlocksWhateverTheCuts(t *testing.T) {
+	var corpus strings.Builder
+	for block := range 8 {
+		corpus.WriteString(strings.Repeat(fmt.Sprint("a w", block, " "), sampleBlock/2))
+	}
+	for _, segmentTokens := range []int{0, 3001} {
+		ix := indextest.Open(t, corpus.String(), text.Format{}, segmentTokens)
+		m := succeeds(NewNgram(ix, job.Options{})).Sampling(sampleBlock) // a quarter of the occurrences of a
+		var often []string
+		for _, f := range succeeds(m.Top(t.Context(), Gap{Left: []string{"a"}}, Query{})) {
+			if f.Score > 0.1 {
+				often = append(often, f.Word)
+			}
+		}
+		if slices.Sort(often); !slices.Equal(often, []string{"w0", "w4"}) {
+			t.Errorf("segments of %d: got %v", segmentTokens, often)
+		}
+	}
+}
+
 func TestNgramCountsACostlyPatternOnce(t *testing.T) {
 	ix := indextest.Open(t, strings.Repeat("a b ", costlyVisits), text.Format{}, 0)
 	m := succeeds(NewNgram(ix, job.Options{}))

@@ -28,6 +28,7 @@ type stretch struct {
 	segment     int
 	id          uint32 // the segment's own
 	part, parts int
+	skipped     uint64 // a position in the index that has any of these bits is not read
 }
 
 // stretches cuts a word's postings into pieces of about the given size.
@@ -36,7 +37,7 @@ func stretches(ix index.View, id uint32, size uint64) (all []stretch) {
 		if own := localID(ix, number, id); own != index.Boundary {
 			parts := int(s.Words.Count(own)/size) + 1
 			for part := range parts {
-				all = append(all, stretch{number, own, part, parts})
+				all = append(all, stretch{segment: number, id: own, part: part, parts: parts})
 			}
 		}
 	}
@@ -69,6 +70,18 @@ func (r *windowReader) read(ix index.View, st stretch, tokens []uint32) iter.Seq
 	global := ix.Lexicon().FromSegment(st.segment)
 	return func(yield func([]uint32, []window) bool) {
 		for positions := range st.postings(s).Batches(r.positions[:]) {
+			if st.skipped != 0 {
+				kept := r.positions[:0]
+				for _, position := range positions {
+					if (s.Start+uint64(position))&st.skipped == 0 {
+						kept = append(kept, position)
+					}
+				}
+				positions = kept
+			}
+			if len(positions) == 0 {
+				continue
+			}
 			windows := r.windows[:len(positions)]
 			lo, _ := slices.BinarySearch(positions, centre)
 			hi := len(positions)

@@ -49,6 +49,7 @@ type sentenceShared struct {
 // NewSentence returns the default model of an index. The options limit the threads
 // that count for a single gap, and the counts that are cached: to a quarter of the memory budget.
 func NewSentence(ix *index.Index, opts job.Options) (*Sentence, error) {
+	go weights()                    // are parsed while the first gap is counted
 	opts.Memory = opts.Budget() / 2 // for the patterns, and as much for the rows
 	ngram, err := NewNgram(ix, opts)
 	if err != nil {

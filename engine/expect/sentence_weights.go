@@ -32,6 +32,7 @@ var weights = sync.OnceValue(func() *sentenceWeights {
 	var matrices []layer
 	for block := range strings.SplitSeq(strings.TrimSpace(weightsText), "\n\n") {
 		l := layer{units: 1 + strings.Count(block, "\n")}
+		l.values = make([]float32, 0, l.units+strings.Count(block, " "))
 		for number := range strings.FieldsSeq(block) {
 			value, err := strconv.ParseFloat(number, 32)
 			if err != nil {

@@ -42,6 +42,10 @@ func TestSubstitutes(t *testing.T) {
 			t.Errorf("%s: suggested %+v", context, suggested)
 		}
 	}
+	ix.Close()
+	if _, err := m.Lookup("child"); err == nil {
+		t.Error("a closed index gave no error")
+	}
 }
 
 func TestASpaceThatWasTokenisedDifferentlyIsRefused(t *testing.T) {

@@ -20,7 +20,7 @@ const (
 
 	genres       = 4   // principal directions that are damped
 	genreDamping = 0.7 // is taken from each. Some is left, as in a corpus of few topics they are the senses.
-	genreSample  = 512 // contexts that find them
+	genreSample  = 512 // contexts that find them, unless fewer cover the corpus twice over
 	genreRounds  = 20  // of power iteration
 )
 
@@ -49,7 +49,7 @@ func (e *Engine) loadBackground() (*background, error) {
 			asm.Mix(b.mean, 1-weight/total, word.vector, weight/total)
 		}
 	}
-	positions := evenRanks[uint64](e.index.Len(), genreSample)
+	positions := evenRanks[uint64](e.index.Len(), min(genreSample, 1+e.index.Len()/topicReach))
 	topics := make([][]float32, len(positions))
 	err = parallel.For(ctx, e.threads, len(positions), func(_, i int) error {
 		words, err := e.entriesAt(ctx, candidates, positions[i], positions[i]+2*topicReach)

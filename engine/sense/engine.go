@@ -29,6 +29,7 @@ type Engine struct {
 	index       index.View
 	space       *space.Space
 	ngram       *expect.Ngram
+	sides       *expect.Ngram // counts what stands beside the neighbours of an induced word
 	distance    func() (*expect.Distance, error)
 	common      func() (*commonWords, error)
 	background  func() (*background, error)
@@ -52,6 +53,7 @@ func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
 	ix := ngram.Index()
 	e := &Engine{index: index.View{Index: ix}, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples, threads: opts.Workers()}
 	e.entries.Limit = min(128<<20, opts.Budget()/4) // 90,000 words of 300 dimensions
+	e.sides = ngram.Sampling(sideSample)
 	e.common = sync.OnceValues(e.loadCommon)
 	e.background = sync.OnceValues(e.loadBackground)
 	e.distance = sync.OnceValues(func() (*expect.Distance, error) {
@@ -81,24 +83,13 @@ func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Option
 	if err != nil {
 		return err
 	}
-	r, err := e.prepare(ctx, gaps, opts)
-	if err != nil {
-		return err
-	}
-	return e.space.UseWith(e.index.Index, func() error { return use(r) })
-}
-
-// prepare returns a reading for some gaps.
-func (e *Engine) prepare(ctx context.Context, gaps []expect.Gap, opts job.Options) (*reading, error) {
-	// A closed space is an error, even if all its vectors are cached.
-	if _, _, err := e.space.Row(""); err != nil {
-		return nil, err
-	}
-	prepared, err := e.ngram.Prepare(ctx, gaps, opts)
-	if err != nil {
-		return nil, err
-	}
-	return &reading{e, prepared.(*expect.Ngram)}, nil
+	return e.space.UseWith(e.index.Index, func() error {
+		prepared, err := e.ngram.Prepare(ctx, gaps, opts)
+		if err != nil {
+			return err
+		}
+		return use(&reading{e, prepared.(*expect.Ngram)})
+	})
 }
 
 // bare returns a token without its tag, if the index has tags.

@@ -75,7 +75,11 @@ func (e *Engine) newEntry(token string) (*entry, error) {
 	if rules.Tokenizer != text.Whitespace {
 		t.stem = xxh3.HashString(stem(word))
 	}
-	if ids := e.ngram.Lookup(token); len(ids) > 0 {
+	ids, err := e.ngram.Lookup(token)
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) > 0 {
 		t.share = e.ngram.Unigram()[ids[0]]
 	}
 	t.logShare = float32(math.Log(float64(t.share) + 1e-7)) // an unseen word counts as one in ten million

@@ -60,14 +60,15 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, q Inquir
 // knownForms returns those of the instances' heads that the corpus has.
 func (e *Engine) knownForms(instances []Instance) ([]string, error) {
 	forms := map[string]bool{}
-	err := e.space.UseWith(e.index.Index, func() error {
-		for _, in := range instances {
-			form := e.index.Rules().Normalize(in.Head)
-			if len(e.ngram.Lookup(form)) > 0 {
-				forms[form] = true
-			}
+	for _, in := range instances {
+		form := e.index.Rules().Normalize(in.Head)
+		ids, err := e.ngram.Lookup(form)
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return slices.Sorted(maps.Keys(forms)), err
+		if len(ids) > 0 {
+			forms[form] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(forms)), nil
 }

@@ -6,13 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
 // An Instance is one use of an ambiguous word.
@@ -49,16 +49,16 @@ func (in Instance) problem(err error) error {
 }
 
 // marks are the ways to mark a target, the least likely to be ordinary text first.
-var marks = lazyPatterns(
-	`(?is)<head\b[^>]*>(.*?)</head>`,
-	`\[\[([^\[\]]+)\]\]`,
-	`\*\*([^*]+)\*\*`,
-	`\[([^\[\]]*\pL[^\[\]]*)\]`,
-	`\*([^*\s](?:[^*]*[^*\s])?)\*`,
-)
+var marks = []func() *regexp.Regexp{
+	lazy.Regexp(`(?is)<head\b[^>]*>(.*?)</head>`),
+	lazy.Regexp(`\[\[([^\[\]]+)\]\]`),
+	lazy.Regexp(`\*\*([^*]+)\*\*`),
+	lazy.Regexp(`\[([^\[\]]*\pL[^\[\]]*)\]`),
+	lazy.Regexp(`\*([^*\s](?:[^*]*[^*\s])?)\*`),
+}
 
 func isMarked(text string) bool {
-	return slices.ContainsFunc(marks(), func(mark *regexp.Regexp) bool { return mark.MatchString(text) })
+	return slices.ContainsFunc(marks, func(mark func() *regexp.Regexp) bool { return mark().MatchString(text) })
 }
 
 // sureMarks is how many of the marks are never ordinary text.
@@ -68,13 +68,13 @@ const sureMarks = 2
 // **bank** or <head>bank</head>. Of several targets the first is used. Single
 // brackets and stars are also ordinary text, so these must all mark one word.
 func Parse(text string) (in Instance, err error) {
-	for i, mark := range marks() {
-		for _, at := range mark.FindAllStringSubmatchIndex(text, -1) {
+	for i, mark := range marks {
+		for _, at := range mark().FindAllStringSubmatchIndex(text, -1) {
 			word := strings.TrimSpace(text[at[2]:at[3]])
 			if word == "" {
 				continue
 			} else if in.Head == "" {
-				in = Instance{Left: text[:at[0]], Head: word, Right: mark.ReplaceAllString(text[at[1]:], "$1")}
+				in = Instance{Left: text[:at[0]], Head: word, Right: mark().ReplaceAllString(text[at[1]:], "$1")}
 			} else if stem(word) != stem(in.Head) {
 				return Instance{}, fmt.Errorf("both %q and %q are marked: write the target as [[word]]", in.Head, word)
 			}
@@ -117,14 +117,4 @@ func PartOfSpeech(word string) (lemma, part string) {
 		return word[:n-2], word[n-1:]
 	}
 	return word, ""
-}
-
-// lazyPatterns compiles regular expressions on first use, to keep start-up short.
-func lazyPatterns(sources ...string) func() []*regexp.Regexp {
-	return sync.OnceValue(func() (patterns []*regexp.Regexp) {
-		for _, source := range sources {
-			patterns = append(patterns, regexp.MustCompile(source))
-		}
-		return patterns
-	})
 }

@@ -43,7 +43,10 @@ func (e *Engine) newSubject(ctx context.Context, forms []string) (s subject, err
 	var heads []Instance
 	for _, form := range forms {
 		form = e.index.Rules().Normalize(form)
-		ids := e.ngram.Lookup(form)
+		ids, err := e.ngram.Lookup(form)
+		if err != nil {
+			return s, err
+		}
 		if len(ids) == 0 {
 			return s, e.index.Lexicon().Unknown(form)
 		}

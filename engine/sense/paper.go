@@ -171,13 +171,7 @@ func (r *reading) vectoriser(ctx context.Context, kind Vectors, instances []Inst
 		if err != nil {
 			return err
 		}
-		if v.Dense != nil || dims == r.index.Lexicon().Len() {
-			v.Fill(dst) // a dense vector is cut to fit
-		} else {
-			for id := range dst {
-				dst[id] = v.At(uint32(id))
-			}
-		}
+		v.Fill(dst)
 		dst[index.Boundary] = 0
 		switch kind {
 		case NgramRatio:

@@ -16,8 +16,12 @@ import (
 	"github.com/viterin/vek/vek32"
 )
 
-// fitGaps is how many of a profile's occurrences judge the fit of a candidate.
-const fitGaps = 64
+const (
+	// fitGaps is how many of a profile's occurrences judge the fit of a candidate.
+	fitGaps = 64
+	// sideSample is how many occurrences of a neighbour are read: enough to meet a word of rareShare once by chance.
+	sideSample = 1 << 18
+)
 
 type profile struct {
 	members    []*occurrence
@@ -37,14 +41,14 @@ func (e *Engine) newProfiles(ctx context.Context, b *background, sets [][]*occur
 			gaps = append(gaps, s.Gap)
 		}
 	}
-	r, err := e.prepare(ctx, gaps, opts)
+	fillers, err := e.sides.Prepare(ctx, gaps, opts)
 	if err != nil {
 		return nil, err
 	}
 	profiles := make([]*profile, len(sets))
 	return profiles, parallel.For(ctx, opts.Workers(), len(sets), func(_, i int) (err error) {
 		profiles[i] = newProfile(b, sets[i])
-		profiles[i].fits, err = r.fits(ctx, b, sides[i])
+		profiles[i].fits, err = b.fits(ctx, fillers.(*expect.Ngram), sides[i])
 		return err
 	})
 }
@@ -90,14 +94,13 @@ func newProfile(b *background, members []*occurrence) *profile {
 	return p
 }
 
-func (r *reading) fits(ctx context.Context, b *background, sides []side) ([]float32, error) {
+func (b *background) fits(ctx context.Context, fillers *expect.Ngram, sides []side) ([]float32, error) {
 	n := len(b.candidates)
 	fits := make([]float32, n)
 	left := make([]float32, n)
 	right := make([]float32, n)
-	both := make([]float32, n)
 	for _, s := range sides {
-		if err := r.fillers.Common(ctx, s.Gap, left, right, both); err != nil {
+		if err := fillers.Common(ctx, s.Gap, left, right, nil); err != nil {
 			return nil, err
 		}
 		chances := left

@@ -11,20 +11,20 @@ import (
 	"fmt"
 	"html"
 	"strings"
+
+	"github.com/lexspace/lexspace/index/plumbing/lazy"
 )
 
-const tagPattern, attributePattern, startPattern = 0, 1, 2
-
-var xmlPatterns = lazyPatterns(
-	`^<(/?)([A-Za-z][\w:.-]*)((?:\s+[\w:.-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*)\s*(/?)>`,
-	`([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))`,
-	`(?i)^\s*(?:<[^<>]*>\s*)*<(?:instance|lexelt)[\s>]`,
+var (
+	tagPattern       = lazy.Regexp(`^<(/?)([A-Za-z][\w:.-]*)((?:\s+[\w:.-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*)\s*(/?)>`)
+	attributePattern = lazy.Regexp(`([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))`)
+	startPattern     = lazy.Regexp(`(?i)^\s*(?:<[^<>]*>\s*)*<(?:instance|lexelt)[\s>]`)
 )
 
-func opensInstance(line string) bool { return xmlPatterns()[startPattern].MatchString(line) }
+func opensInstance(line string) bool { return startPattern().MatchString(line) }
 
 func attribute(attributes, name string) string {
-	for _, m := range xmlPatterns()[attributePattern].FindAllStringSubmatch(attributes, -1) {
+	for _, m := range attributePattern().FindAllStringSubmatch(attributes, -1) {
 		if strings.EqualFold(m[1], name) {
 			return strings.TrimSpace(html.UnescapeString(m[2] + m[3] + m[4]))
 		}
@@ -73,7 +73,7 @@ func (r *xmlReader) step(source string, line int) int {
 	if next := strings.IndexByte(source[1:], '<'); next >= 0 {
 		n = next + 1
 	}
-	if m := xmlPatterns()[tagPattern].FindStringSubmatch(source[:n]); m != nil {
+	if m := tagPattern().FindStringSubmatch(source[:n]); m != nil {
 		r.tag(m[1]+strings.ToLower(m[2]), m[3], line)
 		return len(m[0])
 	}
