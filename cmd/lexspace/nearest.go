@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/dustin/go-humanize"
 	"github.com/lexspace/lexspace/engine/embedding"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/spf13/cobra"
@@ -87,6 +88,6 @@ func printNearest(cmd *cobra.Command, e *embedding.Embedder, texts, among []stri
 		return err
 	}
 	noteAccuracy(accuracy)
-	w.summarise("matches for %d of %s", matched, counted(len(texts), "text"))
+	w.summarise("matches for %s of %s", humanize.Comma(int64(matched)), counted(len(texts), "text"))
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/index"
@@ -52,7 +53,7 @@ its plural, are clustered with it. With -o, the senses can tag new text.`,
 				if err != nil {
 					return err
 				}
-				w.summarise("%s: %s in %d of %s", found.Word, counted(len(found.Senses), "sense"), found.Sampled, counted(found.Occurrences, "occurrence"))
+				w.summarise("%s: %s in %s of %s", found.Word, counted(len(found.Senses), "sense"), humanize.Comma(int64(found.Sampled)), counted(found.Occurrences, "occurrence"))
 				if found.Caveat != "" {
 					warn("%s: %s", found.Word, found.Caveat)
 				}

@@ -98,6 +98,9 @@ func (t *table) hold(cells []any) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
 		row[i] = printable(string(appendCell(nil, cell)))
+		if score, ok := cell.(float32); ok {
+			row[i] = shortScore(score)
+		}
 		_, isText := cell.(string)
 		t.numeric[i] = !isText
 	}
@@ -105,6 +108,14 @@ func (t *table) hold(cells []any) {
 	if len(t.held) == maxHeld {
 		t.align()
 	}
+}
+
+// shortScore spells a score for a person, who needs fewer digits than a program.
+func shortScore(score float32) string {
+	if score != 0 && max(score, -score) < 1e-5 { // six decimals would show little of it
+		return strconv.FormatFloat(float64(score), 'e', 2, 32)
+	}
+	return strconv.FormatFloat(float64(score), 'f', 6, 32)
 }
 
 var inOneCell = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")

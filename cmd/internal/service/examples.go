@@ -7,7 +7,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -183,7 +185,10 @@ func (t trial) topic(a space.Answer) topic {
 			least = min(least, t.cosineOf(n.Word, other.Word))
 		}
 	}
-	nearest := max(0, slices.IndexFunc(a.Neighbours, func(n space.Neighbour) bool { return contentWord().MatchString(n.Word) }))
+	start := fmt.Sprintf("%.4s", a.Text) // that a word is like one that starts as it does needs no explaining
+	nearest := max(0, slices.IndexFunc(a.Neighbours, func(n space.Neighbour) bool {
+		return contentWord().MatchString(n.Word) && !strings.HasPrefix(n.Word, start)
+	}))
 	mean := vek32.Mean(cosines)
 	return topic{word: a.Text, nearest: a.Neighbours[nearest].Word, closeness: mean, spread: 1 - least}
 }
