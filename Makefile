@@ -12,7 +12,7 @@ test:
 demo: build
 	$(GO) run ./bench/gocomments > bin/comments.txt
 	bin/lexspace build bin/comments.txt -o bin/comments.space
-	bin/lexspace similar bin/comments.space goroutine mutex directory --top 5
+	bin/lexspace similar bin/comments.space goroutine mutex cipher --top 4 --hide-forms
 
 bench:
 	$(GO) test -run '^$$' -bench . ./...

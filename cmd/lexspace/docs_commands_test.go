@@ -35,6 +35,7 @@ var onCheckout = []string{
 	"go install github.com/lexspace/lexspace/cmd/lexspace@latest",
 	".ci/slurm go test -run TestSlurm ./cmd/lexspace",
 	".ci/wheel",
+	"pip install ./cmd/liblexspace",
 	"pip install dist/lexspace-*.whl",
 	"pip install git+https://github.com/lexspace/lexspace#subdirectory=cmd/liblexspace",
 }
@@ -93,7 +94,7 @@ func (p *page) run(ctx context.Context, args []string, execute func(...string) e
 	case program == "make" && verb == "lib":
 		return p.withLibrary(execute, "ln", "-s", filepath.Dir(libraryPath), "bin")
 	case program == "make" && verb == "lib-compare" && len(args) > 2:
-		return p.withLibrary(execute, append([]string{"make", "-C", checkout, "--old-file=lib", verb}, p.absolute(args[2:])...)...)
+		return p.withLibrary(execute, append([]string{"make", "-C", checkout, "--old-file=lib", verb, "ROUNDS=1"}, p.absolute(args[2:])...)...)
 	case program == "make": // any other target works on the checkout, so make only plans it
 		return p.long(execute, "make", "--dry-run", "-C", checkout, verb)
 	case program == "cc":

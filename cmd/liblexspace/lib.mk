@@ -18,7 +18,7 @@ lib:
 # LEXSPACE_PYTHON needs pip and setuptools. Nothing is downloaded but Go's modules.
 wheel:
 	rm -rf cmd/liblexspace/build dist/lexspace-*.whl
-	"$(LEXSPACE_PYTHON)" -m pip wheel --no-build-isolation --no-deps --no-index --wheel-dir dist ./cmd/liblexspace
+	"$(LEXSPACE_PYTHON)" -m pip wheel --no-build-isolation --check-build-dependencies --no-deps --no-index --wheel-dir dist ./cmd/liblexspace
 
 # Times the same calls from Go, C, Python and HTTP: make lib-compare INDEX=corpus.index SPACE=english.space
 lib-compare: lib
