@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/bench/internal/sample"
 	"github.com/lexspace/lexspace/bench/internal/timing"
@@ -43,10 +42,6 @@ type measurer struct {
 
 // measure times a system and scores its vectors, with its files in dir.
 func (m measurer) measure(ctx context.Context, dir, name string) (p point, err error) {
-	ratings, err := lowerCase(dir, m.ratings)
-	if err != nil {
-		return p, err
-	}
 	if m.program, err = timing.Lexspace(ctx, m.program, dir); err != nil {
 		return p, err
 	}
@@ -71,32 +66,14 @@ func (m measurer) measure(ctx context.Context, dir, name string) (p point, err e
 		}
 		out += ".space"
 	}
-	p.spearman, p.detail, err = m.score(ctx, out, ratings)
+	p.spearman, p.detail, err = m.score(ctx, out)
 	return p, err
 }
 
-// lowerCase copies files of ratings to dir in lower case, since imported vectors match words exactly.
-func lowerCase(dir string, paths []string) (copies []string, err error) {
-	for i, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		if !utf8.Valid(data) {
-			return nil, fmt.Errorf("%s: this is not UTF-8 text", path)
-		}
-		copies = append(copies, filepath.Join(dir, fmt.Sprint(i+1, "-", filepath.Base(path))))
-		if err := os.WriteFile(copies[i], bytes.ToLower(data), 0o666); err != nil {
-			return nil, err
-		}
-	}
-	return copies, nil
-}
-
 // score returns the mean of a space's correlations with the files of ratings.
-func (m measurer) score(ctx context.Context, space string, ratings []string) (mean float64, detail string, err error) {
+func (m measurer) score(ctx context.Context, space string) (mean float64, detail string, err error) {
 	var out bytes.Buffer
-	if _, _, err := timing.Command(ctx, &out, append([]string{m.program, "eval", "similarity", "--json", "--", space}, ratings...)...); err != nil {
+	if _, _, err := timing.Command(ctx, &out, append([]string{m.program, "eval", "similarity", "--json", "--", space}, m.ratings...)...); err != nil {
 		return 0, "", err
 	}
 	var details []string

@@ -21,11 +21,10 @@ const rivalsPerGap = 48
 
 // An example is a gap's answer, and then a sample of its rivals.
 type example struct {
-	Linear      int         // the number of the linear stage's features
-	Features    [][]float32 // of each token
-	Offsets     []float32   // the log of how many tokens each stands for
-	Shortlisted []bool
-	Content     bool // the rivals are content words only
+	linear      int         // the number of the linear stage's features
+	features    [][]float32 // of each token
+	offsets     []float32   // the log of how many tokens each stands for
+	shortlisted []bool
 }
 
 // A question is a gap with its answer.
@@ -95,7 +94,7 @@ func readExamples(ctx context.Context, indexPath, textPath string, n int) (examp
 			return newExample(ctx, m.(*expect.Sentence), questions[i], rand.New(rand.NewPCG(3, uint64(i))))
 		},
 		func(_ int, e example) error {
-			if e.Features != nil { // the gap has a clue
+			if e.features != nil { // the gap has a clue
 				examples = append(examples, e)
 			}
 			return nil
@@ -117,15 +116,15 @@ func newExample(ctx context.Context, m *expect.Sentence, q question, random *ran
 	if err != nil || f.Shortlisted == 0 {
 		return example{}, err
 	}
-	e := example{Linear: f.Linear, Content: q.content}
+	e := example{linear: f.Linear}
 	add := func(column int, standsFor float64) {
 		features := slices.Concat(make([]float32, len(f.Values)), f.OfGap)
 		for i, values := range f.Values {
 			features[i] = values[column]
 		}
-		e.Features = append(e.Features, features)
-		e.Offsets = append(e.Offsets, float32(math.Log(standsFor)))
-		e.Shortlisted = append(e.Shortlisted, column < f.Shortlisted)
+		e.features = append(e.features, features)
+		e.offsets = append(e.offsets, float32(math.Log(standsFor)))
+		e.shortlisted = append(e.shortlisted, column < f.Shortlisted)
 	}
 	answer := slices.Index(f.IDs, q.Answer)
 	if answer < 0 {

@@ -39,15 +39,15 @@ type network struct {
 }
 
 func newNetwork(examples []example, isLinear bool, random *rand.Rand) *network {
-	sizes := slices.Concat([]int{len(examples[0].Features[0])}, hiddenUnits, []int{outputUnits})
+	sizes := slices.Concat([]int{len(examples[0].features[0])}, hiddenUnits, []int{outputUnits})
 	if isLinear {
-		sizes = []int{examples[0].Linear, outputUnits}
+		sizes = []int{examples[0].linear, outputUnits}
 	}
 	n := &network{isLinear: isLinear}
 	for f := range sizes[0] {
 		var sum, squares, count float64
 		for _, e := range examples[:min(len(examples), 2000)] {
-			for _, x := range e.Features {
+			for _, x := range e.features {
 				sum += float64(x[f])
 				squares += float64(x[f] * x[f])
 				count++
@@ -77,9 +77,9 @@ func (n *network) fit(examples []example, epochs int, random *rand.Rand) {
 		random.Shuffle(len(examples), func(i, j int) { examples[i], examples[j] = examples[j], examples[i] })
 		var loss float64
 		for batch := range slices.Chunk(examples, gapsPerStep) {
-			batchLoss, errors := n.forward(batch)
+			batchLoss, deltas := n.forward(batch)
 			loss += batchLoss
-			n.backward(errors)
+			n.backward(deltas)
 			step++
 			n.update(step, learningRate*(1-float64(step)/float64(steps)))
 		}
@@ -89,11 +89,11 @@ func (n *network) fit(examples []example, epochs int, random *rand.Rand) {
 }
 
 // forward returns the summed loss of a batch, and its gradient at the outputs.
-func (n *network) forward(batch []example) (loss float64, errors []float32) {
+func (n *network) forward(batch []example) (loss float64, deltas []float32) {
 	first := n.layers[0]
 	first.in = first.in[:0]
 	for _, e := range batch {
-		for _, x := range e.Features {
+		for _, x := range e.features {
 			start := len(first.in)
 			first.in = append(append(first.in, x[:len(n.centre)]...), 1)
 			vek32.Sub_Inplace(first.in[start:][:len(n.centre)], n.centre)
@@ -116,17 +116,17 @@ func (n *network) forward(batch []example) (loss float64, errors []float32) {
 		}
 	}
 
-	errors = make([]float32, len(out))
+	deltas = make([]float32, len(out))
 	row := 0
 	for k, e := range batch {
 		// The network must both rank the runners-up, and leave them the right share when it does not score them.
-		isScored := func(i int) bool { return n.isLinear || e.Shortlisted[i] || k%2 == 0 }
-		odds := make([]float64, len(e.Features))
+		isScored := func(i int) bool { return n.isLinear || e.shortlisted[i] || k%2 == 0 }
+		odds := make([]float64, len(e.features))
 		var sum float64
-		for i, x := range e.Features {
-			logit := e.Offsets[i]
+		for i, x := range e.features {
+			logit := e.offsets[i]
 			if !n.isLinear {
-				logit += x[e.Linear]
+				logit += x[e.linear]
 			}
 			if isScored(i) {
 				logit += out[(row+i)*outputUnits]
@@ -138,19 +138,19 @@ func (n *network) forward(batch []example) (loss float64, errors []float32) {
 		odds[0] -= sum
 		for i := range odds {
 			if isScored(i) {
-				errors[(row+i)*outputUnits] = float32(odds[i] / sum)
+				deltas[(row+i)*outputUnits] = float32(odds[i] / sum)
 			}
 		}
 		row += len(odds)
 	}
-	return loss, errors
+	return loss, deltas
 }
 
-func (n *network) backward(errors []float32) {
-	tokens := len(errors) / outputUnits
+func (n *network) backward(deltas []float32) {
+	tokens := len(deltas) / outputUnits
 	for i, l := range slices.Backward(n.layers) {
 		clear(l.gradient)
-		asm.MulAdd(l.gradient, l.units, l.in, 1, l.inputs, errors, l.units, l.inputs, l.units, tokens)
+		asm.MulAdd(l.gradient, l.units, l.in, 1, l.inputs, deltas, l.units, l.inputs, l.units, tokens)
 		if i == 0 {
 			return
 		}
@@ -160,13 +160,13 @@ func (n *network) backward(errors []float32) {
 			transposed[j%l.units*below+j/l.units] = w
 		}
 		earlier := make([]float32, tokens*below)
-		asm.MulAdd(earlier, below, errors, l.units, 1, transposed, below, tokens, below, l.units)
+		asm.MulAdd(earlier, below, deltas, l.units, 1, transposed, below, tokens, below, l.units)
 		for t := range tokens {
 			for j, x := range l.in[t*l.inputs:][:below] {
 				earlier[t*below+j] *= float32(min(1, math.Float32bits(x)<<1)) // 0 where the unit was off
 			}
 		}
-		errors = earlier
+		deltas = earlier
 	}
 }
 

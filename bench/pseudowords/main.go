@@ -7,15 +7,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"slices"
 
+	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
@@ -44,18 +45,13 @@ func main() {
 	flag.Uint64Var(&x.most, "max", 6000, "the most occurrences of a noun")
 	flag.BoolVar(&x.verbose, "v", false, "print a row for each word")
 	flag.IntVar(&x.opts.Threads, "threads", 0, "use `N` threads (default: one for each core)")
-	flag.Parse()
-	if flag.NArg() != 0 || x.index == "" || x.space == "" || x.pairs < 1 {
-		fmt.Fprintln(os.Stderr, "usage: pseudowords -index X.index -space X.space [options]")
-		flag.PrintDefaults()
-		os.Exit(2)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := x.run(ctx, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "pseudowords:", err)
-		os.Exit(1)
-	}
+	timing.Main(func(ctx context.Context, dir string) error {
+		if flag.NArg() != 0 || x.index == "" || x.space == "" || x.pairs < 1 {
+			return errors.New("usage: pseudowords -index X.index -space X.space [options], with 1 or more pairs")
+		}
+		x.keep = cmp.Or(x.keep, dir)
+		return x.run(ctx, os.Stdout)
+	})
 }
 
 func (x experiment) run(ctx context.Context, out io.Writer) error {
@@ -67,12 +63,6 @@ func (x experiment) run(ctx context.Context, out io.Writer) error {
 	nouns, err := x.drawNouns(ix)
 	if err != nil {
 		return err
-	}
-	if x.keep == "" {
-		if x.keep, err = os.MkdirTemp("", "pseudowords"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(x.keep)
 	}
 	fmt.Fprintln(out, "| words | median senses | with 1 | with 2 or 3 | the second noun's sense: median share | median purity | median recall |")
 	fmt.Fprintln(out, "| --- | --- | --- | --- | --- | --- | --- |")
@@ -174,6 +164,5 @@ func median(values []float64) string {
 	if len(values) == 0 {
 		return ""
 	}
-	slices.Sort(values)
-	return fmt.Sprintf("%.1f", (values[(len(values)-1)/2]+values[len(values)/2])/2)
+	return fmt.Sprintf("%.1f", timing.Median(values))
 }
