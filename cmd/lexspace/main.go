@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -20,6 +22,7 @@ import (
 )
 
 func main() {
+	postponeCollection()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signals = append(signals, syscall.SIGHUP)
@@ -35,6 +38,18 @@ func main() {
 		}
 	})
 	os.Exit(run(ctx, os.Args[1:]))
+}
+
+// postponeCollection lets the heap reach 12 MiB, not 4, before it is first collected.
+// A command on a small input then ends without a collection, which costs it about 2 ms.
+func postponeCollection() {
+	const firstPercent = 300
+	usual := debug.SetGCPercent(firstPercent)
+	runtime.AddCleanup(new(*byte), func(usual int) {
+		if now := debug.SetGCPercent(usual); now != firstPercent { // the command has chosen its own
+			debug.SetGCPercent(now)
+		}
+	}, usual)
 }
 
 // lingering is set by a command that shuts down in its own time when it is interrupted.
