@@ -5,8 +5,8 @@ package index
 // where that is no larger. The size tells which, since the count is known.
 
 import (
-	"bytes"
 	"context"
+	"encoding/binary"
 	"iter"
 	"slices"
 
@@ -63,44 +63,81 @@ func writePostings(ctx context.Context, threads int, w *store.Writer, inverted i
 	ends := make([]uint64, words+1)
 	w.Begin("postings")
 	err := parallel.Ordered(ctx, threads, len(batches)-1,
-		func(_, b int, out *bytes.Buffer) error {
-			out.Reset()
+		func(_, b int, out *[]byte) error {
+			*out = (*out)[:0]
 			for id := batches[b]; id < batches[b+1]; id++ {
-				if err := appendPostings(out, inverted.Between(id, id+1)); err != nil {
-					return err
-				}
-				ends[id+1] = uint64(out.Len())
+				*out = appendPostings(*out, inverted.Between(id, id+1))
+				ends[id+1] = uint64(len(*out))
 			}
 			return nil
 		},
-		func(b int, out *bytes.Buffer) error {
+		func(b int, out *[]byte) error {
 			for id := batches[b]; id < batches[b+1]; id++ {
 				ends[id+1] += ends[batches[b]]
 			}
-			_, err := w.Write(out.Bytes())
+			_, err := w.Write(*out)
 			return err
 		})
 	store.Put(w, "postings.ends", ends)
 	return err
 }
 
-func appendPostings(out *bytes.Buffer, positions []uint32) error {
-	// A container costs 8 bytes and saves 2 for each position, so it needs over four.
+// appendPostings appends a word's postings, given its rising positions.
+func appendPostings(out []byte, positions []uint32) []byte {
 	containers := 0
+	size := 8 // of the bitmap
+	for rest := positions; len(rest) > 0; containers++ {
+		n := inContainer(rest)
+		size += 8 + 2*min(n, longestArray)
+		rest = rest[n:]
+	}
+	// A container costs 8 bytes and saves 2 for each position, so it needs over four.
+	if len(positions) <= 4*containers+8 {
+		return append(out, offheap.Bytes(positions)...)
+	}
+	start := len(out)
+	out = append(out, make([]byte, (size+3)&^3)...)
+	putBitmap(out[start:], positions, containers)
+	return out
+}
+
+// The portable format's mark of a bitmap with no runs, and the most values that a container holds as an array.
+const noRunsCookie, longestArray = 12346, 4096
+
+// inContainer returns how many of the first positions have the same upper 16 bits.
+func inContainer(positions []uint32) int {
 	for i, position := range positions {
-		if i == 0 || position>>16 != positions[i-1]>>16 {
-			containers++
+		if position>>16 != positions[0]>>16 {
+			return i
 		}
 	}
-	if len(positions) > 4*containers+8 {
-		bitmap := roaring.BitmapOf(positions...)
-		bitmap.RunOptimize()
-		if size := int(bitmap.GetSerializedSizeInBytes()); size+4 <= 4*len(positions) {
-			_, err := bitmap.WriteTo(out)
-			out.Write(make([]byte, -size&3))
-			return err
+	return len(positions)
+}
+
+// putBitmap writes positions in roaring's portable format, over zeros. The
+// library adds one value at a time, which took an eighth of all indexing.
+func putBitmap(out []byte, positions []uint32, containers int) {
+	le := binary.LittleEndian
+	le.PutUint32(out, noRunsCookie)
+	le.PutUint32(out[4:], uint32(containers))
+	heads, offsets := out[8:], out[8+4*containers:]
+	at := 8 + 8*containers
+	for i := range containers {
+		n := inContainer(positions)
+		le.PutUint16(heads[4*i:], uint16(positions[0]>>16))
+		le.PutUint16(heads[4*i+2:], uint16(n-1))
+		le.PutUint32(offsets[4*i:], uint32(at))
+		values := out[at:][:2*min(n, longestArray)]
+		if n > longestArray {
+			for _, position := range positions[:n] {
+				values[uint16(position)/8] |= 1 << (position % 8)
+			}
+		} else {
+			for j, position := range positions[:n] {
+				le.PutUint16(values[2*j:], uint16(position))
+			}
 		}
+		at += len(values)
+		positions = positions[n:]
 	}
-	_, err := out.Write(offheap.Bytes(positions))
-	return err
 }

@@ -111,12 +111,18 @@ func (b *encodedBlock) partStyles(buffer []byte, parted []styledWord) {
 }
 
 // partTokens writes the ids and the codes of styled tokens, and returns the lengths of both.
+// It looks up a batch first: where each goes depends on the last, so their cache misses would not overlap.
 func partTokens(ids []uint32, codes []byte, tokens []uint32, parted []styledWord) (n, size int) {
-	for _, id := range tokens {
-		word := parted[id]
-		size += binary.PutUvarint(codes[size:], uint64(word.code))
-		ids[n] = word.id
-		n += int(1 - word.code%2)
+	var words [128]styledWord
+	for batch := range slices.Chunk(tokens, len(words)) {
+		for i, id := range batch {
+			words[i] = parted[id]
+		}
+		for _, word := range words[:len(batch)] {
+			size += binary.PutUvarint(codes[size:], uint64(word.code))
+			ids[n] = word.id
+			n += int(1 - word.code%2)
+		}
 	}
 	return n, size
 }
@@ -161,6 +167,11 @@ func (b *batch) writeStyles(w *store.Writer) {
 	for _, block := range b.blocks {
 		codes := block.codes
 		for at := 0; at < len(codes); at++ {
+			const unusual = 0x8181818181818181 // the bits of a long code or a filler, in eight bytes
+			for position+8 < codeStride && at+8 < len(codes) && binary.LittleEndian.Uint64(codes[at:])&unusual == 0 {
+				position += 8
+				at += 8
+			}
 			position += int(1 - codes[at]%2)
 			for codes[at] >= 0x80 {
 				at++
