@@ -173,10 +173,11 @@ func TestAgreementIsTheMeanOverPairsApart(t *testing.T) {
 	u := &newUses(nil, 1)[0]
 	var units [][]float32
 	for range n {
-		for j := range u.open {
-			u.open[j] = random.Float32() - 0.3
+		contexts := make([]float32, dims)
+		for j := range contexts {
+			contexts[j] = random.Float32() - 0.3
 		}
-		u.endBlock()
+		u.addBlock(contexts)
 		units = append(units, slices.Clone(u.last))
 	}
 	sum, pairs := 0.0, 0.0
@@ -197,9 +198,9 @@ func TestCommonShiftIsNoDifference(t *testing.T) {
 	for side := range uses {
 		for row := range uses[side] {
 			for range blocks {
-				u := &uses[side][row]
-				u.open[row], u.open[dims-1] = 1, float32(side)
-				u.endBlock()
+				contexts := make([]float32, dims)
+				contexts[row], contexts[dims-1] = 1, float32(side)
+				uses[side][row].addBlock(contexts)
 			}
 		}
 	}

@@ -1,11 +1,12 @@
 package drift
 
-// A function word takes its company from the subject of any text, so it differs between two
+// A function word takes its contexts from the subject of any text, so it differs between two
 // corpora without changing its meaning. Such words are listed after the others.
 
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -19,6 +20,8 @@ and but or nor so yet if unless because although though while whereas whether th
 am is are was were be been being have has had having do does did can cannot could may might must shall should will would ought
 i'm i've i'd i'll it's he's she's that's there's you're we're they're isn't aren't wasn't don't doesn't didn't can't couldn't won't wouldn't`
 
+var englishFunctionList = sync.OnceValue(func() []string { return strings.Fields(englishFunctionWords) })
+
 // functionShare is the share of a text above which nearly all words are function words: about the commonest hundred.
 const functionShare = 1e-3
 
@@ -30,5 +33,5 @@ func (c *contexts) isFunctionWord(row int) bool {
 	if the := c.rows["the"] - 1; the < 0 || c.shares[the] < englishThe {
 		return c.shares[row] >= functionShare
 	}
-	return !strings.ContainsFunc(word, unicode.IsLetter) || slices.Contains(strings.Fields(englishFunctionWords), word)
+	return !strings.ContainsFunc(word, unicode.IsLetter) || slices.Contains(englishFunctionList(), word)
 }

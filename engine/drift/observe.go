@@ -36,9 +36,18 @@ var slopes = [2*window + 1]float32{1, 2, 3, 4, 5, 0, 5, 4, 3, 2, 1}
 // An observer gathers each word's use in one corpus.
 type observer struct {
 	*contexts
-	uses  []use
-	batch []uint32   // rows; tokens with none are stepped over
-	picks [][]uint32 // for each thread, the places in batch that it looks at
+	uses   []use
+	tracks []track
+	open   []float32  // the sum of each word's contexts in the block that is being read
+	batch  []uint32   // rows; tokens with none are stepped over
+	picks  [][]uint32 // for each thread, the places in batch that it looks at
+	picked []bool     // the words that have been, in this block
+}
+
+// A track is what is needed of a word at each occurrence. It is apart from the use, so that many stay in the cache.
+type track struct {
+	documents          int
+	lastSeen, nextPick uint64 // positions, from 1
 }
 
 // observe returns each row's use in a corpus. Its documents are counted as if cut every longest tokens.
@@ -54,7 +63,11 @@ func (c *contexts) observe(ctx context.Context, arena *offheap.Arena, corpus *in
 		}
 		rows[id] = c.rows[token]
 	}
-	o := &observer{contexts: c, uses: newUses(arena, len(c.words)), picks: make([][]uint32, opts.Workers())}
+	n := len(c.words)
+	o := &observer{
+		contexts: c, uses: newUses(arena, n), tracks: make([]track, n), open: offheap.Alloc[float32](arena, n*dims),
+		picks: make([][]uint32, opts.Workers()), picked: make([]bool, n),
+	}
 	meter := opts.Stage("comparing", "words", int64(corpus.Tokens+corpus.Documents))
 
 	share := max(1, corpus.Tokens/blocks)
@@ -92,19 +105,22 @@ func (c *contexts) observe(ctx context.Context, arena *offheap.Arena, corpus *in
 	if err != nil {
 		return nil, err
 	}
+	for row, t := range o.tracks {
+		o.uses[row].documents = t.documents
+	}
 	return o.uses, o.flush(ctx, true)
 }
 
 // add puts a word in the batch, and picks it unless it was picked within the last gap tokens.
 func (o *observer) add(row uint32, position, documentStart, gap uint64) {
-	u := &o.uses[row]
-	if u.lastSeen <= documentStart {
-		u.documents++
+	t := &o.tracks[row]
+	if t.lastSeen <= documentStart {
+		t.documents++
 	}
-	u.lastSeen = position
-	if position >= u.nextPick {
-		u.nextPick = position + gap
-		u.picked = true
+	t.lastSeen = position
+	if position >= t.nextPick {
+		t.nextPick = position + gap
+		o.picked[row] = true
 		picks := &o.picks[row%uint32(len(o.picks))]
 		*picks = append(*picks, uint32(len(o.batch)))
 	}
@@ -115,28 +131,46 @@ func (o *observer) add(row uint32, position, documentStart, gap uint64) {
 func (o *observer) flush(ctx context.Context, endsBlock bool) error {
 	threads := len(o.picks)
 	err := parallel.For(ctx, threads, threads, func(_, share int) error {
-		rows := make([]uint32, 0, len(slopes))
-		weights := make([]float32, 0, len(slopes))
-		for _, pick := range o.picks[share] {
-			at, row := int(pick), o.batch[pick]
-			rows, weights = rows[:0], weights[:0]
-			for i := max(at-window, 0); i < min(at+window+1, len(o.batch)); i++ {
-				if o.batch[i] != row {
-					rows = append(rows, o.batch[i])
-					weights = append(weights, slopes[i-at+window])
-				}
-			}
-			asm.AddRows(o.uses[row].open, o.vectors, dims, rows, weights)
-		}
+		o.addContexts(o.picks[share])
 		o.picks[share] = o.picks[share][:0]
 		for row := share; endsBlock && row < len(o.uses); row += threads {
-			if u := &o.uses[row]; u.picked { // most words are not, and their vectors then stay out of the cache
-				u.picked = false
-				u.endBlock()
+			if o.picked[row] { // most words are not, and their vectors then stay out of the cache
+				o.uses[row].addBlock(o.open[row*dims:][:dims])
 			}
 		}
 		return nil
 	})
 	o.batch = o.batch[:0]
+	if endsBlock {
+		clear(o.picked)
+	}
 	return err
 }
+
+// addContexts adds the window at each of some places in the batch to the word that stands there.
+func (o *observer) addContexts(picks []uint32) {
+	rows := make([]uint32, 0, len(slopes))
+	weights := make([]float32, 0, len(slopes))
+	for n, pick := range picks {
+		if n+ahead < len(picks) {
+			next := o.batch[picks[n+ahead]]
+			asm.Prefetch(o.open[next*dims:], cacheLines)
+			asm.Prefetch(o.vectors[next*dims:], cacheLines)
+		}
+		at, row := int(pick), o.batch[pick]
+		rows, weights = rows[:0], weights[:0]
+		for i := max(at-window, 0); i < min(at+window+1, len(o.batch)); i++ {
+			if o.batch[i] != row {
+				rows = append(rows, o.batch[i])
+				weights = append(weights, slopes[i-at+window])
+			}
+		}
+		asm.AddRows(o.open[row*dims:][:dims], o.vectors, dims, rows, weights)
+	}
+}
+
+// ahead is how many picks early a word's vectors are fetched. The rare words, which miss the cache, are nearly all picked.
+const ahead = 6
+
+// cacheLines are the first values of each of a vector's.
+var cacheLines = []uint32{0, 16, 32, 48, 64, 80, 96, 112}

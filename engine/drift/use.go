@@ -31,40 +31,36 @@ const (
 
 // A use sums up the blocks of one corpus that have one word.
 type use struct {
-	open      []float32 // the contexts in the block that is being read
-	last, sum []float32 // of the finished blocks' unit vectors
+	last, sum []float32 // of the blocks' unit vectors
+	documents int
 	blocks    int
 	// Of the cosines of successive blocks, which are a sample of all pairs:
 	cosines, squares float64
-
-	picked             bool // in the block that is being read
-	documents          int
-	lastSeen, nextPick uint64 // positions, from 1
 }
 
 // newUses keeps the vectors in an arena, whose huge pages suit their random visits.
 func newUses(arena *offheap.Arena, n int) []use {
 	uses := make([]use, n)
-	vectors := offheap.Alloc[float32](arena, 3*n*dims)
+	vectors := offheap.Alloc[float32](arena, 2*n*dims)
 	for i := range uses {
-		own := vectors[3*i*dims:]
-		uses[i] = use{open: own[:dims], last: own[dims : 2*dims], sum: own[2*dims : 3*dims]}
+		own := vectors[2*i*dims:]
+		uses[i] = use{last: own[:dims], sum: own[dims : 2*dims]}
 	}
 	return uses
 }
 
-// endBlock takes the direction of the open block, unless it has none.
-func (u *use) endBlock() {
-	if !vec.Normalise(u.open) {
+// addBlock takes the direction of the sum of a block's contexts, unless it has none, and clears that sum.
+func (u *use) addBlock(contexts []float32) {
+	if !vec.Normalise(contexts) {
 		return
 	}
-	cosine := float64(asm.Dot(u.open, u.last))
+	cosine := float64(asm.Dot(contexts, u.last))
 	u.cosines += cosine
 	u.squares += cosine * cosine
-	asm.Mix(u.sum, 1, u.open, 1)
+	asm.Mix(u.sum, 1, contexts, 1)
 	u.blocks++
-	u.open, u.last = u.last, u.open
-	clear(u.open)
+	copy(u.last, contexts)
+	clear(contexts)
 }
 
 // dot works in double precision, in which the products are exact.
