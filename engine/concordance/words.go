@@ -23,6 +23,13 @@ func tokenCounts(ctx context.Context, ix index.View, part *index.Selection) ([]u
 		return ix.Lexicon().Counts(), nil
 	}
 	counts := make([]uint64, ix.Lexicon().Len())
+	if part.Len() > ix.Documents()/2 { // the rest is likely to be less to read
+		rest, err := tokenCounts(ctx, ix, part.Rest())
+		for id, all := range ix.Lexicon().Counts() {
+			counts[id] = all - rest[id]
+		}
+		return counts, err
+	}
 	return counts, part.Scan(ctx, func(tokens []uint32) error {
 		for _, id := range tokens {
 			counts[id]++
@@ -138,7 +145,9 @@ func Keywords(ctx context.Context, c, against Corpus, o WordOptions) ([]Keyword,
 // compare returns a word as a keyword. Its score is 0 unless its share is larger than in other.
 func (c census) compare(id uint32, other census) Keyword {
 	k := Keyword{Word: c.Word(id), Count: c.counts[id]}
-	if id, ok := other.Find(k.Word); ok {
+	if other.Lexicon == c.Lexicon {
+		k.Against = other.counts[id]
+	} else if id, ok := other.Find(k.Word); ok {
 		k.Against = other.counts[id]
 	}
 	ours, theirs := float64(k.Count), float64(k.Against)

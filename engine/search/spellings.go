@@ -26,10 +26,14 @@ const letterBits = 5
 
 // startKey packs the first three bytes of an outline.
 func startKey[T string | []byte](outline T) (key uint16) {
+	const mask = 1<<letterBits - 1
+	if len(outline) >= 3 { // as nearly all are
+		return uint16(outline[0]&mask)<<(2*letterBits) | uint16(outline[1]&mask)<<letterBits | uint16(outline[2]&mask)
+	}
 	for i := range 3 {
 		key <<= letterBits
 		if i < len(outline) {
-			key |= uint16(outline[i]) % (1 << letterBits)
+			key |= uint16(outline[i] & mask)
 		}
 	}
 	return key

@@ -61,8 +61,8 @@ type dictionary struct {
 	functionWords map[string]bool          // of its language, if that is known
 	outline       outline                  // by which a form's words are found
 
-	buckets cache.Lazy[[]buckets]              // for each segment
-	common  cache.Lazy[map[string]uint64]      // the counts of the forms that are not rare
+	buckets cache.Lazy[[]buckets] // for each segment
+	common  cache.Lazy[commonForms]
 	words   cache.Lazy[[]atomic.Pointer[word]] // each in the one slot that its segment and id give
 	terms   cache.Cache[string, *term]
 }
@@ -173,10 +173,15 @@ const rarityScale = 200
 var hashSeed = maphash.MakeSeed()
 
 func (d *dictionary) word(token string) *word {
-	w := &word{text: token, form: d.form(token)}
+	common := d.common.Get(d.countCommon)
+	form, known := common.ofToken[token]
+	if !known {
+		form = d.form(token)
+	}
+	w := &word{text: token, form: form}
 	w.textHash = uint32(maphash.String(hashSeed, token))
 	w.formHash = uint32(maphash.String(hashSeed, w.form))
-	count := max(d.common.Get(d.countCommon)[w.form], d.ix.Len()/rareShare, 1)
+	count := max(common.counts[w.form], d.ix.Len()/rareShare, 1)
 	w.rarity = float32(math.Log1p(float64(d.ix.Len()) / rarityScale / float64(count)))
 	return w
 }
@@ -216,22 +221,29 @@ func (d *dictionary) appendWords(dst []descriptor, segment int, ids, counts []ui
 	return dst
 }
 
-// countCommon counts the forms of the words that are not rare.
-func (d *dictionary) countCommon() map[string]uint64 {
-	var common []variant
+// commonForms are the forms of the words that are not rare. Those are most of any passage, and are stemmed only once.
+type commonForms struct {
+	ofToken map[string]string
+	counts  map[string]uint64
+}
+
+func (d *dictionary) countCommon() commonForms {
+	var words []variant
 	for token, count := range d.commonest(rareShare) {
-		common = append(common, variant{token, count})
+		words = append(words, variant{token, count})
 	}
-	parallel.Each(job.Options{}.Workers(), len(common), 1024, func(lo, hi int) {
+	forms := make([]string, len(words))
+	parallel.Each(job.Options{}.Workers(), len(words), 256, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			common[i].text = d.form(common[i].text)
+			forms[i] = d.form(words[i].text)
 		}
 	})
-	counts := make(map[string]uint64, len(common))
-	for _, v := range common {
-		counts[v.text] += v.count
+	common := commonForms{make(map[string]string, len(words)), make(map[string]uint64, len(words))}
+	for i, w := range words {
+		common.ofToken[w.text] = forms[i]
+		common.counts[forms[i]] += w.count
 	}
-	return counts
+	return common
 }
 
 // commonest yields the tokens that are more than one in so many of the index's, with their
