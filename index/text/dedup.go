@@ -6,6 +6,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/gob"
 	"io"
 	"math"
@@ -94,8 +95,12 @@ func (d *dedup) add(text []byte) {
 	} else if d.hasText {
 		afterRun = 1
 	}
-	for _, c := range text {
-		inRun := 1
+	for at := 0; at < len(text); at++ {
+		for ; afterRun == 1 && at+8 < len(text) && isSinglySpaced(text[at:]); at += 8 {
+			*(*[8]byte)(out[n:]) = [8]byte(text[at:])
+			n += 8
+		}
+		c, inRun := text[at], 1
 		if c == ' ' || c-'\t' <= '\r'-'\t' {
 			c, inRun = ' ', 0
 		}
@@ -109,6 +114,17 @@ func (d *dedup) add(text []byte) {
 	}
 	d.hasText = d.hasText || n > 0
 	d.hash.Write(out[:n])
+}
+
+// isSinglySpaced reports whether the first eight bytes of text have no control
+// character, and no two spaces together among them and the ninth.
+func isSinglySpaced(text []byte) bool {
+	const each = 0x0101010101010101
+	below := func(eight []byte, limit uint64) uint64 { // has the top bit of each byte that is
+		word := binary.LittleEndian.Uint64(eight)
+		return ^(word&(0x7f*each) + (0x80-limit)*each | word) & (0x80 * each)
+	}
+	return below(text, ' ')|below(text, ' '+1)&below(text[1:], ' '+1) == 0
 }
 
 // queueMemory is how much text a blockQueue keeps in memory.
