@@ -111,7 +111,6 @@ func (s *Segment) part(before uint64) Part {
 // Read reads the input as a corpus, which must be closed. What does not fit
 // the memory budget goes to temporary files.
 func Read(ctx context.Context, in Input, opts job.Options) (*Corpus, error) {
-	const threadsPerReader = 2 // unpacking and parsing can take half of the time
 	g, err := newGatherer(ctx, in, opts.Workers()/threadsPerReader, opts)
 	if err != nil {
 		return nil, err

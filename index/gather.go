@@ -43,6 +43,7 @@ type batch struct {
 	words  []string
 	counts []uint64
 	tokens int          // boundaries included
+	marks  int64        // bytes that its marks take
 	styles *vocab.Table // nil if it has only tokens
 }
 
@@ -62,6 +63,7 @@ type gatherer struct {
 	reader    *blockReader   // the first, and the only one of an index
 	opts      job.Options
 	styled    bool
+	marked    bool // it keeps the blocks' marks
 	maxTokens int
 	size      int64 // raw bytes in all, or 0 if a stream makes that unknown
 	textSize  int64 // about what they come to as text
@@ -70,6 +72,12 @@ type gatherer struct {
 // bytesPerToken is what a token costs while a batch is sealed or counted: the
 // batch's copy, the renumbered copy and the inverted one.
 const bytesPerToken = 12
+
+// bytesPerMark is what a mark costs beside its strings: itself, its places in a segment's tables, and the collector's slack.
+const bytesPerMark = 160
+
+// threadsPerReader allows for unpacking and parsing, which can take half of the time.
+const threadsPerReader = 2
 
 // leastShare is the fewest bytes of text that repay a reader of their own. Tests lower it.
 var leastShare int64 = 32 << 20
@@ -134,7 +142,7 @@ func (g *gatherer) next(ctx context.Context) (*batch, error) {
 	budget := g.opts.Budget() * 3 / 4
 	for !g.done() {
 		const worstBytesPerByte = 24 // short words that are all new
-		room := budget - int64(b.tokens)*bytesPerToken - encoder.Size()
+		room := budget - int64(b.tokens)*bytesPerToken - b.marks - encoder.Size()
 		if b.tokens > 0 && (room < budget/8 || b.tokens >= g.maxTokens-g.maxTokens/8) {
 			break
 		}
@@ -202,6 +210,9 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 			out, err := take(s, (worker+passed)%len(g.readers))
 			if out != nil {
 				err = s.encode(out, encoder)
+				if g.marked {
+					out.marks = slices.Clone(s.block.Marks)
+				}
 			} else {
 				passed++
 			}
@@ -213,6 +224,9 @@ func (g *gatherer) readRound(ctx context.Context, b *batch, encoder *text.Encode
 	})
 	for _, block := range b.blocks[first:] {
 		b.tokens += len(block.tokens)
+		for _, m := range block.marks {
+			b.marks += bytesPerMark + 2*int64(len(m.Name)+len(m.Fields))
+		}
 	}
 	for _, r := range g.readers {
 		if err == nil {
@@ -228,7 +242,6 @@ func (s *blockScanner) encode(out *encodedBlock, encoder *text.Encoder) error {
 	}
 	n, err := s.Encode(s.room, &s.block)
 	out.tokens, s.room = s.room[:n:n], s.room[n:]
-	out.marks = slices.Clone(s.block.Marks)
 	return err
 }
 

@@ -383,3 +383,16 @@ func BenchmarkAppend(b *testing.B) {
 		})
 	}
 }
+
+func TestMarksCountAgainstTheBudget(t *testing.T) {
+	d := newDesk(t)
+	var records strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&records, `{"id":"%0200d","text":"a few words that fill the blocks"}`+"\n", i)
+	}
+	_, err := Write(t.Context(), d.path("x"), d.input(d.file("a.jsonl", records.String())), Rebuild, job.Options{Memory: 8 << 20})
+	must(t, err)
+	if d.open("x").Info().Segments < 2 {
+		t.Errorf("20,000 long ids were held at once, in a budget that has room only for their tokens")
+	}
+}

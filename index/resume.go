@@ -88,6 +88,9 @@ func (f *folder) resume(ctx context.Context, in Input, opts job.Options) (*gathe
 	if err != nil {
 		return nil, nil, err
 	}
+	g.reader.ReadAhead(opts.Workers() / threadsPerReader)
+	g.opts.Memory = g.reader.Budget
+	g.marked = true
 	g.styled = !in.TokensOnly && !g.reader.Format().Legacy()
 	fresh := &checkpoint{Manifest: f.number, Styled: g.styled}
 	if slices.ContainsFunc(in.Sources, isStream) { // it could not start afresh

@@ -60,16 +60,19 @@ func (n sourceNotes) add(key noteKey, line uint64) {
 	n.all.notes[key] = t
 }
 
-// Remarks says how sources were read, where the format left that open. No source may be being read.
+// Remarks says how sources were read, where the format left that open.
 func (n *Notes) Remarks() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	notes := maps.Clone(n.notes)
 	maps.DeleteFunc(notes, func(key noteKey, _ tally) bool { return key.source != remark })
 	return n.appendMessages(nil, notes)
 }
 
 // List returns the advice, then a message for each problem in each source, with its first line.
-// No source may be being read.
 func (n *Notes) List() (list []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	notes := maps.Clone(n.notes)
 	maps.DeleteFunc(notes, func(key noteKey, _ tally) bool { return key.source == remark })
 	for source, c := range n.Census {

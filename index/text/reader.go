@@ -31,6 +31,7 @@ type Reader struct {
 	opener   formats.Opener
 	current  *input
 	seen     hashSet // the documents so far, if repeats are dropped
+	runs     *runs   // nil unless it reads ahead
 	finished int64   // raw bytes of the sources before the current one
 }
 
@@ -118,6 +119,9 @@ func (r *Reader) Format() Format { return r.format }
 
 // Next replaces b with the next block, or returns io.EOF.
 func (r *Reader) Next(b *Block) error {
+	if r.runs != nil {
+		return r.nextOfRuns(b)
+	}
 	b.reset()
 	for len(b.Text) < r.BlockSize-r.BlockSize/2 && !r.Done() {
 		if err := r.fill(b); err != nil {
@@ -207,6 +211,9 @@ func (r *Reader) finish(line uint64) error {
 
 // Close releases the source that is being read, buffers and temporary files.
 func (r *Reader) Close() error {
+	if r.runs != nil {
+		r.runs.close()
+	}
 	err := r.closeSource()
 	r.seen.close()
 	r.opener = formats.Opener{}
