@@ -94,8 +94,10 @@ func (c *condition) equals(value string) bool {
 	if c.texts[value] {
 		return true
 	}
-	if number, rest, ok := cutNumber(value); ok && rest == "" && strings.Contains(value, ".") && c.numbers[number] {
-		return true
+	if len(c.numbers) > 0 && strings.Contains(value, ".") {
+		if number, rest, ok := cutNumber(value); ok && rest == "" && c.numbers[number] {
+			return true
+		}
 	}
 	return value != "" && slices.ContainsFunc(c.globs, func(g vocab.Glob) bool { return g.Matches([]byte(value)) })
 }

@@ -34,8 +34,7 @@ func (ix *Index) Document(number, from uint64, tokens int) (d Document, err erro
 	err = ix.View(func(ix View) error {
 		lo, hi := ix.DocumentSpan(number - 1)
 		d = Document{Origin: ix.Origin(lo), Fields: map[string]string{}, From: min(from, hi-lo), Tokens: hi - lo}
-		s := ix.segments[ix.SegmentAt(lo)]
-		fields := s.markAt(lo - s.Start).Fields
+		fields := ix.fieldsAt(lo)
 		for name := range fields.All() {
 			d.Fields[name] = strings.Join(fields.Get(name), "\n")
 		}

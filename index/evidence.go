@@ -51,19 +51,24 @@ func (ix View) Origin(position uint64) Origin {
 	local := position - s.Start
 	mark := s.markAt(local)
 	ended := s.endsBefore(uint32(local))
-	origin := Origin{
+	document := s.FirstDocument + uint64(ended)
+	return Origin{
 		Source:   ix.manifest.names.Word(uint32(mark.Source)),
 		Line:     mark.Line + uint64(ended-s.endsBefore(uint32(mark.Offset))),
-		Document: s.FirstDocument + uint64(ended) + 1,
+		Document: document + 1,
 		Name:     mark.Name,
-		Title:    strings.Join(mark.Fields.Get(formats.Title), " "),
+		Title:    ix.title(document, mark.Fields),
 	}
-	if origin.Title == "" {
-		const longestTitle = 100 // tokens; a field called title may hold anything
-		lo, hi := ix.TitleSpan(origin.Document - 1)
-		origin.Title = ix.Passage(lo, min(hi, lo+longestTitle)).Text
+}
+
+// title returns the title that was kept among a document's fields, or else the one that it starts with.
+func (ix View) title(document uint64, fields formats.Values) string {
+	if kept := fields.Get(formats.Title); kept != nil {
+		return strings.Join(kept, " ")
 	}
-	return origin
+	const longestTitle = 100 // tokens; a field called title may hold anything
+	lo, hi := ix.TitleSpan(document)
+	return ix.Passage(lo, min(hi, lo+longestTitle)).Text
 }
 
 // TokenAt returns the token at a position below [Index.Len], without copying it. A boundary's is empty.

@@ -68,13 +68,22 @@ func (s *Segment) markAt(position uint64) text.Mark {
 	return s.mark(countBelow(s.marks.positions, position+1) - 1)
 }
 
+// fieldsAt returns the fields that were kept of the record at a position.
+func (ix View) fieldsAt(position uint64) formats.Values {
+	s := ix.segments[ix.SegmentAt(position)]
+	return s.markAt(position - s.Start).Fields
+}
+
 // writeMarks stores the marks of the batch, whose blocks start at starts.
 func (b *batch) writeMarks(w *store.Writer, starts []int) {
+	n := 0
+	for _, block := range b.blocks {
+		n += len(block.marks)
+	}
 	var (
-		positions, sources, fieldIDs []uint32
-		lines                        []uint64
+		positions, sources, fieldIDs = make([]uint32, 0, n), make([]uint32, 0, n), make([]uint32, 0, n)
+		lines, nameEnds              = make([]uint64, 0, n), make([]uint64, 1, n+1)
 		names                        []byte
-		nameEnds                     = []uint64{0}
 		fields                       vocab.Union
 	)
 	for i, block := range b.blocks {
@@ -142,13 +151,16 @@ func (b *encodedBlock) titleEnds() []uint32 {
 // writeTitles stores [Segment.TitleEnds], if the batch has a title. ends are its boundaries.
 func (b *batch) writeTitles(w *store.Writer, starts []int, ends []uint32) {
 	var titleEnds []uint32
+	document := 0
 	for i, block := range b.blocks {
 		for _, end := range block.titleEnds() {
 			if titleEnds == nil {
 				titleEnds = make([]uint32, len(ends)+1)
 			}
 			end += uint32(starts[i])
-			document, _ := slices.BinarySearch(ends, end)
+			for document < len(ends) && ends[document] < end {
+				document++
+			}
 			titleEnds[document] = end
 		}
 	}

@@ -132,14 +132,19 @@ func (ix View) startsBefore(position uint64) uint64 {
 }
 
 func (s *Selection) narrowByTitle(ctx context.Context, c *condition) error {
+	kept := slices.ContainsFunc(s.ix.keptFields(), func(name string) bool { return strings.EqualFold(name, formats.Title) })
 	passed := roaring64.New()
 	for documents := s.Documents.Iterator(); documents.HasNext(); {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		document := documents.Next()
-		lo, _ := s.ix.DocumentSpan(document)
-		if c.holds(s.ix.Origin(lo).Title) {
+		var fields formats.Values
+		if kept {
+			lo, _ := s.ix.DocumentSpan(document)
+			fields = s.ix.fieldsAt(lo)
+		}
+		if c.holds(s.ix.title(document, fields)) {
 			passed.Add(document)
 		}
 	}

@@ -167,11 +167,9 @@ func (b *batch) writeStyles(w *store.Writer) {
 	for _, block := range b.blocks {
 		codes := block.codes
 		for at := 0; at < len(codes); at++ {
-			const unusual = 0x8181818181818181 // the bits of a long code or a filler, in eight bytes
-			for position+8 < codeStride && at+8 < len(codes) && binary.LittleEndian.Uint64(codes[at:])&unusual == 0 {
-				position += 8
-				at += 8
-			}
+			plain := plainCodes(codes[at:], codeStride-position-1)
+			position += plain
+			at += plain
 			position += int(1 - codes[at]%2)
 			for codes[at] >= 0x80 {
 				at++
@@ -185,6 +183,16 @@ func (b *batch) writeStyles(w *store.Writer) {
 		size += len(codes)
 	}
 	store.Put(w, "codes.offsets", offsets)
+}
+
+// plainCodes returns how many of the first codes are known to take one byte and one position each.
+// It looks at eight at a time, at no more than limit, and never at the last.
+func plainCodes(codes []byte, limit int) (n int) {
+	const longOrFiller = 0x8181818181818181
+	for n+8 <= min(limit, len(codes)-1) && binary.LittleEndian.Uint64(codes[n:])&longOrFiller == 0 {
+		n += 8
+	}
+	return n
 }
 
 func (s *Segment) isWritten() bool { return s.styles.table != nil }
@@ -203,9 +211,13 @@ func (s *Segment) codes(position int) iter.Seq[uint32] {
 		for at := int(s.styles.offsets.At(position / codeStride)); at < all.Len(); {
 			window := all.Slice(at, min(at+codeStride, all.Len()))
 			for first := true; len(window) > 0; first = false {
+				plain := plainCodes(window, skip)
+				window = window[plain:]
+				at += plain
+				skip -= plain
 				code, size := binary.Uvarint(window)
 				if size <= 0 { // the window cuts it
-					s.file.Require(!first, "its styles cannot be read")
+					s.file.Require(!first || plain > 0, "its styles cannot be read")
 					break
 				}
 				window = window[size:]

@@ -33,7 +33,12 @@ func InMemory[T offheap.Number](values []T) Array[T] { return Array[T]{values: v
 func (a Array[T]) Len() int { return len(a.values) }
 
 // At returns element i.
-func (a Array[T]) At(i int) T { return a.Slice(i, i+1)[0] }
+func (a Array[T]) At(i int) T {
+	if a.file != nil && uint(i) < uint(len(a.values)) && a.file.isVerified(uint(a.byteAt(i))/blockSize) {
+		return a.values[i]
+	}
+	return a.Slice(i, i+1)[0]
+}
 
 // All returns every element. The first call reads the whole section.
 func (a Array[T]) All() []T { return a.Slice(0, len(a.values)) }

@@ -219,6 +219,9 @@ func (f *File) verifyAnew(lo, hi int) {
 
 // verify makes sure of the bytes [lo, hi).
 func (f *File) verify(lo, hi int) {
+	if block := uint(lo) / blockSize; lo < hi && block == uint(hi)/blockSize && f.isVerified(block) {
+		return
+	}
 	// Threads that want one long stretch take turns at its groups of blocks, or each would hash them all.
 	const group = 64 * blockSize
 	for i := (lo + group - 1) / group; i < hi/group; i++ {
@@ -228,6 +231,8 @@ func (f *File) verify(lo, hi int) {
 	}
 	f.verifyEach(lo, hi)
 }
+
+func (f *File) isVerified(block uint) bool { return f.verified[block/64].Load()>>(block%64)&1 != 0 }
 
 func (f *File) verifyEach(lo, hi int) {
 	for block := uint(lo) / blockSize; block*blockSize < uint(hi); block++ {
