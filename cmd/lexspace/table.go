@@ -138,12 +138,16 @@ func appendCell(dst []byte, cell any) []byte {
 
 // csvCell puts an apostrophe before text that a spreadsheet would run as a formula. Numbers keep their signs.
 func csvCell(cell any) string {
-	switch cell.(type) {
-	case decimal, float32, float64, int, int64:
+	var text string
+	switch cell := cell.(type) {
+	case decimal, float32, float64, int, int64, uint64:
 		return string(appendCell(nil, cell))
+	case string:
+		text = cell
+	default:
+		text = fmt.Sprint(cell)
 	}
-	text := fmt.Sprint(cell)
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+	if start := strings.TrimSpace(text); start != "" && strings.Contains("=+-@", start[:1]) {
 		return "'" + text
 	}
 	return text
