@@ -4,7 +4,9 @@ package main
 
 import (
 	"errors"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/lexspace/lexspace/cmd/internal/slurm"
 	"github.com/spf13/cobra"
@@ -43,8 +45,8 @@ func newRoot() *cobra.Command {
 	root := bareRoot()
 	for _, s := range sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title})
-		for _, newCommand := range s.commands {
-			cmd := newCommand()
+		for _, name := range slices.Sorted(maps.Keys(s.commands)) { // suggestions come in this order
+			cmd := s.commands[name]()
 			cmd.GroupID = s.title
 			root.AddCommand(cmd)
 		}

@@ -41,7 +41,7 @@ func main() {
 }
 
 // postponeCollection lets the heap reach 12 MiB, not 4, before it is first collected.
-// A command on a small input then ends without a collection, which costs it about 2 ms.
+// A command on a small input then ends without one, and saves about 2 ms.
 func postponeCollection() {
 	const firstPercent = 300
 	usual := debug.SetGCPercent(firstPercent)
