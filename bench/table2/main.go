@@ -13,10 +13,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 
+	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/engine/eval"
 	"github.com/lexspace/lexspace/engine/sense"
 	"github.com/lexspace/lexspace/engine/space"
@@ -48,19 +48,13 @@ func main() {
 	flag.StringVar(&x.systems, "systems", "distance,distance-excess,ngram,ngram-ratio,first-order,second-order,ridge", "the kinds of vector to try, and ridge for the default classifier")
 	flag.StringVar(&x.words, "words", "", "only these words, such as `bank.n,ask.v`")
 	flag.IntVar(&x.opts.Threads, "threads", 0, "use `N` threads (default: one for each core)")
-	flag.Parse()
-	if flag.NArg() != 3 || x.index == "" || x.space == "" {
-		fmt.Fprintln(os.Stderr, "usage: table2 -index X.index -space X.space [options] TRAIN TEST KEY")
-		flag.PrintDefaults()
-		os.Exit(2)
-	}
-	x.train, x.test, x.key = flag.Arg(0), flag.Arg(1), flag.Arg(2)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := x.run(ctx, os.Stdout); err != nil {
-		fmt.Fprintln(os.Stderr, "table2:", err)
-		os.Exit(1)
-	}
+	timing.Main(func(ctx context.Context, _ string) error {
+		if flag.NArg() != 3 || x.index == "" || x.space == "" {
+			return errors.New("usage: table2 -index X.index -space X.space [options] TRAIN TEST KEY")
+		}
+		x.train, x.test, x.key = flag.Arg(0), flag.Arg(1), flag.Arg(2)
+		return x.run(ctx, os.Stdout)
+	})
 }
 
 func (x experiment) run(ctx context.Context, out io.Writer) error {
