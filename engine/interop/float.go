@@ -7,7 +7,9 @@ package interop
 // number, goes to strconv.
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 )
 
@@ -47,39 +49,46 @@ func cutFloat(s string) (x float32, rest string, ok bool) {
 	return float32(wide), rest, err == nil && !math.IsNaN(wide) && !math.IsInf(wide, 0)
 }
 
-// appendFloat appends the shortest decimal that reads back as x, as strconv's format 'g' does, in a third
-// of the time. Between its limits, twelve decimals are enough, a float64 holds every product exactly,
-// and no midpoint of two float32s has so few decimals.
+// appendFloat appends the shortest decimal that reads back as x, as strconv's format 'g' does. Between its
+// limits, twelve decimals are enough, a float64 holds every product exactly, and no midpoint of two float32s has
+// so few decimals. Signs and lengths are random, so it writes everything, and cuts off what is not wanted.
 func appendFloat(dst []byte, x float32) []byte {
-	const exponent = 0xff << 23
+	raw := math.Float32bits(x)
 	size := math.Abs(float64(x))
-	powerOfTwo := float64(math.Float32frombits(math.Float32bits(x) & exponent))
-	if !(1e-4 <= size && size < 1e3) || size == powerOfTwo { // whose lower neighbour is the nearer
+	// Round numbers are left out too: a whole one has no point, and a power of two is nearer to its lower neighbour.
+	if !(1e-4 <= size && size < 10) || raw<<12 == 0 {
 		return strconv.AppendFloat(dst, float64(x), 'g', -1, 32)
 	}
-	// The decimals in (lo, hi] read back as x.
-	decimals := 12
-	halfStep := powerOfTwo * 0x1p-24
-	lo, hi := int64((size-halfStep)*1e12), int64((size+halfStep)*1e12)
-	for decimals > 0 && lo/10 < hi/10 {
-		lo, hi = lo/10, hi/10
-		decimals--
+	// The next float32 is 2^-places away. With so many decimals, that step is 1 to 10 units, so the
+	// nearest unit reads back as x, and at most one multiple of ten does.
+	places := 150 - int(raw>>23&0xff)
+	decimals := 1 + places*1233>>12 // 1233/4096 is log₁₀ 2
+	units := size * powersOfTen[decimals]
+	digits, tens := int64(math.RoundToEven(units)), 10*int64(math.RoundToEven(units/10))
+	if math.Abs(float64(tens)-units)*float64(int64(2)<<places) < powersOfTen[decimals] {
+		digits = tens
 	}
-	digits := uint32(math.RoundToEven(size * powersOfTen[decimals]))
+	scaled := uint64(digits * int64(powersOfTen[12-decimals]))
+	high, low := eightDigits(scaled/1e8), eightDigits(scaled%1e8) // high has three zeros, the whole part and four decimals
+	zeros := bits.LeadingZeros64(low) / 8
+	if low == 0 {
+		zeros += bits.LeadingZeros64(high) / 8
+	}
+	const ascii = '0' * 0x0101010101010101
+	dst = append(dst, '-')[:len(dst)+int(raw>>31)]
+	dst = append(dst, '0'+byte(high>>24), '.')
+	dst = binary.LittleEndian.AppendUint32(dst, uint32((high|ascii)>>32))
+	dst = binary.LittleEndian.AppendUint64(dst, low|ascii)
+	return dst[:len(dst)-zeros]
+}
 
-	var text [len("-0.000123456789")]byte
-	at := len(text)
-	for place := 0; digits > 0 || place <= decimals; place++ {
-		if place == decimals && place > 0 {
-			at--
-			text[at] = '.'
-		}
-		at--
-		text[at] = '0' + byte(digits%10)
-		digits /= 10
-	}
-	text[at-1] = '-'
-	return append(dst, text[at-int(math.Float32bits(x)>>31):]...)
+// eightDigits returns a byte for each digit of n, the first in the lowest. It divides all the parts of a word at once.
+func eightDigits(n uint64) uint64 {
+	fours := n/1e4 | n%1e4<<32
+	hundreds := fours * 10486 >> 20 & 0x0000007f_0000007f // 10486/2²⁰ is 1/100
+	twos := hundreds | (fours-100*hundreds)<<16
+	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f // 103/2¹⁰ is 1/10
+	return tens | (twos-10*tens)<<8
 }
 
 // halfToFloat widens an IEEE 754 16-bit number.

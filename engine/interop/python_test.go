@@ -38,7 +38,7 @@ func TestPythonPeers(t *testing.T) {
 		}
 		return table
 	}
-	expected, err := json.Marshal(map[string]any{"Words": want.Words, "Bits": bits(want.Values)})
+	expected, err := json.Marshal(map[string]any{"Words": want.Words, "Bits": floatBits(want.Values)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -46,7 +46,7 @@ func read(file, words string, f Format) (*Table, error) {
 	return Read(context.Background(), strings.NewReader(file), "f", ReadOptions{Format: f, Words: strings.NewReader(words)}, job.Options{Threads: 2})
 }
 
-func bits(values []float32) (out []uint32) {
+func floatBits(values []float32) (out []uint32) {
 	for _, x := range values {
 		out = append(out, math.Float32bits(x))
 	}
@@ -55,7 +55,7 @@ func bits(values []float32) (out []uint32) {
 
 func checkTable(t failer, name string, got, want *Table) {
 	t.Helper()
-	if got.Dims != want.Dims || !slices.Equal(got.Words, want.Words) || !slices.Equal(bits(got.Values), bits(want.Values)) {
+	if got.Dims != want.Dims || !slices.Equal(got.Words, want.Words) || !slices.Equal(floatBits(got.Values), floatBits(want.Values)) {
 		t.Fatalf("%s: got %.300s, want %.300s", name, fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
