@@ -21,7 +21,7 @@ import (
 
 // These were chosen on the training part of the STS Benchmark, where the score is flat around them.
 const (
-	// prefixLength is that of each of two labels of a word's first letters, beside its unit vector.
+	// prefixLength is the length of each of the two labels of a word's first letters, beside 1 for its vector.
 	// At 0.92 that score is a quarter of a point higher, but lone words agree less with MEN's ratings, by 3 points.
 	prefixLength = 0.8
 	// A word's weight is log(1 + commonShare/(its share + rareShare)), scaled to at most 1.
@@ -38,7 +38,7 @@ const (
 
 // A term's id is its place in a table. Id 0 is punctuation or a stop word, and adds nothing.
 type term struct {
-	level uint32 // times its bytes gives its vector
+	level uint32 // its bytes times this are its vector
 	known int32  // 1 for a word that has a vector in the space
 	count uint32 // in the text that is being summed
 }

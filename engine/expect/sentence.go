@@ -1,15 +1,18 @@
 package expect
 
-// The sentence model, in the order of its files. sentence_head.go has what it keeps of the lexicon.
+// The sentence model, in the order of its files:
 //
-//	sentence_clues.go     the gap's context becomes clues: sparse rows of counts, each read from the postings
-//	sentence_rows.go      what stands near one context word, in a sample of its occurrences
-//	sentence_passages.go  what stands in the few passages that hold several of them
-//	sentence_features.go  what the clues say of each token
-//	sentence_score.go     a log-linear model scores every word from the clues, and a small
-//	                      network, which weighs each clue by the others, corrects the best
-//	sentence_weights.go   their weights, which are fixed, and know nothing of any word or language
-//	sentence_why.go       which clues put a word above the next
+//	sentence_head.go        what it keeps of the lexicon
+//	sentence_forms.go       the other forms of a word
+//	sentence_clues.go       the gap's context becomes clues, each with a row
+//	sentence_rows.go        a row is sparse counts, read from the postings
+//	sentence_neighbours.go  what stands near one context word, in a sample of its occurrences
+//	sentence_passages.go    what stands in the few passages that hold several of them
+//	sentence_features.go    what the clues say of each token
+//	sentence_score.go       a log-linear model scores every word from the clues, and a small
+//	                        network, which weighs each clue by the others, corrects the best
+//	sentence_weights.go     their weights, which are fixed, and know nothing of any word or language
+//	sentence_why.go         which clues put a word above the next
 //
 // Products are rounded explicitly, so that no CPU fuses them and a score has the same bits everywhere.
 
@@ -49,7 +52,8 @@ type sentenceShared struct {
 // NewSentence returns the default model of an index. The options limit the threads
 // that count for a single gap, and the counts that are cached: to a quarter of the memory budget.
 func NewSentence(ix *index.Index, opts job.Options) (*Sentence, error) {
-	go weights()                    // are parsed while the first gap is counted
+	// The weights take a millisecond to parse, which the counting of the first gap hides.
+	go weights()
 	opts.Memory = opts.Budget() / 2 // for the patterns, and as much for the rows
 	ngram, err := NewNgram(ix, opts)
 	if err != nil {

@@ -1,19 +1,14 @@
 package expect
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"sync/atomic"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/cache"
-	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/text"
 )
 
 const (
@@ -26,12 +21,6 @@ const (
 
 	endings        = 256 // classes of a word's last two letters, which stand in for its inflection
 	functionTokens = 128 // the commonest, whose endings tell nothing: they are all of class 0
-
-	// Two words are forms of one if they begin with the same formStem letters or more, and
-	// neither goes on for more than formEnding: tunes and tuned, chop and chopped.
-	formStem   = 4
-	formEnding = 3
-	maxForms   = 2 // each costs a row
 )
 
 // A head is the commonest tokens of a lexicon. All the others, the tail, are scored
@@ -44,8 +33,8 @@ type head struct {
 	ending       []uint8
 	endingShares [endings]float32
 
-	byStem cache.Lazy[map[string][]uint32]
-	forms  []atomic.Uint64 // by id, once known: 1, and then 16 bits for each of its other forms
+	stems cache.Lazy[*stemTable]
+	forms []atomic.Uint64 // by id, once known: 1, and then 16 bits for each of its other forms
 }
 
 // newHead runs inside Use.
@@ -96,70 +85,4 @@ func endingOf(word []byte) uint8 {
 	last, size := utf8.DecodeLastRune(word)
 	before, _ := utf8.DecodeLastRune(word[:len(word)-size])
 	return uint8(1 + uint32(31*before+last)%(endings-1))
-}
-
-// otherForms returns the head's words that look most like forms of a token, inside Use.
-func (h *head) otherForms(ix index.View, token string) []uint32 {
-	if ix.Rules().Tokenizer == text.Whitespace { // its tokens may be ids
-		return nil
-	}
-	lexicon := ix.Lexicon()
-	byStem := h.byStem.Get(func() map[string][]uint32 {
-		byStem := map[string][]uint32{}
-		for id := uint32(functionTokens); id < h.tail; id++ {
-			if stem := stemOf(lexicon.Word(id)); stem != "" {
-				byStem[stem] = append(byStem[stem], id)
-			}
-		}
-		return byStem
-	})
-	type form struct {
-		id     uint32
-		shared int // bytes
-	}
-	var forms []form
-	for _, id := range byStem[stemOf(token)] {
-		word := lexicon.Bytes(id)
-		n := 0
-		for n < min(len(word), len(token)) && word[n] == token[n] {
-			n++
-		}
-		if string(word) != token && max(utf8.RuneCount(word[n:]), utf8.RuneCountInString(token[n:])) <= formEnding {
-			forms = append(forms, form{id, n})
-		}
-	}
-	var ids []uint32
-	for _, f := range topk.Of(forms, maxForms, func(a, b form) int { return cmp.Or(b.shared-a.shared, cmp.Compare(a.id, b.id)) }) {
-		ids = append(ids, f.id)
-	}
-	return ids
-}
-
-// formsOf is otherForms for a word of the head. A form that it lacks is the boundary.
-func (h *head) formsOf(ix index.View, id uint32) (forms [maxForms]uint16) {
-	packed := h.forms[id].Load()
-	if packed == 0 {
-		packed = 1
-		for i, form := range h.otherForms(ix, ix.Lexicon().Word(id)) {
-			packed |= uint64(form) << (16 + 16*i)
-		}
-		h.forms[id].Store(packed)
-	}
-	for i := range forms {
-		forms[i] = uint16(packed >> (16 + 16*i))
-	}
-	return forms
-}
-
-// stemOf returns a word's first formStem letters, or "" if it does not begin with so many.
-func stemOf(word string) string {
-	rest := word
-	for range formStem {
-		r, size := utf8.DecodeRuneInString(rest)
-		if !unicode.IsLetter(r) && !unicode.IsMark(r) {
-			return ""
-		}
-		rest = rest[size:]
-	}
-	return strings.TrimSuffix(word, rest)
 }

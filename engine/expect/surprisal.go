@@ -102,10 +102,12 @@ func (s *Surprise) measure(ctx context.Context, m Model, gap Gap, id uint32, ran
 		return m.withMix(ctx, gap, func(x *mix) { set(x.at(id), 1, x.count) })
 	case *Sentence:
 		return m.withScores(ctx, gap, func(s *scorer) error {
-			if s.vector().At(id) <= s.ceiling {
+			v := s.vector()
+			if v.At(id) <= s.ceiling {
 				s.orderRunnersUp()
+				v = s.vector()
 			}
-			setFrom(s.vector())
+			setFrom(v)
 			return nil
 		})
 	}

@@ -26,7 +26,7 @@ const (
 type profile struct {
 	members    []*occurrence
 	close      []float32 // the direction of their close words
-	besideName float32   // the share of them that are
+	besideName float32   // the share of them that have a name beside the subject
 	fits       []float32 // of each candidate: the mean over the gaps of log(1 + its chance over its share), summed over both sides
 	topics     []float32 // each candidate's cosine with the members' centre
 }
