@@ -217,7 +217,7 @@ func (s *Selection) Corpus(ctx context.Context, opts job.Options) (*Corpus, erro
 		if err := s.Scan(ctx, func(tokens []uint32) error { return out.add(ctx, tokens) }); err != nil {
 			return err
 		}
-		return out.flush(ctx, true)
+		return out.finish(ctx)
 	})
 	if err == nil && out.corpus.Tokens == 0 {
 		err = fmt.Errorf("the filter leaves no words of %s", s.ix.dir)

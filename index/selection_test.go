@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/lexspace/lexspace/index/job"
 )
 
 func TestSelect(t *testing.T) {
@@ -48,5 +50,21 @@ func TestSelect(t *testing.T) {
 				t.Errorf("%q: %v", where, err)
 			}
 		}
+	}
+}
+
+// Subsampling goes by a token's place, so a space of a part needs those that its text alone would give.
+func TestChunksOfAPartKnowTheirPlaces(t *testing.T) {
+	d := newDesk(t)
+	d.write("x", Rebuild, d.file("a.txt", "left out\n"), d.file("b.txt", strings.Repeat("a b c\n", 40_000)))
+	part, err := d.open("x").Select(t.Context(), []string{"file=b.txt"})
+	must(t, err)
+	corpus, err := part.Corpus(t.Context(), job.Options{})
+	must(t, err)
+	defer corpus.Close()
+	chunks := corpus.Parts[0].Chunks
+	last := chunks[len(chunks)-1]
+	if end := last.Before + uint64(last.Len-last.boundaries); len(chunks) < 2 || end != corpus.Tokens {
+		t.Errorf("the last of %d chunks ends at token %d of %d", len(chunks), end, corpus.Tokens)
 	}
 }
