@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/index/store"
@@ -174,6 +175,14 @@ func peekUpTo(r *bufio.Reader, size int) ([]byte, error) {
 
 // ReadText fills p with plain text, whose lines end in LF or CRLF. It stops short only with an error.
 func (f *File) ReadText(p []byte) (int, error) { return readFull(f.text, p) }
+
+// MostText returns a size that the file's text is below.
+func (f *File) MostText() int {
+	if len(f.head) < headSize {
+		return len(f.head) + 1
+	}
+	return math.MaxInt
+}
 
 // readFull is [io.ReadFull], but passes on r's own error, so that an end and a cut differ.
 func readFull(r io.Reader, p []byte) (filled int, err error) {

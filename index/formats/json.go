@@ -82,6 +82,8 @@ type jsonRecords struct {
 	values [][]byte // that the current record has in them
 	found  bool     // the current record has a text field
 	walker jsonWalker
+
+	severalIDs bool // the current record has a list of them
 }
 
 func openJSON(f *File, lines *window) (_ parser, err error) {
@@ -153,7 +155,12 @@ func (j *jsonRecords) keep(path, value []byte, isString bool) {
 			continue
 		}
 		j.found = j.found || i == j.texts-1 || i < j.texts && j.TextFields != "" // a title alone is not the text
+		isID := j.texts <= i && i < len(j.paths)-len(j.kept)
+		if isID && !isString { // pandas writes 7.0 in a column that has a hole
+			value = bytes.TrimSuffix(value, []byte(".0"))
+		}
 		if len(j.values[i]) > 0 {
+			j.severalIDs = j.severalIDs || isID
 			j.values[i] = append(j.values[i], '\n')
 		}
 		if isString {
@@ -176,13 +183,16 @@ func (j *jsonRecords) next(p *Passage) (err error) {
 	for i := range j.values {
 		j.values[i] = j.values[i][:0]
 	}
-	j.found = false
+	j.found, j.severalIDs = false, false
 	if !j.walker.walk(record) {
 		p.broken = errNotJSON
 		return nil
 	}
 	if !j.found {
 		j.notes.Note(p.Line, fmt.Sprintf("a record has no field %q, and was read without it", j.paths[j.texts-1]))
+	}
+	if j.severalIDs {
+		j.notes.Note(p.Line, "a record has a list of ids, and was read as one document; if it is a whole table, save that with a record for each row")
 	}
 	if j.Layout == Wiki && j.TextFields == "" && j.texts == 2 { // older versions of WikiExtractor repeat the title
 		if first, _, _ := bytes.Cut(j.values[1], []byte("\n")); bytes.Equal(first, j.values[0]) {

@@ -160,6 +160,14 @@ func TestVertical(t *testing.T) {
 func TestVerticalStructure(t *testing.T) {
 	expect(t, text.Format{}, file{"a.vert", "<doc id='d'>\n<text>\na\n</text>\n<text id='t'>\nb\n</text>\nc\n</doc>\ne\n"}, "3(d) a | 6(t) b | 8(d) c | 10 e |")
 	expect(t, text.Format{}, file{"a.vrt", "<sp>\na\n\nb\n</sp>\n"}, "2 a | 4 b |")
+	for _, tag := range []string{"<doc\tid=\"d\">", "<doc\u00a0id='d'>", "<DOC ID=d>", `<doc n="an id='x'" uid="y" id = "d">`} {
+		expect(t, text.Format{}, file{"a.vrt", tag + "\n<S>\na\n</S>\n<S>\nb\n</S>\n"}, "3(d) a | 6(d) b |")
+	}
+}
+
+func TestJSONIDs(t *testing.T) {
+	expect(t, text.Format{}, file{"a.jsonl", `{"id":7.0,"text":"a"}` + "\n" + `{"id":"7.0","text":"b"}`}, "1(7) a | 2(7.0) b |")
+	expect(t, text.Format{}, file{"a.json", `{"id":[1,2],"text":["a","b"]}`}, "1(1 2) a b |", "a.json:1: a record has a list of ids")
 }
 
 func TestJSONArraysAndSeries(t *testing.T) {
@@ -232,8 +240,10 @@ func TestLayoutsAreKnownByContent(t *testing.T) {
 }
 
 func TestOtherKindsOfFileAreNamed(t *testing.T) {
+	expect(t, text.Format{}, file{"a", "<HTML>a"}, "1 < html > a |", "a: it is an HTML page")
 	for data, want := range map[string]string{
 		"<?xml version=\"1.0\"?>\n<mediawiki>\n":                     "WikiExtractor",
+		`{\rtf1\ansi a}`:                                             "RTF",
 		"%PDF-1.4\n1 0 obj":                                          "pdftotext",
 		"PK\x03\x04\x14\x00":                                         "zip archive",
 		pack("gzip", strings.Repeat("\x00", 257)+"ustar\x0000"):      "tar archive",

@@ -23,6 +23,7 @@ var foreign = []struct {
 	{257, "ustar  \x00", "it is a tar archive; unpack it first"},
 	{0, "\x04\x22\x4d\x18", "it is packed with LZ4; unpack it with lz4 -d"},
 	{0, "%PDF-", "it is a PDF file; take its text out with a tool such as pdftotext"},
+	{0, `{\rtf1`, "it is an RTF document, whose markup would be read as words; save it as text"},
 	{0, "ARROW1\x00", "it is an Arrow file; save the data set as Parquet or JSON Lines"},
 	{0, "\xff\xff\xff\xff", "it is an Arrow stream, as the datasets library keeps; save the data set with to_parquet or to_json"},
 	{0, "version https://git-lfs.github.com/spec/", "it is a Git LFS pointer, not the file that it stands for; fetch that with git lfs pull"},
@@ -82,8 +83,13 @@ func (f *File) checkPlain() error {
 	if bytes.HasPrefix(root, []byte("<?xml")) {
 		_, root, _ = bytes.Cut(root, []byte("?>"))
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(root), []byte("<mediawiki")) {
+	root = bytes.TrimSpace(root)
+	startsWith := func(tag string) bool { return len(root) >= len(tag) && bytes.EqualFold(root[:len(tag)], []byte(tag)) }
+	if startsWith("<mediawiki") {
 		return errors.New("it is a MediaWiki dump, whose markup would be read as words; take its text out with WikiExtractor, and give that")
+	}
+	if startsWith("<!doctype html") || startsWith("<html") {
+		f.notes.Advise("it is an HTML page, whose markup was read as words; take its text out with a tool such as trafilatura")
 	}
 	if f.TextFields+f.IDField+f.TagField+f.Columns == "" {
 		return nil

@@ -64,11 +64,3 @@ func (o Options) keptNames() (names []string) {
 func (o Options) keeps(field string) bool {
 	return o.KeepFields != "" && slices.ContainsFunc(o.keptNames(), func(name string) bool { return sameName(field, name) })
 }
-
-// attributes returns the values that an XML tag has for the named attributes.
-func attributes(tag []byte, names []string) (v Values) {
-	for _, name := range names {
-		v = v.With(name, attribute(tag, []byte(" "+name+"=")))
-	}
-	return v
-}

@@ -40,9 +40,9 @@ func (w *wiki) next(p *Passage) error {
 	switch line = bytes.TrimSpace(line); {
 	case isArticleStart(line):
 		p.EndsRecord, w.inArticle = w.inArticle, true // the last one may have been cut off
-		w.name = attribute(line, []byte(" "+cmp.Or(w.IDField, "id")+"="))
+		w.name = attribute(line, cmp.Or(w.IDField, "id"))
 		w.fields = attributes(line, w.keptNames())
-		w.title = cleanName(stripWikiMarkup([]byte(attribute(line, []byte(" title=")))))
+		w.title = cleanName(stripWikiMarkup([]byte(attribute(line, Title))))
 	case string(line) == "</doc>":
 		p.EndsRecord, w.inArticle = w.inArticle, false
 	case len(line) > 0:

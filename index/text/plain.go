@@ -23,7 +23,8 @@ func (p *plain) fill(b *Block, size int) error {
 		if len(text)-start > maxToken {
 			return p.file.ErrorAt(p.line, errLongToken)
 		}
-		size = max(size, len(text)-start) // so that a long word is not searched over and over
+		size = max(size, len(text)-start)   // so that a long word is not searched over and over
+		size = min(size, p.file.MostText()) // so that a tiny file does not pay for a block's pages
 		text = slices.Grow(text, size+slack)
 		n, err := p.file.ReadText(text[len(text) : len(text)+size])
 		text = text[:len(text)+n]
