@@ -141,11 +141,16 @@ func moveExclusively(from, to string) error {
 
 func (d *PendingFile) publish(path string, move func(from, to string) error) error {
 	d.template.apply(d.file)
-	if err := cmp.Or(d.file.Sync(), d.waitForFlush()); err != nil {
+	lasting := !isScratchFolder(filepath.Dir(path))
+	err := d.waitForFlush()
+	if err == nil && lasting {
+		err = d.file.Sync()
+	}
+	if err != nil {
 		return WriteError(path, err)
 	}
 	releaseForMove(d.file)
-	if err := move(d.file.Name(), path); err != nil {
+	if err := move(d.file.Name(), path); err != nil || !lasting {
 		return WriteError(path, err)
 	}
 	return WriteError(path, SyncDir(filepath.Dir(path)))

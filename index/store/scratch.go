@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
@@ -90,9 +91,15 @@ func (s *Scratch) Load(buffer []uint32, e Extent) ([]uint32, error) {
 var errLostWrite = errors.New("it does not hold what was written; the disk may be full or over quota")
 
 // Mkdir makes a private folder that lasts as long as s does, and returns its path.
+// Files that are published in it do not wait for the disk.
 func (s *Scratch) Mkdir() (string, error) {
 	dir := s.Name() + folderSuffix
 	return dir, os.Mkdir(dir, 0o700)
+}
+
+func isScratchFolder(dir string) bool {
+	name, ok := strings.CutSuffix(filepath.Base(dir), folderSuffix)
+	return ok && IsPending(name)
 }
 
 // Close removes the file, and its folder if it has one.
