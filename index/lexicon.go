@@ -40,6 +40,16 @@ func mergeLexicons(segments []*Segment) *Lexicon {
 	return &Lexicon{merged, global}
 }
 
+// Count returns how often a token occurs. It needs no lexicon.
+func (ix View) Count(token string) (count uint64) {
+	for _, s := range ix.segments {
+		if id, ok := s.Words.Find(token); ok {
+			count += s.Words.Count(id)
+		}
+	}
+	return count
+}
+
 // FromSegment returns the lexicon's id for each id of the segment with the
 // given number, or nil if they are the same. The slice is read-only.
 func (l *Lexicon) FromSegment(segment int) []uint32 {

@@ -15,11 +15,7 @@ func (ix *Index) SplitAs(rules text.Rules, query string) ([]string, error) {
 	var failed error
 	tokens, err := rules.SplitKnown(query, func(word string) (count uint64) {
 		failed = cmp.Or(failed, ix.Use(func() error {
-			for _, s := range ix.segments {
-				if id, ok := s.Words.Find(word); ok {
-					count += s.Words.Count(id)
-				}
-			}
+			count = View{ix}.Count(word)
 			return nil
 		}))
 		return count

@@ -15,7 +15,7 @@ import (
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
-// wordsPerCheck is how many words are read between two looks at a context, which even thousands of globs match in moments.
+// wordsPerCheck is how many words are read between two looks for cancellation. Even thousands of globs match so many in moments.
 const wordsPerCheck = 256
 
 // An idSet is the ids that fit a term, in one table of words.

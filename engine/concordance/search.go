@@ -54,8 +54,12 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 		s.ix = ix
 		s.kept = &keptPlans{plans: make([]atomic.Pointer[plan], len(ix.Segments()))}
 		for _, t := range terms {
+			var count uint64
+			for _, word := range t.words {
+				count += ix.Count(word)
+			}
 			if t.isLiteral() {
-				s.visits = min(s.visits, countWords(ix, t.words...))
+				s.visits = min(s.visits, count)
 			}
 		}
 		return nil
@@ -64,17 +68,6 @@ func New(ix *index.Index, pattern string) (*Search, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-func countWords(ix index.View, words ...string) (count uint64) {
-	for _, segment := range ix.Segments() {
-		for _, word := range words {
-			if id, ok := segment.Words.Find(word); ok {
-				count += segment.Words.Count(id)
-			}
-		}
-	}
-	return count
 }
 
 // Within returns the search, confined to a part of its index. Nil stands for all of it.

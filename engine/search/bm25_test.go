@@ -152,7 +152,7 @@ func TestEnglishShortCutFindsEverySpelling(t *testing.T) {
 	}
 	err := s.ix.Use(func() error {
 		for stem, want := range want {
-			if got := slices.DeleteFunc(s.given.spellings(stem), func(w string) bool { return s.given.count(w) == 0 }); !reflect.DeepEqual(got, want) {
+			if got := slices.DeleteFunc(s.given.spellings(stem), func(w string) bool { return s.ix.Count(w) == 0 }); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s has the spellings %q, want %q", stem, got, want)
 			}
 		}

@@ -116,6 +116,5 @@ func (r *request) starts(p phrase, s span) iter.Seq[uint64] {
 
 // tokenAt returns the token at a position, without its tag.
 func (r *request) tokenAt(position uint64) string {
-	segment := r.ix.Segments()[r.ix.SegmentAt(position)]
-	return r.terms.bare(segment.Words.Word(segment.Tokens.At(int(position - segment.Start))))
+	return r.terms.bare(string(r.ix.TokenAt(position)))
 }

@@ -45,13 +45,6 @@ type variant struct {
 	count uint64
 }
 
-// A weighted is a term of a query.
-type weighted struct {
-	*term
-	weight float32
-	added  bool // the user did not ask for it
-}
-
 // A dictionary maps between an index's words and terms, inside its Use.
 type dictionary struct {
 	ix            index.View
@@ -269,7 +262,7 @@ func (d *dictionary) commonest(share uint64) iter.Seq2[string, uint64] {
 					continue
 				}
 				seen[token] = true
-				if count := d.count(token); count > d.ix.Len()/share && !yield(token, count) {
+				if count := d.ix.Count(token); count > d.ix.Len()/share && !yield(token, count) {
 					return
 				}
 			}
@@ -277,21 +270,12 @@ func (d *dictionary) commonest(share uint64) iter.Seq2[string, uint64] {
 	}
 }
 
-func (d *dictionary) count(token string) (count uint64) {
-	for _, s := range d.ix.Segments() {
-		if id, ok := s.Words.Find(token); ok {
-			count += s.Words.Count(id)
-		}
-	}
-	return count
-}
-
 // term returns the term with a form. Its count is 0 if the index lacks it.
 func (d *dictionary) term(form string) *term {
 	return d.terms.Get(form, func() (*term, int) {
 		t := &term{form: strings.Clone(form)}
 		for _, token := range d.spellings(t.form) {
-			if count := d.count(token); count > 0 {
+			if count := d.ix.Count(token); count > 0 {
 				t.variants = append(t.variants, variant{token, count})
 				t.count += count
 			}
@@ -313,38 +297,6 @@ func (d *dictionary) spelled(t *term, word string) *term {
 		}
 	}
 	return part
-}
-
-// combine adds up the weights of repeated terms, and sorts them by falling weight.
-func combine(terms []weighted) []weighted {
-	places := make(map[string]int, len(terms))
-	distinct := make([]weighted, 0, len(terms))
-	for _, t := range terms {
-		if i, ok := places[t.form]; ok {
-			distinct[i].weight += t.weight
-			distinct[i].added = distinct[i].added && t.added
-		} else {
-			places[t.form] = len(distinct)
-			distinct = append(distinct, t)
-		}
-	}
-	slices.SortFunc(distinct, func(a, b weighted) int {
-		return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(a.form, b.form))
-	})
-	return distinct
-}
-
-// scaled returns a copy of terms whose weights sum to total.
-func scaled(terms []weighted, total float32) []weighted {
-	var sum float32
-	for _, t := range terms {
-		sum += t.weight
-	}
-	terms = slices.Clone(terms)
-	for i := range terms {
-		terms[i].weight *= total / sum
-	}
-	return terms
 }
 
 // neighbourForm returns the form of a word of the space, which may be a form already.
