@@ -60,7 +60,7 @@ type encodedBlock struct {
 type gatherer struct {
 	Report
 	readers   []*blockReader // of consecutive shares of the input
-	reader    *blockReader   // the first, and the only one of an index
+	reader    *blockReader   // the first, and the only one of an index, which reads ahead instead
 	opts      job.Options
 	styled    bool
 	marked    bool // it keeps the blocks' marks

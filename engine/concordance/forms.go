@@ -49,6 +49,13 @@ func (s *Search) Forms(ctx context.Context, top int, opts job.Options) ([]Form, 
 	if err != nil {
 		return nil, err
 	}
+	if phrase, ok := s.onlyForm(); ok {
+		count, err := s.Count(ctx, opts)
+		if count == 0 || err != nil {
+			return nil, err
+		}
+		return []Form{{phrase, count}}, nil
+	}
 	c := &formCounter{Search: s.reading(len(s.terms)), threads: opts.Workers()}
 	c.best.Reset(top, compareForms)
 	err = s.ix.Use(func() error {
@@ -61,6 +68,18 @@ func (s *Search) Forms(ctx context.Context, top int, opts job.Options) ([]Form, 
 		return nil, err
 	}
 	return c.best.Sorted(), nil
+}
+
+// onlyForm returns the pattern's tokens, if it has no wildcard and no alternative.
+func (s *Search) onlyForm() (form string, ok bool) {
+	var words []string
+	for _, t := range s.terms {
+		if !t.isLiteral() || len(t.words) != 1 {
+			return "", false
+		}
+		words = append(words, t.words[0])
+	}
+	return strings.Join(words, " "), true
 }
 
 type formCounter struct {

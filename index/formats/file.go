@@ -176,7 +176,7 @@ func peekUpTo(r *bufio.Reader, size int) ([]byte, error) {
 // ReadText fills p with plain text, whose lines end in LF or CRLF. It stops short only with an error.
 func (f *File) ReadText(p []byte) (int, error) { return readFull(f.text, p) }
 
-// MostText returns a size that the file's text is below.
+// MostText returns a number of bytes that the file's text is known to be shorter than.
 func (f *File) MostText() int {
 	if len(f.head) < headSize {
 		return len(f.head) + 1

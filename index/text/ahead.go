@@ -20,7 +20,7 @@ const aheadShare = 8
 // leastRun is the fewest bytes of text that repay a goroutine and its decoders. Tests lower it.
 var leastRun int64 = 4 << 20
 
-// runs are those of a reader that are still to be given out.
+// runs are what a reader that reads ahead has still to give out.
 type runs struct {
 	waiting []*run
 	atOnce  int // that are read ahead, or 0
