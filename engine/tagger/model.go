@@ -23,6 +23,8 @@ import (
 
 	prose "github.com/jdkato/prose/v3/tag"
 	"github.com/jdkato/prose/v3/tag/aptagmodel"
+	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/zeebo/xxh3"
 )
 
@@ -128,7 +130,13 @@ func load() (*model, error) {
 	for i := range classes {
 		classes[i] = c.name()
 	}
-	m.readFeatures(&c)
+	err = fault.Guard(func() error {
+		m.readFeatures(&c)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range classes {
 		m.classes = append(m.classes, m.tag(name))
 	}
@@ -153,7 +161,7 @@ func (m *model) readFeatures(c *cursor) {
 	m.weightClasses = c.take(weights)
 	m.weightValues = c.take(4 * weights)
 
-	m.weights = make([]float32, (1+n)*width)
+	m.weights = offheap.Alloc[float32](new(offheap.Arena), (1+n)*width) // on huge pages, for the program's life
 	m.values = make([]atomic.Pointer[value], 1+n)
 	m.next = make([]uint32, 1+n)
 	for feature := uint32(n); feature > 0; feature-- {
