@@ -196,6 +196,7 @@ func (s *Substituter) suggest(ctx context.Context, o Occurrence, q space.Query) 
 	for i, token := range beside {
 		beside[i] = s.bare(token)
 	}
+	beside = append(beside, rules.Normalize(s.bare(o.Word))) // which the space may have in another letter case or class
 	var candidates []string
 	for _, n := range nearest {
 		if !slices.Contains(beside, rules.Normalize(s.bare(n.Word))) {

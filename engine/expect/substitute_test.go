@@ -18,8 +18,8 @@ func TestSubstitutes(t *testing.T) {
 	ix := indextest.Open(t, "clever child\nclever child\nshiny lamp\nshiny lamp", text.Format{}, 0)
 	path := filepath.Join(t.TempDir(), "test.space")
 	succeeds(space.Import(t.Context(), path, &interop.Table{
-		Words: []string{"bright", "brighter", "clever", "shiny", "child", "lamp"}, Dims: 3,
-		Values: []float32{0, 0, 2, 0, 0, 1, 3, 0, 4, -3, 0, 4, 1, 0, 0, -1, 0, 0},
+		Words: []string{"bright", "brighter", "clever", "shiny", "child", "lamp", "Bright"}, Dims: 3,
+		Values: []float32{0, 0, 2, 0, 0, 1, 3, 0, 4, -3, 0, 4, 1, 0, 0, -1, 0, 0, 0, 0, 1},
 	}, job.Options{}))
 	s := succeeds(space.Open(path))
 	defer s.Close()
@@ -38,7 +38,7 @@ func TestSubstitutes(t *testing.T) {
 			t.Errorf("%s: coverage %v", context, coverage)
 		}
 		suggested := succeeds(sub.Suggest(t.Context(), o, space.Query{Top: 9}))
-		if len(suggested) != 3 { // not bright, brighter or the noun beside it
+		if len(suggested) != 3 { // not bright, Bright, brighter or the noun beside it
 			t.Errorf("%s: suggested %+v", context, suggested)
 		}
 	}
