@@ -34,6 +34,7 @@ type Engine struct {
 	common      func() (*commonWords, error)
 	background  func() (*background, error)
 	entries     cache.Cache[string, *entry]
+	induced     cache.Cache[modelKey, *Induction]
 	dims        int // the space's, padded for asm.MulAdd
 	maxExamples int
 	threads     int // for what is loaded once
@@ -53,6 +54,7 @@ func FromNgram(ngram *expect.Ngram, s *space.Space, opts job.Options) *Engine {
 	ix := ngram.Index()
 	e := &Engine{index: index.View{Index: ix}, space: s, ngram: ngram, dims: padded(s.Dims()), maxExamples: maxExamples, threads: opts.Workers()}
 	e.entries.Limit = min(128<<20, opts.Budget()/4) // 90,000 words of 300 dimensions
+	e.induced.Limit = min(32<<20, opts.Budget()/16) // 16 common words
 	e.sides = ngram.Sampling(sideSample)
 	e.common = sync.OnceValues(e.loadCommon)
 	e.background = sync.OnceValues(e.loadBackground)

@@ -13,7 +13,7 @@ import (
 
 // TagByCorpus tags instances with no model. For each word it induces senses from
 // the corpus's occurrences of the forms that the instances have. Of the inquiry
-// it reads Senses and Uses. The Info sums up the models, which are dropped.
+// it reads Senses and Uses. The Info sums up the models, of which the engine keeps the latest.
 func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, q Inquiry, opts job.Options) ([]Tag, Info, error) {
 	groups, err := groupByWord(instances)
 	if err = errors.Join(err, checkClusters(q.Senses)); err != nil {
@@ -35,7 +35,7 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, q Inquir
 			}
 			continue
 		}
-		found, err := e.Induce(ctx, Inquiry{Forms: forms, Senses: q.Senses, Uses: q.Uses, Train: true}, opts)
+		found, err := e.induceModel(ctx, forms, q, opts)
 		if err != nil {
 			return nil, Info{}, err
 		}
@@ -55,6 +55,25 @@ func (e *Engine) TagByCorpus(ctx context.Context, instances []Instance, q Inquir
 		total.Instances += found.Sampled
 	}
 	return tags, total, nil
+}
+
+// A modelKey is all that an induced model depends on.
+type modelKey struct {
+	forms  string // quoted
+	senses int
+	uses   bool
+}
+
+// induceModel returns an induction that has only its word, its sample's size and its model.
+func (e *Engine) induceModel(ctx context.Context, forms []string, q Inquiry, opts job.Options) (*Induction, error) {
+	return e.induced.Try(ctx, modelKey{fmt.Sprintf("%q", forms), q.Senses, q.Uses}, func() (*Induction, int, error) {
+		found, err := e.Induce(ctx, Inquiry{Forms: forms, Senses: q.Senses, Uses: q.Uses, Train: true}, opts)
+		if err != nil {
+			return nil, 0, err
+		}
+		const exampleBytes = 2 << 10 // some 200 tokens, and their weights
+		return &Induction{Word: found.Word, Sampled: found.Sampled, Model: found.Model}, found.Model.info.Instances * exampleBytes, nil
+	})
 }
 
 // knownForms returns those of the instances' heads that the corpus has.

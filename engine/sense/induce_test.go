@@ -68,6 +68,18 @@ func induce(t *testing.T, corpus string, q Inquiry) *Induction {
 	return found
 }
 
+func TestAnInducedModelIsKeptForItsInquiry(t *testing.T) {
+	e := newEngine(t, 600, 0)
+	model := func(senses int) *Model {
+		found, err := e.induceModel(t.Context(), []string{"bank"}, Inquiry{Senses: senses}, job.Options{})
+		must(t, err)
+		return found.Model
+	}
+	if first, other, again := model(2), model(3), model(2); again != first || other.Info().Senses != 3 {
+		t.Errorf("got %+v, %+v and %+v", first.Info(), other.Info(), again.Info())
+	}
+}
+
 func TestOneMeaningIsOneSense(t *testing.T) {
 	for seed, n := range []int{1, 2, 47, 48, 500} {
 		corpus, _ := plant(uint64(seed), n)
