@@ -7,6 +7,169 @@
 // func accumulateAVX2(dst []float32, stride int, entries []uint32, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)
 // Requires: AVX, AVX2, MMX+
 TEXT ·accumulateAVX2(SB), NOSPLIT, $0-141
+	MOVQ         panel_len+112(FP), AX
+	CMPQ         AX, $+2048
+	JLE          cached
+	CMPQ         AX, $+8192
+	JNE          any
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         panel_base+104(FP), DX
+	MOVQ         panel_len+112(FP), BX
+	DECQ         BX
+	SHLQ         $0x03, BX
+	MOVQ         entries_base+32(FP), BX
+	MOVQ         ends_len+64(FP), SI
+	XORQ         R8, R8
+	MOVL         start+136(FP), DI
+	MOVQ         entries_len+40(FP), R9
+	LEAQ         -35(R9), R9
+	VBROADCASTSS topBytes<>+0(SB), Y0
+	VBROADCASTSS wordOnes<>+0(SB), Y1
+
+row_false_true_false:
+	MOVQ       ends_base+56(FP), R10
+	MOVL       (R10)(R8*4), R10
+	CMPQ       DI, R10
+	JEQ        next_row_false_true_false
+	PREFETCHT0 (AX)(CX*2)
+	PREFETCHT0 64(AX)(CX*2)
+	PREFETCHT0 128(AX)(CX*2)
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+
+group_false_true_false:
+	PREFETCHT0 1024(BX)(DI*4)
+	CMPQ       DI, R9
+	JGE        prefetched_false_true_false
+	MOVWLZX    128(BX)(DI*4), R11
+	PREFETCHT0 (DX)(R11*8)
+	MOVWLZX    132(BX)(DI*4), R11
+	PREFETCHT0 (DX)(R11*8)
+	MOVWLZX    136(BX)(DI*4), R11
+	PREFETCHT0 (DX)(R11*8)
+	MOVWLZX    140(BX)(DI*4), R11
+	PREFETCHT0 (DX)(R11*8)
+
+prefetched_false_true_false:
+	VBROADCASTI128 (BX)(DI*4), Y10
+	VPSHUFB        Y0, Y10, Y10
+	MOVWLZX        (BX)(DI*4), R11
+	MOVWLZX        4(BX)(DI*4), R12
+	MOVWLZX        8(BX)(DI*4), R13
+	MOVWLZX        12(BX)(DI*4), R14
+	VMOVUPS        (DX)(R11*8), Y11
+	VMOVUPS        (DX)(R12*8), Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VMOVUPS        (DX)(R13*8), Y12
+	VMOVUPS        (DX)(R14*8), Y14
+	VPUNPCKLBW     Y14, Y12, Y15
+	VPUNPCKHBW     Y14, Y12, Y12
+	VPUNPCKLWD     Y15, Y13, Y14
+	VPUNPCKHWD     Y15, Y13, Y13
+	VPMADDUBSW     Y14, Y10, Y14
+	VPMADDWD       Y1, Y14, Y14
+	VPADDD         Y14, Y2, Y2
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y3, Y3
+	VPUNPCKLWD     Y12, Y11, Y13
+	VPUNPCKHWD     Y12, Y11, Y11
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y4, Y4
+	VPMADDUBSW     Y11, Y10, Y11
+	VPMADDWD       Y1, Y11, Y11
+	VPADDD         Y11, Y5, Y5
+	VMOVUPS        32(DX)(R11*8), Y11
+	VMOVUPS        32(DX)(R12*8), Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VMOVUPS        32(DX)(R13*8), Y12
+	VMOVUPS        32(DX)(R14*8), Y14
+	VPUNPCKLBW     Y14, Y12, Y15
+	VPUNPCKHBW     Y14, Y12, Y12
+	VPUNPCKLWD     Y15, Y13, Y14
+	VPUNPCKHWD     Y15, Y13, Y13
+	VPMADDUBSW     Y14, Y10, Y14
+	VPMADDWD       Y1, Y14, Y14
+	VPADDD         Y14, Y6, Y6
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y7, Y7
+	VPUNPCKLWD     Y12, Y11, Y13
+	VPUNPCKHWD     Y12, Y11, Y11
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y8, Y8
+	VPMADDUBSW     Y11, Y10, Y11
+	VPMADDWD       Y1, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	ADDQ           $+4, DI
+	CMPQ           DI, R10
+	JLT            group_false_true_false
+	MOVQ           scales_base+80(FP), R10
+	VBROADCASTSS   (R10)(R8*4), Y10
+	MOVQ           steps+128(FP), R10
+	VCVTDQ2PS      Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VMULPS         (R10), Y2, Y2
+	VADDPS         (AX), Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VCVTDQ2PS      Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VMULPS         64(R10), Y3, Y3
+	VADDPS         64(AX), Y3, Y3
+	VMOVUPS        Y3, 64(AX)
+	VCVTDQ2PS      Y4, Y4
+	VMULPS         Y10, Y4, Y4
+	VMULPS         128(R10), Y4, Y4
+	VADDPS         128(AX), Y4, Y4
+	VMOVUPS        Y4, 128(AX)
+	VCVTDQ2PS      Y5, Y5
+	VMULPS         Y10, Y5, Y5
+	VMULPS         192(R10), Y5, Y5
+	VADDPS         192(AX), Y5, Y5
+	VMOVUPS        Y5, 192(AX)
+	VCVTDQ2PS      Y6, Y6
+	VMULPS         Y10, Y6, Y6
+	VMULPS         32(R10), Y6, Y6
+	VADDPS         32(AX), Y6, Y6
+	VMOVUPS        Y6, 32(AX)
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMULPS         96(R10), Y7, Y7
+	VADDPS         96(AX), Y7, Y7
+	VMOVUPS        Y7, 96(AX)
+	VCVTDQ2PS      Y8, Y8
+	VMULPS         Y10, Y8, Y8
+	VMULPS         160(R10), Y8, Y8
+	VADDPS         160(AX), Y8, Y8
+	VMOVUPS        Y8, 160(AX)
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y10, Y9, Y9
+	VMULPS         224(R10), Y9, Y9
+	VADDPS         224(AX), Y9, Y9
+	VMOVUPS        Y9, 224(AX)
+
+next_row_false_true_false:
+	ADDQ CX, AX
+	ADDQ $+1, R8
+	CMPQ R8, SI
+	JLT  row_false_true_false
+	VZEROUPPER
+	RET
+
+cached:
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         stride+24(FP), CX
 	SHLQ         $0x02, CX
@@ -23,11 +186,11 @@ TEXT ·accumulateAVX2(SB), NOSPLIT, $0-141
 	VBROADCASTSS topBytes<>+0(SB), Y0
 	VBROADCASTSS wordOnes<>+0(SB), Y1
 
-row_false:
-	MOVQ       ends_base+56(FP), R11
-	MOVL       (R11)(R9*4), R11
-	CMPQ       R8, R11
-	JEQ        next_row_false
+row_false_false_true:
+	MOVQ       ends_base+56(FP), R10
+	MOVL       (R10)(R9*4), R10
+	CMPQ       R8, R10
+	JEQ        next_row_false_false_true
 	PREFETCHT0 (AX)(CX*2)
 	PREFETCHT0 64(AX)(CX*2)
 	PREFETCHT0 128(AX)(CX*2)
@@ -41,10 +204,160 @@ row_false:
 	VXORPS     Y8, Y8, Y8
 	VXORPS     Y9, Y9, Y9
 
-group_false:
+group_false_false_true:
+	PREFETCHT0     1024(SI)(R8*4)
+	VBROADCASTI128 (SI)(R8*4), Y10
+	VPSHUFB        Y0, Y10, Y10
+	MOVL           (SI)(R8*4), R11
+	ANDL           BX, R11
+	MOVL           4(SI)(R8*4), R12
+	ANDL           BX, R12
+	MOVL           8(SI)(R8*4), R13
+	ANDL           BX, R13
+	MOVL           12(SI)(R8*4), R14
+	ANDL           BX, R14
+	VMOVUPS        (DX)(R11*8), Y11
+	VMOVUPS        (DX)(R12*8), Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VMOVUPS        (DX)(R13*8), Y12
+	VMOVUPS        (DX)(R14*8), Y14
+	VPUNPCKLBW     Y14, Y12, Y15
+	VPUNPCKHBW     Y14, Y12, Y12
+	VPUNPCKLWD     Y15, Y13, Y14
+	VPUNPCKHWD     Y15, Y13, Y13
+	VPMADDUBSW     Y14, Y10, Y14
+	VPMADDWD       Y1, Y14, Y14
+	VPADDD         Y14, Y2, Y2
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y3, Y3
+	VPUNPCKLWD     Y12, Y11, Y13
+	VPUNPCKHWD     Y12, Y11, Y11
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y4, Y4
+	VPMADDUBSW     Y11, Y10, Y11
+	VPMADDWD       Y1, Y11, Y11
+	VPADDD         Y11, Y5, Y5
+	VMOVUPS        32(DX)(R11*8), Y11
+	VMOVUPS        32(DX)(R12*8), Y12
+	VPUNPCKLBW     Y12, Y11, Y13
+	VPUNPCKHBW     Y12, Y11, Y11
+	VMOVUPS        32(DX)(R13*8), Y12
+	VMOVUPS        32(DX)(R14*8), Y14
+	VPUNPCKLBW     Y14, Y12, Y15
+	VPUNPCKHBW     Y14, Y12, Y12
+	VPUNPCKLWD     Y15, Y13, Y14
+	VPUNPCKHWD     Y15, Y13, Y13
+	VPMADDUBSW     Y14, Y10, Y14
+	VPMADDWD       Y1, Y14, Y14
+	VPADDD         Y14, Y6, Y6
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y7, Y7
+	VPUNPCKLWD     Y12, Y11, Y13
+	VPUNPCKHWD     Y12, Y11, Y11
+	VPMADDUBSW     Y13, Y10, Y13
+	VPMADDWD       Y1, Y13, Y13
+	VPADDD         Y13, Y8, Y8
+	VPMADDUBSW     Y11, Y10, Y11
+	VPMADDWD       Y1, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	ADDQ           $+4, R8
+	CMPQ           R8, R10
+	JLT            group_false_false_true
+	MOVQ           scales_base+80(FP), R10
+	VBROADCASTSS   (R10)(R9*4), Y10
+	MOVQ           steps+128(FP), R10
+	VCVTDQ2PS      Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VMULPS         (R10), Y2, Y2
+	VADDPS         (AX), Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VCVTDQ2PS      Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VMULPS         64(R10), Y3, Y3
+	VADDPS         64(AX), Y3, Y3
+	VMOVUPS        Y3, 64(AX)
+	VCVTDQ2PS      Y4, Y4
+	VMULPS         Y10, Y4, Y4
+	VMULPS         128(R10), Y4, Y4
+	VADDPS         128(AX), Y4, Y4
+	VMOVUPS        Y4, 128(AX)
+	VCVTDQ2PS      Y5, Y5
+	VMULPS         Y10, Y5, Y5
+	VMULPS         192(R10), Y5, Y5
+	VADDPS         192(AX), Y5, Y5
+	VMOVUPS        Y5, 192(AX)
+	VCVTDQ2PS      Y6, Y6
+	VMULPS         Y10, Y6, Y6
+	VMULPS         32(R10), Y6, Y6
+	VADDPS         32(AX), Y6, Y6
+	VMOVUPS        Y6, 32(AX)
+	VCVTDQ2PS      Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VMULPS         96(R10), Y7, Y7
+	VADDPS         96(AX), Y7, Y7
+	VMOVUPS        Y7, 96(AX)
+	VCVTDQ2PS      Y8, Y8
+	VMULPS         Y10, Y8, Y8
+	VMULPS         160(R10), Y8, Y8
+	VADDPS         160(AX), Y8, Y8
+	VMOVUPS        Y8, 160(AX)
+	VCVTDQ2PS      Y9, Y9
+	VMULPS         Y10, Y9, Y9
+	VMULPS         224(R10), Y9, Y9
+	VADDPS         224(AX), Y9, Y9
+	VMOVUPS        Y9, 224(AX)
+
+next_row_false_false_true:
+	ADDQ CX, AX
+	ADDQ $+1, R9
+	CMPQ R9, DI
+	JLT  row_false_false_true
+	VZEROUPPER
+	RET
+
+any:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         stride+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         panel_base+104(FP), DX
+	MOVQ         panel_len+112(FP), BX
+	DECQ         BX
+	SHLQ         $0x03, BX
+	MOVQ         entries_base+32(FP), SI
+	MOVQ         ends_len+64(FP), DI
+	XORQ         R9, R9
+	MOVL         start+136(FP), R8
+	MOVQ         entries_len+40(FP), R10
+	LEAQ         -35(R10), R10
+	VBROADCASTSS topBytes<>+0(SB), Y0
+	VBROADCASTSS wordOnes<>+0(SB), Y1
+
+row_false_true_true:
+	MOVQ       ends_base+56(FP), R11
+	MOVL       (R11)(R9*4), R11
+	CMPQ       R8, R11
+	JEQ        next_row_false_true_true
+	PREFETCHT0 (AX)(CX*2)
+	PREFETCHT0 64(AX)(CX*2)
+	PREFETCHT0 128(AX)(CX*2)
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+
+group_false_true_true:
 	PREFETCHT0 1024(SI)(R8*4)
 	CMPQ       R8, R10
-	JGE        prefetched
+	JGE        prefetched_false_true_true
 	MOVL       128(SI)(R8*4), R12
 	ANDL       BX, R12
 	PREFETCHT0 (DX)(R12*8)
@@ -58,7 +371,7 @@ group_false:
 	ANDL       BX, R12
 	PREFETCHT0 (DX)(R12*8)
 
-prefetched:
+prefetched_false_true_true:
 	VBROADCASTI128 (SI)(R8*4), Y10
 	VPSHUFB        Y0, Y10, Y10
 	MOVL           (SI)(R8*4), R12
@@ -119,7 +432,7 @@ prefetched:
 	VPADDD         Y11, Y9, Y9
 	ADDQ           $+4, R8
 	CMPQ           R8, R11
-	JLT            group_false
+	JLT            group_false_true_true
 	MOVQ           scales_base+80(FP), R11
 	VBROADCASTSS   (R11)(R9*4), Y10
 	MOVQ           steps+128(FP), R11
@@ -164,11 +477,11 @@ prefetched:
 	VADDPS         224(AX), Y9, Y9
 	VMOVUPS        Y9, 224(AX)
 
-next_row_false:
+next_row_false_true_true:
 	ADDQ CX, AX
 	ADDQ $+1, R9
 	CMPQ R9, DI
-	JLT  row_false
+	JLT  row_false_true_true
 	VZEROUPPER
 	RET
 
@@ -200,11 +513,11 @@ TEXT ·accumulateAVX512(SB), NOSPLIT, $0-141
 	VBROADCASTSS topBytes<>+0(SB), Z0
 	VBROADCASTSS wordOnes<>+0(SB), Z1
 
-row_true:
+row_true_false_true:
 	MOVQ       ends_base+56(FP), R10
 	MOVL       (R10)(R9*4), R10
 	CMPQ       R8, R10
-	JEQ        next_row_true
+	JEQ        next_row_true_false_true
 	PREFETCHT0 (AX)(CX*2)
 	PREFETCHT0 64(AX)(CX*2)
 	PREFETCHT0 128(AX)(CX*2)
@@ -214,7 +527,7 @@ row_true:
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
 
-group_true:
+group_true_false_true:
 	PREFETCHT0      1024(SI)(R8*4)
 	VBROADCASTI32X4 (SI)(R8*4), Z5
 	VPSHUFB         Z0, Z5, Z5
@@ -244,7 +557,7 @@ group_true:
 	VPDPBUSD        Z6, Z5, Z4
 	ADDQ            $+4, R8
 	CMPQ            R8, R10
-	JLT             group_true
+	JLT             group_true_false_true
 	MOVQ            scales_base+80(FP), R10
 	VBROADCASTSS    (R10)(R9*4), Z5
 	MOVQ            steps+128(FP), R10
@@ -269,11 +582,11 @@ group_true:
 	VADDPS          192(AX), Z4, Z4
 	VMOVUPS         Z4, 192(AX)
 
-next_row_true:
+next_row_true_false_true:
 	ADDQ CX, AX
 	ADDQ $+1, R9
 	CMPQ R9, DI
-	JLT  row_true
+	JLT  row_true_false_true
 	VZEROUPPER
 	RET
 
@@ -294,11 +607,11 @@ plain:
 	VBROADCASTSS topBytes<>+0(SB), Z0
 	VBROADCASTSS wordOnes<>+0(SB), Z1
 
-row_false:
+row_false_false_true:
 	MOVQ       ends_base+56(FP), R10
 	MOVL       (R10)(R9*4), R10
 	CMPQ       R8, R10
-	JEQ        next_row_false
+	JEQ        next_row_false_false_true
 	PREFETCHT0 (AX)(CX*2)
 	PREFETCHT0 64(AX)(CX*2)
 	PREFETCHT0 128(AX)(CX*2)
@@ -308,7 +621,7 @@ row_false:
 	VXORPS     Z4, Z4, Z4
 	VXORPS     Z5, Z5, Z5
 
-group_false:
+group_false_false_true:
 	PREFETCHT0      1024(SI)(R8*4)
 	VBROADCASTI32X4 (SI)(R8*4), Z6
 	VPSHUFB         Z0, Z6, Z6
@@ -346,7 +659,7 @@ group_false:
 	VPADDD          Z7, Z5, Z5
 	ADDQ            $+4, R8
 	CMPQ            R8, R10
-	JLT             group_false
+	JLT             group_false_false_true
 	MOVQ            scales_base+80(FP), R10
 	VBROADCASTSS    (R10)(R9*4), Z6
 	MOVQ            steps+128(FP), R10
@@ -371,10 +684,10 @@ group_false:
 	VADDPS          192(AX), Z5, Z5
 	VMOVUPS         Z5, 192(AX)
 
-next_row_false:
+next_row_false_false_true:
 	ADDQ CX, AX
 	ADDQ $+1, R9
 	CMPQ R9, DI
-	JLT  row_false
+	JLT  row_false_false_true
 	VZEROUPPER
 	RET

@@ -31,7 +31,7 @@ func TestAccumulate(t *testing.T) {
 	check := func(t trial) {
 		manyRows := fill(17000, func() int { return t.rng.IntN(12) / 10 })
 		for i, groups := range [][]int{nil, {0}, {1}, {2}, {0, 0, 3, 0}, lengths(1<<10, 5000), manyRows} {
-			stride, panel := asm.PanelDims+t.rng.IntN(4), guarded(t, randomPanel(t.rng, 1<<(2*i)))
+			stride, panel := asm.PanelDims+t.rng.IntN(4), guarded(t, randomPanel(t.rng, []int{1, 4, 64, 8192, 2048, 8192, 16384}[i]))
 			entries, ends := sparseRows(t.rng, groups)
 			want, scales, steps := floats(t.rng, extent(len(ends), stride, asm.PanelDims)), floats(t.rng, len(ends)), floats(t.rng, asm.PanelDims)
 			dst := guarded(t, want)
@@ -76,10 +76,10 @@ func TestAccumulateWrapper(t *testing.T) {
 func BenchmarkAccumulate(b *testing.B) {
 	const stride = 320
 	rng := seeded(1)
-	panel := randomPanel(rng, 8192)
-	for _, mean := range []int{8, 32, 1000} {
+	for _, size := range [][2]int{{8192, 8}, {8192, 32}, {8192, 1000}, {1024, 100}} {
+		panel, mean := randomPanel(rng, size[0]), size[1]
 		entries, ends := sparseRows(rng, fill(400_000/mean, func() int { return rng.IntN(2*mean/asm.EntryGroup + 1) }))
 		dst, scales := make([]float32, len(ends)*stride), make([]float32, len(ends))
-		measure(b, fmt.Sprint("entries=", mean), len(entries), "entry", func() { asm.Accumulate(dst, stride, entries, ends, scales, panel, new(panelValues)) })
+		measure(b, fmt.Sprint("panel=", len(panel), "/entries=", mean), len(entries), "entry", func() { asm.Accumulate(dst, stride, entries, ends, scales, panel, new(panelValues)) })
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 const (
 	groupSide = 4
-	// firstLabels are prefetched before a call, since the assembly asks only for labels
-	// well ahead of it. A core tracks about so many misses at once.
-	firstLabels = 16
+	// firstLabels are prefetched before a call, since the assembly asks only for those
+	// that lie so far ahead of it.
+	firstLabels = 48
 )
 
 // A labelGroup holds groupSide plus positions, then as many minus positions.

@@ -5,57 +5,163 @@
 #include "textflag.h"
 
 // func weighSumsAVX2(weights []float32, columns []uint32, sums []uint32, factors []float32, firstColumn uint32) (n int, total uint64)
-// Requires: AVX, AVX2, POPCNT
-TEXT ·weighSumsAVX2(SB), NOSPLIT, $32-120
+// Requires: AVX, AVX2, CMOV, POPCNT
+TEXT ·weighSumsAVX2(SB), NOSPLIT, $552-120
 	MOVQ         weights_base+0(FP), AX
 	MOVQ         columns_base+24(FP), CX
 	MOVQ         sums_base+48(FP), DX
 	MOVQ         factors_base+72(FP), BX
 	MOVQ         sums_len+56(FP), SI
+	MOVQ         SI, (SP)
+	XORQ         SI, SI
 	XORQ         DI, DI
-	XORQ         R8, R8
-	LEAQ         ·compactOrder+0(SB), R9
+	LEAQ         ·compactOrder+0(SB), R8
+	VBROADCASTSS firstColumn+96(FP), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVL         firstColumn+96(FP), R10
-	VMOVD        R10, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       lanes<>+0(SB), Y0, Y0
-	VBROADCASTSS steps<>+0(SB), Y4
 
-block:
-	VMOVUPS   (DX)(DI*4), Y5
-	VMOVUPS   Y1, (DX)(DI*4)
-	VPADDQ    Y5, Y2, Y2
-	VPSRLQ    $0x20, Y5, Y6
-	VPADDQ    Y6, Y3, Y3
-	VCVTDQ2PS Y5, Y6
-	VMULPS    (BX)(DI*4), Y6, Y6
-	VPCMPGTD  Y1, Y5, Y5
-	VMOVMSKPS Y5, R10
-	VPMOVZXBD (R9)(R10*8), Y5
-	VPERMPS   Y6, Y5, Y6
-	VPERMD    Y0, Y5, Y5
-	VMOVUPS   Y6, (AX)(R8*4)
-	VMOVUPS   Y5, (CX)(R8*4)
-	VPADDD    Y4, Y0, Y0
-	POPCNTQ   R10, R10
-	ADDQ      R10, R8
-	ADDQ      $+8, DI
-	CMPQ      DI, SI
-	JLT       block
-	VPADDQ    Y3, Y2, Y2
-	VPSLLQ    $0x20, Y3, Y3
-	VPSUBQ    Y3, Y2, Y2
-	XORQ      AX, AX
-	VMOVUPS   Y2, (SP)
-	ADDQ      (SP), AX
-	ADDQ      8(SP), AX
-	ADDQ      16(SP), AX
-	ADDQ      24(SP), AX
-	MOVQ      R8, n+104(FP)
-	MOVQ      AX, total+112(FP)
+span:
+	LEAQ    1024(SI), R9
+	CMPQ    R9, (SP)
+	CMOVQGT (SP), R9
+	XORQ    R10, R10
+
+list:
+	VMOVUPS   (DX)(SI*4), Y4
+	VPCMPGTD  Y1, Y4, Y4
+	VMOVMSKPS Y4, R11
+	MOVL      SI, 8(SP)(R10*4)
+	NEGL      R11
+	ADCQ      $+0, R10
+	ADDQ      $+8, SI
+	CMPQ      SI, R9
+	JLT       list
+	TESTQ     R10, R10
+	JEQ       weighed
+	XORQ      R9, R9
+
+weigh:
+	MOVL         8(SP)(R9*4), R11
+	VMOVUPS      (DX)(R11*4), Y4
+	VMOVUPS      Y1, (DX)(R11*4)
+	VPADDQ       Y4, Y2, Y2
+	VPSRLQ       $0x20, Y4, Y5
+	VPADDQ       Y5, Y3, Y3
+	VCVTDQ2PS    Y4, Y5
+	VMULPS       (BX)(R11*4), Y5, Y5
+	VPCMPGTD     Y1, Y4, Y4
+	VMOVMSKPS    Y4, R11
+	VPMOVZXBD    (R8)(R11*8), Y4
+	VPERMPS      Y5, Y4, Y5
+	VBROADCASTSS 8(SP)(R9*4), Y6
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VMOVUPS      Y5, (AX)(DI*4)
+	VMOVUPS      Y4, (CX)(DI*4)
+	POPCNTQ      R11, R11
+	ADDQ         R11, DI
+	ADDQ         $+1, R9
+	CMPQ         R9, R10
+	JLT          weigh
+
+weighed:
+	CMPQ    SI, (SP)
+	JLT     span
+	VPADDQ  Y3, Y2, Y2
+	VPSLLQ  $0x20, Y3, Y3
+	VPSUBQ  Y3, Y2, Y2
+	XORQ    AX, AX
+	VMOVUPS Y2, 520(SP)
+	ADDQ    520(SP), AX
+	ADDQ    528(SP), AX
+	ADDQ    536(SP), AX
+	ADDQ    544(SP), AX
+	MOVQ    DI, n+104(FP)
+	MOVQ    AX, total+112(FP)
+	VZEROUPPER
+	RET
+
+// func weighSumsAVX512(weights []float32, columns []uint32, sums []uint32, factors []float32, firstColumn uint32) (n int, total uint64)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, POPCNT
+TEXT ·weighSumsAVX512(SB), NOSPLIT, $328-120
+	MOVQ         weights_base+0(FP), AX
+	MOVQ         columns_base+24(FP), CX
+	MOVQ         sums_base+48(FP), DX
+	MOVQ         factors_base+72(FP), BX
+	MOVQ         sums_len+56(FP), SI
+	MOVQ         SI, (SP)
+	XORQ         SI, SI
+	XORQ         DI, DI
+	LEAQ         ·compactOrder+0(SB), R8
+	VBROADCASTSS firstColumn+96(FP), Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+
+span:
+	LEAQ    1024(SI), R8
+	CMPQ    R8, (SP)
+	CMOVQGT (SP), R8
+	XORQ    R9, R9
+
+list:
+	VMOVUPS  (DX)(SI*4), Z4
+	VPCMPGTD Z1, Z4, K1
+	KMOVW    K1, R10
+	MOVL     SI, 8(SP)(R9*4)
+	NEGL     R10
+	ADCQ     $+0, R9
+	ADDQ     $+16, SI
+	CMPQ     SI, R8
+	JLT      list
+	TESTQ    R9, R9
+	JEQ      weighed
+	XORQ     R8, R8
+
+weigh:
+	MOVL         8(SP)(R8*4), R10
+	VMOVUPS      (DX)(R10*4), Z4
+	VMOVUPS      Z1, (DX)(R10*4)
+	VPADDQ       Z4, Z2, Z2
+	VPSRLQ       $0x20, Z4, Z5
+	VPADDQ       Z5, Z3, Z3
+	VCVTDQ2PS    Z4, Z5
+	VMULPS       (BX)(R10*4), Z5, Z5
+	VPTESTMD     Z4, Z4, K1
+	VCOMPRESSPS  Z5, K1, Z5
+	VMOVUPS      lanes<>+0(SB), Z4
+	VPCOMPRESSD  Z4, K1, Z4
+	KMOVW        K1, R10
+	VBROADCASTSS 8(SP)(R8*4), Z6
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z0, Z4, Z4
+	VMOVUPS      Z5, (AX)(DI*4)
+	VMOVUPS      Z4, (CX)(DI*4)
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, R9
+	JLT          weigh
+
+weighed:
+	CMPQ    SI, (SP)
+	JLT     span
+	VPADDQ  Z3, Z2, Z2
+	VPSLLQ  $0x20, Z3, Z3
+	VPSUBQ  Z3, Z2, Z2
+	XORQ    AX, AX
+	VMOVUPS Z2, 264(SP)
+	ADDQ    264(SP), AX
+	ADDQ    272(SP), AX
+	ADDQ    280(SP), AX
+	ADDQ    288(SP), AX
+	ADDQ    296(SP), AX
+	ADDQ    304(SP), AX
+	ADDQ    312(SP), AX
+	ADDQ    320(SP), AX
+	MOVQ    DI, n+104(FP)
+	MOVQ    AX, total+112(FP)
 	VZEROUPPER
 	RET
 
@@ -76,66 +182,3 @@ DATA lanes<>+52(SB)/4, $0x0000000d
 DATA lanes<>+56(SB)/4, $0x0000000e
 DATA lanes<>+60(SB)/4, $0x0000000f
 GLOBL lanes<>(SB), RODATA|NOPTR, $64
-
-DATA steps<>+0(SB)/4, $0x00000008
-DATA steps<>+4(SB)/4, $0x00000010
-GLOBL steps<>(SB), RODATA|NOPTR, $8
-
-// func weighSumsAVX512(weights []float32, columns []uint32, sums []uint32, factors []float32, firstColumn uint32) (n int, total uint64)
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·weighSumsAVX512(SB), NOSPLIT, $64-120
-	MOVQ         weights_base+0(FP), AX
-	MOVQ         columns_base+24(FP), CX
-	MOVQ         sums_base+48(FP), DX
-	MOVQ         factors_base+72(FP), BX
-	MOVQ         sums_len+56(FP), SI
-	XORQ         DI, DI
-	XORQ         R8, R8
-	LEAQ         ·compactOrder+0(SB), R9
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	MOVL         firstColumn+96(FP), R9
-	VMOVD        R9, X0
-	VPBROADCASTD X0, Z0
-	VPADDD       lanes<>+0(SB), Z0, Z0
-	VBROADCASTSS steps<>+4(SB), Z4
-
-block:
-	VMOVUPS     (DX)(DI*4), Z5
-	VMOVUPS     Z1, (DX)(DI*4)
-	VPADDQ      Z5, Z2, Z2
-	VPSRLQ      $0x20, Z5, Z6
-	VPADDQ      Z6, Z3, Z3
-	VCVTDQ2PS   Z5, Z6
-	VMULPS      (BX)(DI*4), Z6, Z6
-	VPTESTMD    Z5, Z5, K1
-	VCOMPRESSPS Z6, K1, Z6
-	VMOVDQA32   Z0, Z5
-	VPCOMPRESSD Z5, K1, Z5
-	KMOVW       K1, R9
-	VMOVUPS     Z6, (AX)(R8*4)
-	VMOVUPS     Z5, (CX)(R8*4)
-	VPADDD      Z4, Z0, Z0
-	POPCNTQ     R9, R9
-	ADDQ        R9, R8
-	ADDQ        $+16, DI
-	CMPQ        DI, SI
-	JLT         block
-	VPADDQ      Z3, Z2, Z2
-	VPSLLQ      $0x20, Z3, Z3
-	VPSUBQ      Z3, Z2, Z2
-	XORQ        AX, AX
-	VMOVUPS     Z2, (SP)
-	ADDQ        (SP), AX
-	ADDQ        8(SP), AX
-	ADDQ        16(SP), AX
-	ADDQ        24(SP), AX
-	ADDQ        32(SP), AX
-	ADDQ        40(SP), AX
-	ADDQ        48(SP), AX
-	ADDQ        56(SP), AX
-	MOVQ        R8, n+104(FP)
-	MOVQ        AX, total+112(FP)
-	VZEROUPPER
-	RET

@@ -1,6 +1,7 @@
 package asm_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -61,5 +62,12 @@ func TestSmallSumsAreNotCarried(t *testing.T) {
 func BenchmarkTallyWeigh(b *testing.B) {
 	const n = 32768
 	tally, weights, columns, factors := longTally(n), make([]float32, n), make([]uint32, n), make([]float32, n)
-	measure(b, "32768", n, "element", func() { tally.Weigh(weights, columns, 0, factors, 0) })
+	rng := seeded(1)
+	for _, contexts := range []int{n / 32, n / 2} {
+		pairs := fill(contexts, func() asm.Pair { return asm.Pair{Context: uint32(rng.IntN(n)), Weight: 1} })
+		measure(b, fmt.Sprint("contexts=", contexts), n, "element", func() {
+			tally.AddPairs(pairs)
+			tally.Weigh(weights, columns, 0, factors, 0)
+		})
+	}
 }

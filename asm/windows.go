@@ -124,7 +124,7 @@ func (t *Tally) AddWindows(stream, positions []uint32, count int) {
 		}
 		var n int
 		if blocks {
-			n = sumWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, (sumBlock+len(w.taps)-1)/len(w.taps))
+			n = sumWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, (sumBlock+len(w.taps)-1)/len(w.taps), (*[freshSize]uint32)(t.fresh[:]))
 		} else {
 			n = countWindowsKernel(t.sums, stream, positions, step, w.taps, w.before, w.after, t.fresh[:])
 		}
@@ -231,10 +231,9 @@ func countWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint3
 
 // sumWindowsGo is countWindowsGo with no list, for one or more whole blocks of positions.
 // The assembly prefetches the windows of share later positions with each tap.
-func sumWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after, share int) int {
-	var unused [freshSize]uint32
+func sumWindowsGo(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after, share int, scratch *[freshSize]uint32) int {
 	for i := range count {
-		if countWindowsGo(sums, stream, positions[i:], 1, taps, before, after, unused[:]) < 0 {
+		if countWindowsGo(sums, stream, positions[i:], 1, taps, before, after, scratch[:]) < 0 {
 			return -1
 		}
 	}

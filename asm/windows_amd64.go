@@ -17,13 +17,13 @@ func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]u
 }
 
 //go:noescape
-func sumWindowsAVX2(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, share int) int
+func sumWindowsAVX2(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, share int, scratch *[512]uint32) int
 
-func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, share int) int {
+func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, share int, scratch *[512]uint32) int {
 	switch active {
 	case AVX2, AVX512:
-		return sumWindowsAVX2(sums, stream, positions, count, taps, before, after, share)
+		return sumWindowsAVX2(sums, stream, positions, count, taps, before, after, share, scratch)
 	default:
-		return sumWindowsGo(sums, stream, positions, count, taps, before, after, share)
+		return sumWindowsGo(sums, stream, positions, count, taps, before, after, share, scratch)
 	}
 }

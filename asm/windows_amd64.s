@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func countWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, fresh []uint32) int
-// Requires: CMOV, MMX+
+// Requires: AVX, CMOV, MMX+
 TEXT ·countWindowsAVX2(SB), NOSPLIT, $64-152
 	MOVQ positions_base+48(FP), AX
 	MOVQ count+72(FP), CX
@@ -43,14 +43,14 @@ TEXT ·countWindowsAVX2(SB), NOSPLIT, $64-152
 
 position:
 	CMPQ       AX, 8(SP)
-	JGE        prefetched
+	JGE        position_prefetched
 	MOVL       192(AX), DI
 	MOVQ       32(SP), R8
 	PREFETCHT0 (R8)(DI*4)
 	MOVQ       40(SP), R8
 	PREFETCHT0 (R8)(DI*4)
 
-prefetched:
+position_prefetched:
 	MOVL (AX), DI
 	CMPQ DI, 16(SP)
 	JLT  refuse
@@ -102,13 +102,14 @@ add:
 	RET
 
 refuse:
-	MOVQ $-1, BX
-	MOVQ BX, ret+144(FP)
+	MOVQ $-1, AX
+	MOVQ AX, ret+144(FP)
+	VZEROUPPER
 	RET
 
-// func sumWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, share int) int
-// Requires: CMOV, MMX+
-TEXT ·sumWindowsAVX2(SB), NOSPLIT, $72-136
+// func sumWindowsAVX2(sums []uint32, stream []uint32, positions []uint32, count int, taps [][4]uint32, before int, after int, share int, scratch *[512]uint32) int
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·sumWindowsAVX2(SB), NOSPLIT, $104-144
 	MOVQ positions_base+48(FP), AX
 	MOVQ count+72(FP), CX
 	LEAQ (AX)(CX*4), CX
@@ -138,145 +139,443 @@ TEXT ·sumWindowsAVX2(SB), NOSPLIT, $72-136
 	MOVQ taps_base+80(FP), DX
 	MOVQ DX, 48(SP)
 	MOVQ CX, 56(SP)
-	MOVQ sums_base+0(FP), CX
-	MOVQ stream_base+24(FP), DX
+	MOVQ before+104(FP), CX
+	MOVQ after+112(FP), DX
+	ADDQ DX, CX
+	SUBQ $+7, CX
+	CMPQ CX, $+8
+	JHI  in_place
+	MOVQ scratch+128(FP), DX
+	LEAQ 63(DX), DX
+	ANDQ $-64, DX
 	XORQ BX, BX
-	MOVQ share+120(FP), SI
-	SHLQ $0x02, SI
-	MOVQ SI, 64(SP)
+	MOVQ 48(SP), SI
+	MOVQ 56(SP), DI
+
+limit:
+	MOVLQSX (SI), R8
+	CMPL    BX, 12(SI)
+	CMOVLCS 12(SI), BX
+	ADDQ    $+16, SI
+	CMPQ    SI, DI
+	JLT     limit
+	MOVQ    BX, 64(SP)
+	MOVQ    before+104(FP), BX
+	MOVQ    BX, 72(SP)
+	MOVQ    CX, 80(SP)
+	MOVQ    share+120(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    CX, 88(SP)
+
+copy:
+	MOVQ AX, CX
+	LEAQ 64(AX), BX
+
+copy_check:
+	MOVL         (AX), SI
+	CMPQ         SI, 16(SP)
+	JLT          refuse
+	CMPQ         SI, 24(SP)
+	JGE          refuse
+	ADDQ         $+4, AX
+	CMPQ         AX, BX
+	JLT          copy_check
+	VBROADCASTSS 64(SP), Y0
+	MOVQ         32(SP), BX
+	MOVQ         DX, SI
+	MOVL         -64(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, (SI)
+	MOVL         -60(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 64(SI)
+	MOVL         -56(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 128(SI)
+	MOVL         -52(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 192(SI)
+	MOVL         -48(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 256(SI)
+	MOVL         -44(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 320(SI)
+	MOVL         -40(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 384(SI)
+	MOVL         -36(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 448(SI)
+	MOVL         -32(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 512(SI)
+	MOVL         -28(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 576(SI)
+	MOVL         -24(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 640(SI)
+	MOVL         -20(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 704(SI)
+	MOVL         -16(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 768(SI)
+	MOVL         -12(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 832(SI)
+	MOVL         -8(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 896(SI)
+	MOVL         -4(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 960(SI)
+	MOVQ         32(SP), BX
+	MOVQ         DX, SI
+	MOVQ         80(SP), DI
+	LEAQ         (BX)(DI*4), BX
+	LEAQ         (SI)(DI*4), SI
+	MOVL         -64(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, (SI)
+	MOVL         -60(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 64(SI)
+	MOVL         -56(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 128(SI)
+	MOVL         -52(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 192(SI)
+	MOVL         -48(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 256(SI)
+	MOVL         -44(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 320(SI)
+	MOVL         -40(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 384(SI)
+	MOVL         -36(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 448(SI)
+	MOVL         -32(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 512(SI)
+	MOVL         -28(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 576(SI)
+	MOVL         -24(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 640(SI)
+	MOVL         -20(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 704(SI)
+	MOVL         -16(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 768(SI)
+	MOVL         -12(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 832(SI)
+	MOVL         -8(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y1
+	VMOVDQU      Y1, 896(SI)
+	MOVL         -4(AX), DI
+	VPMINUD      (BX)(DI*4), Y0, Y0
+	VMOVDQU      Y0, 960(SI)
+	MOVQ         48(SP), BX
+	MOVQ         56(SP), SI
+
+copy_tap:
+	MOVLQSX (BX), DI
+	MOVQ    88(SP), R8
+	ADDQ    CX, R8
+	CMPQ    CX, AX
+	JGE     copy_add
+
+copy_prefetch:
+	CMPQ       CX, 8(SP)
+	JGE        copy_prefetched
+	MOVL       192(CX), R9
+	MOVQ       32(SP), R10
+	PREFETCHT0 (R10)(R9*4)
+	MOVQ       40(SP), R10
+	PREFETCHT0 (R10)(R9*4)
+
+copy_prefetched:
+	ADDQ $+4, CX
+	CMPQ CX, R8
+	JLT  copy_prefetch
+
+copy_add:
+	ADDQ 72(SP), DI
+	MOVL 12(BX), R8
+	CMPL R8, 64(SP)
+	JNE  lower
+	MOVL 4(BX), R8
+	MOVL 12(BX), R9
+	MOVQ sums_base+0(FP), R9
+	MOVL 8(BX), R10
+	LEAQ (R9)(R10*4), R9
+	MOVL (DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 64(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 128(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 192(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 256(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 320(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 384(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 448(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 512(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 576(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 640(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 704(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 768(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 832(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 896(DX)(DI*4), R10
+	ADDL R8, (R9)(R10*4)
+	MOVL 960(DX)(DI*4), DI
+	ADDL R8, (R9)(DI*4)
+	JMP  added
+
+lower:
+	MOVL    4(BX), R8
+	MOVL    12(BX), R9
+	MOVQ    sums_base+0(FP), R10
+	MOVL    8(BX), R11
+	LEAQ    (R10)(R11*4), R10
+	MOVL    (DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    64(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    128(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    192(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    256(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    320(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    384(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    448(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    512(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    576(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    640(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    704(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    768(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    832(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    896(DX)(DI*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    960(DX)(DI*4), DI
+	CMPL    DI, R9
+	CMOVLCC R9, DI
+	ADDL    R8, (R10)(DI*4)
+
+added:
+	ADDQ $+16, BX
+	CMPQ BX, SI
+	JLT  copy_tap
+	CMPQ AX, (SP)
+	JLT  copy
+	XORQ AX, AX
+	MOVQ AX, ret+136(FP)
+	VZEROUPPER
+	RET
+
+in_place:
+	MOVQ stream_base+24(FP), CX
+	MOVQ share+120(FP), DX
+	SHLQ $0x02, DX
+	MOVQ DX, 96(SP)
 
 position:
-	MOVQ AX, SI
-	LEAQ 64(AX), DI
+	MOVQ AX, DX
+	LEAQ 64(AX), BX
 
-check:
-	MOVL (AX), R8
-	CMPQ R8, 16(SP)
+position_check:
+	MOVL (AX), SI
+	CMPQ SI, 16(SP)
 	JLT  refuse
-	CMPQ R8, 24(SP)
+	CMPQ SI, 24(SP)
 	JGE  refuse
 	ADDQ $+4, AX
-	CMPQ AX, DI
-	JLT  check
-	MOVQ 48(SP), DI
-	MOVQ 56(SP), R8
+	CMPQ AX, BX
+	JLT  position_check
+	MOVQ 48(SP), BX
+	MOVQ 56(SP), SI
 
-tap:
-	MOVLQSX (DI), R9
-	MOVQ    64(SP), R10
-	ADDQ    SI, R10
-	CMPQ    SI, AX
-	JGE     add
+position_tap:
+	MOVLQSX (BX), DI
+	MOVQ    96(SP), R8
+	ADDQ    DX, R8
+	CMPQ    DX, AX
+	JGE     position_add
 
-prefetch:
-	CMPQ       SI, 8(SP)
-	JGE        prefetched
-	MOVL       192(SI), R11
-	MOVQ       32(SP), R12
-	PREFETCHT0 (R12)(R11*4)
-	MOVQ       40(SP), R12
-	PREFETCHT0 (R12)(R11*4)
+position_prefetch:
+	CMPQ       DX, 8(SP)
+	JGE        position_prefetched
+	MOVL       192(DX), R9
+	MOVQ       32(SP), R10
+	PREFETCHT0 (R10)(R9*4)
+	MOVQ       40(SP), R10
+	PREFETCHT0 (R10)(R9*4)
 
-prefetched:
-	ADDQ $+4, SI
-	CMPQ SI, R10
-	JLT  prefetch
+position_prefetched:
+	ADDQ $+4, DX
+	CMPQ DX, R8
+	JLT  position_prefetch
 
-add:
-	LEAQ    (DX)(R9*4), R9
-	MOVL    4(DI), R10
-	MOVL    12(DI), R11
-	MOVL    8(DI), R12
-	LEAQ    (CX)(R12*4), R12
-	MOVL    -64(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -60(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -56(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -52(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -48(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -44(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -40(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -36(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -32(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -28(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -24(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -20(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -16(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -12(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -8(AX), R13
-	MOVL    (R9)(R13*4), R13
-	CMPL    R13, R11
-	CMOVLCC R11, R13
-	ADDL    R10, (R12)(R13*4)
-	MOVL    -4(AX), R13
-	MOVL    (R9)(R13*4), R9
-	CMPL    R9, R11
-	CMOVLCC R11, R9
-	ADDL    R10, (R12)(R9*4)
-	ADDQ    $+16, DI
-	CMPQ    DI, R8
-	JLT     tap
+position_add:
+	LEAQ    (CX)(DI*4), DI
+	MOVL    4(BX), R8
+	MOVL    12(BX), R9
+	MOVQ    sums_base+0(FP), R10
+	MOVL    8(BX), R11
+	LEAQ    (R10)(R11*4), R10
+	MOVL    -64(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -60(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -56(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -52(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -48(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -44(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -40(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -36(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -32(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -28(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -24(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -20(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -16(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -12(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -8(AX), R11
+	MOVL    (DI)(R11*4), R11
+	CMPL    R11, R9
+	CMOVLCC R9, R11
+	ADDL    R8, (R10)(R11*4)
+	MOVL    -4(AX), R11
+	MOVL    (DI)(R11*4), DI
+	CMPL    DI, R9
+	CMOVLCC R9, DI
+	ADDL    R8, (R10)(DI*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLT     position_tap
 	CMPQ    AX, (SP)
 	JLT     position
-	MOVQ    BX, ret+128(FP)
+	XORQ    AX, AX
+	MOVQ    AX, ret+136(FP)
+	VZEROUPPER
 	RET
 
 refuse:
-	MOVQ $-1, BX
-	MOVQ BX, ret+128(FP)
+	MOVQ $-1, AX
+	MOVQ AX, ret+136(FP)
+	VZEROUPPER
 	RET

@@ -106,8 +106,8 @@ refuse:
 	MOVD R4, ret+144(FP)
 	RET
 
-// func sumWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after, share int) int
-TEXT ·sumWindowsNEON(SB), NOSPLIT, $0-136
+// func sumWindowsNEON(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after, share int, scratch *[512]uint32) int
+TEXT ·sumWindowsNEON(SB), NOSPLIT, $0-144
 	START
 	MOVD share+120(FP), R4
 
@@ -140,10 +140,10 @@ add:
 	CMP  R12, R14
 	BNE  tap
 	CBNZ R9, position
-	MOVD ZR, ret+128(FP)
+	MOVD ZR, ret+136(FP)
 	RET
 
 refuse:
 	MOVD $-1, R4
-	MOVD R4, ret+128(FP)
+	MOVD R4, ret+136(FP)
 	RET

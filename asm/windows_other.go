@@ -8,6 +8,6 @@ func countWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]u
 	return countWindowsGo(sums, stream, positions, count, taps, before, after, fresh)
 }
 
-func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, share int) int {
-	return sumWindowsGo(sums, stream, positions, count, taps, before, after, share)
+func sumWindowsKernel(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int, share int, scratch *[512]uint32) int {
+	return sumWindowsGo(sums, stream, positions, count, taps, before, after, share, scratch)
 }

@@ -14,11 +14,12 @@ func TestWindowCount(t *testing.T) {
 		for _, n := range lengths(1<<10, 40000) {
 			heaviest := uint32(1) << (27 * t.rng.IntN(2)) // the heavy ones overflow 32 bits
 			far, long := t.rng.Uint32N(2)*beyondAScan, t.rng.IntN(2) == 0
+			reach := 1 + t.rng.Int32N(9) // windows of under one vector, and of over two
 			taps := fill(1+t.rng.IntN(9), func() asm.Tap {
-				return asm.Tap{Offset: t.rng.Int32N(9) - 4, Weight: 1 + t.rng.Uint32N(heaviest), Base: t.rng.Uint32N(2)*far + t.rng.Uint32N(20), Limit: 1 + t.rng.Uint32N(50)}
+				return asm.Tap{Offset: t.rng.Int32N(2*reach+1) - reach, Weight: 1 + t.rng.Uint32N(heaviest), Base: t.rng.Uint32N(2)*far + t.rng.Uint32N(20), Limit: 1 + t.rng.Uint32N(50)}
 			})
-			stream := guarded(t, fill(68, func() uint32 { return []uint32{1<<32 - 1, t.rng.Uint32N(60), t.rng.Uint32N(5)}[t.rng.IntN(3)] }))
-			positions := guarded(t, fill(n+t.rng.IntN(60), func() uint32 { return 4 + t.rng.Uint32N(60) }))
+			stream := guarded(t, fill(60+2*int(reach), func() uint32 { return []uint32{1<<32 - 1, t.rng.Uint32N(60), t.rng.Uint32N(5)}[t.rng.IntN(3)] }))
+			positions := guarded(t, fill(n+t.rng.IntN(60), func() uint32 { return uint32(reach) + t.rng.Uint32N(60) }))
 			want, order := map[uint32]uint64{}, []uint32{}
 			add := func(context uint32, weight uint64) {
 				if context > 0 {

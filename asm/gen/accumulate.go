@@ -11,17 +11,40 @@ const (
 	// stay in an L2 of 512 KB, and on a Zen 3 this takes an entry from 2.1 to 1.2 ns; 16 and 64 gain
 	// less. AVX-512 goes without, as its cores have at least 1 MB.
 	panelAhead = 32
+	// A panel of up to cachedRows needs no prefetch. In one of wordRows, an entry's low 16 bits need no mask.
+	cachedRows, wordRows = 2048, 1 << (16 - columnShift)
 )
 
 func init() {
 	const signature = "(dst []float32, stride int, entries, ends []uint32, scales []float32, panel [][64]int8, steps *[64]float32, start uint32, byteDot bool)"
-	define("accumulate", kernel{"accumulate", signature, allSets, func(e *emitter) { e.eitherVNNI(accumulate) }})
+	define("accumulate", kernel{"accumulate", signature, allSets, accumulateAny})
+}
+
+// A loop is one version of the kernel.
+type loop struct{ vnni, prefetch, masked bool }
+
+// On AVX2 the kernel is limited by its number of instructions, so the usual panels have versions that need fewer.
+func accumulateAny(e *emitter) {
+	if e.wide() {
+		e.eitherVNNI(func(e *emitter, vnni bool) { accumulate(e, loop{vnni: vnni, masked: true}) })
+		return
+	}
+	rows := e.length("panel")
+	e.CMPQ(rows, imm(cachedRows))
+	e.JLE(label("cached"))
+	e.CMPQ(rows, imm(wordRows))
+	e.JNE(label("any"))
+	accumulate(e, loop{prefetch: true})
+	e.Label("cached")
+	accumulate(e, loop{masked: true})
+	e.Label("any")
+	accumulate(e, loop{prefetch: true, masked: true})
 }
 
 // Two rounds of unpacking put the bytes that four panel rows have for one
 // dimension side by side, to be multiplied by the four entries' levels.
-func accumulate(e *emitter, vnni bool) {
-	named := func(name string) string { return fmt.Sprint(name, "_", vnni) }
+func accumulate(e *emitter, l loop) {
+	named := func(name string) string { return fmt.Sprintf("%s_%t_%t_%t", name, l.vnni, l.prefetch, l.masked) }
 	dst := e.base("dst")
 	stride := e.stride("stride")
 	panel := e.base("panel")
@@ -37,8 +60,13 @@ func accumulate(e *emitter, vnni bool) {
 	topBytes, ones := e.constant("topBytes", 0x0f0b0703), e.constant("wordOnes", 0x00010001)
 
 	panelRow := func(k int) memory { // of the kth entry from i
-		place := e.word(element(entries, i, 4).Offset(4 * k))
-		e.ANDL(mask.(general).As32(), place.As32())
+		place, entry := e.GP64(), element(entries, i, 4).Offset(4*k)
+		if l.masked {
+			e.MOVL(entry, place.As32())
+			e.ANDL(mask.(general).As32(), place.As32())
+		} else {
+			e.MOVWLZX(entry, place.As32())
+		}
 		return element(panel, place, 8)
 	}
 	interleave := func(a, b vector, bytes bool) (low, high vector) {
@@ -53,7 +81,7 @@ func accumulate(e *emitter, vnni bool) {
 		return low, high
 	}
 	addProducts := func(sum, values, levels vector) {
-		if vnni {
+		if l.vnni {
 			e.VPDPBUSD(values, levels, sum)
 			return
 		}
@@ -72,13 +100,13 @@ func accumulate(e *emitter, vnni bool) {
 		sums := e.zeros(panelDims / e.lanes) // four for each vector of a panel's row
 		e.repeat(named("group"), i, end, 4, func() {
 			e.PREFETCHT0(element(entries, i, 4).Offset(entriesAhead))
-			if !e.wide() {
+			if l.prefetch {
 				e.CMPQ(i, lastAhead)
-				e.JGE(label("prefetched"))
+				e.JGE(label(named("prefetched")))
 				for k := range 4 {
 					e.PREFETCHT0(panelRow(panelAhead + k))
 				}
-				e.Label("prefetched")
+				e.Label(named("prefetched"))
 			}
 			levels := e.vector()
 			if e.wide() {

@@ -66,7 +66,7 @@ func (e *emitter) broadcast(m memory) vector {
 // constant returns a vector of copies of bits, which a file holds under name.
 func (e *emitter) constant(name string, bits uint32) vector { return e.broadcast(e.table(name, bits)) }
 
-// factor returns a vector of copies of a float32 argument. It does not use Load, whose
+// factor returns a vector of copies of a 32-bit argument. It does not use Load, whose
 // MOVSS is an SSE instruction: one of those amid AVX code takes a Zen 3 about 100 ns.
 func (e *emitter) factor(name string) vector {
 	argument, err := e.Param(name).Resolve()

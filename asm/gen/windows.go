@@ -12,7 +12,7 @@ func init() {
 	const shared = "(sums, stream, positions []uint32, count int, taps [][4]uint32, before, after int"
 	define("windows",
 		kernel{"countWindows", shared + ", fresh []uint32) int", []set{avx2, neon}, countWindows},
-		kernel{"sumWindows", shared + ", share int) int", []set{avx2, neon}, sumWindows})
+		kernel{"sumWindows", shared + ", share int, scratch *[512]uint32) int", []set{avx2, neon}, sumWindows})
 }
 
 // A walk goes through positions. It keeps its bounds on the stack, for want of registers.
@@ -42,14 +42,14 @@ func newWalk(e *emitter) walk {
 }
 
 // prefetch asks for the window of the position that is windowsAhead after the one at from, if there is one.
-func (w walk) prefetch(from register) {
+func (w walk) prefetch(name string, from register) {
 	w.CMPQ(from, w.lastAhead)
-	w.JGE(label("prefetched"))
+	w.JGE(label(name + "_prefetched"))
 	later := w.word(at(from, 4*windowsAhead))
 	for _, edge := range []memory{w.low, w.high} {
 		w.PREFETCHT0(element(w.reload(edge), later, 4))
 	}
-	w.Label("prefetched")
+	w.Label(name + "_prefetched")
 }
 
 // take returns the next position, if its window is inside the stream.
@@ -79,17 +79,13 @@ func (w walk) eachTap(name string, body func(tap, offset general)) {
 	})
 }
 
-// finish goes back to the label position while there are any left, and then emits last and returns n.
-func (w walk) finish(n general, last func()) {
-	w.CMPQ(w.next, w.stop)
-	w.JLT(label("position"))
-	last()
-	w.Store(n, w.ReturnIndex(0))
-	w.RET()
+// refusal emits the return for a window that lies outside the stream.
+func (w walk) refusal() {
 	w.Label("refuse")
+	n := w.GP64()
 	w.MOVQ(imm(-1), n)
 	w.Store(n, w.ReturnIndex(0))
-	w.RET()
+	w.leave()
 }
 
 // The contexts are listed and prefetched first, and counted afterwards. With a
@@ -101,7 +97,7 @@ func countWindows(e *emitter) {
 	n := e.counter()
 	zero := e.counter()
 	e.Label("position")
-	w.prefetch(w.next)
+	w.prefetch("position", w.next)
 	position := w.take()
 	centre := e.address(element(e.base("stream"), position, 4))
 	w.eachTap("tap", func(tap, offset general) {
@@ -113,55 +109,125 @@ func countWindows(e *emitter) {
 		e.PREFETCHT0(element(sums, context, 4))
 		e.INCQ(n)
 	})
-	w.finish(n, func() {
-		i := e.counter()
-		e.Label("window")
-		w.eachTap("add", func(tap, _ general) {
-			context := e.word(element(fresh, i, 4))
-			old, sum := e.word(element(sums, context, 4)), e.word(at(tap, 4))
-			e.ADDL(old.As32(), sum.As32())
-			e.MOVL(sum.As32(), element(sums, context, 4))
-			e.TESTL(old.As32(), old.As32())
-			e.CMOVQNE(zero, context)
-			e.MOVL(context.As32(), element(fresh, i, 4))
-			e.INCQ(i)
-		})
-		e.CMPQ(i, n)
-		e.JLT(label("window"))
+	e.CMPQ(w.next, w.stop)
+	e.JLT(label("position"))
+	i := e.counter()
+	e.Label("window")
+	w.eachTap("add", func(tap, _ general) {
+		context := e.word(element(fresh, i, 4))
+		old, sum := e.word(element(sums, context, 4)), e.word(at(tap, 4))
+		e.ADDL(old.As32(), sum.As32())
+		e.MOVL(sum.As32(), element(sums, context, 4))
+		e.TESTL(old.As32(), old.As32())
+		e.CMOVQNE(zero, context)
+		e.MOVL(context.As32(), element(fresh, i, 4))
+		e.INCQ(i)
+	})
+	e.CMPQ(i, n)
+	e.JLT(label("window"))
+	e.Store(n, e.ReturnIndex(0))
+	e.RET()
+	w.refusal()
+}
+
+// A window of one or two vectors is first copied, and cut to the highest limit. Most taps
+// then take two instructions a neighbour, not five. A narrower window does not repay the copy.
+func sumWindows(e *emitter) {
+	w := newWalk(e)
+	extra := e.param("before") // values beyond the first vector
+	e.ADDQ(e.param("after"), extra)
+	e.SUBQ(imm(e.lanes-1), extra)
+	e.CMPQ(extra, imm(e.lanes))
+	e.JHI(label("in_place"))
+	w.sumCopies(extra)
+	e.Label("in_place")
+	stream := e.base("stream")
+	w.eachBlock("position", func() {}, func(tap, offset general) {
+		values := e.address(element(stream, offset, 4))
+		w.addBlock(tap, true, func(k int) memory { return element(values, e.word(at(w.next, 4*(k-sumBlock))), 4) })
+	})
+	w.refusal()
+}
+
+// sumCopies is sumWindows for a window of so many values more than a vector.
+func (w walk) sumCopies(extra register) {
+	const stride = 64 // bytes between the copies
+	copies := w.address(at(w.param("scratch"), cacheLine-1))
+	w.ANDQ(imm(-cacheLine), copies)
+	highest := w.counter()
+	w.eachTap("limit", func(tap, _ general) {
+		w.CMPL(highest.As32(), at(tap, 12))
+		w.CMOVLCS(at(tap, 12), highest.As32())
+	})
+	limit, before, second := w.local(highest), w.local(w.param("before")), w.local(extra)
+	copyBlock := func() {
+		limits := w.broadcast(limit)
+		for half := range 2 {
+			from, to := w.reload(w.low), w.clone(copies)
+			if half == 1 {
+				skip := w.reload(second)
+				from, to = w.address(element(from, skip, 4)), w.address(element(to, skip, 4))
+			}
+			for k := range sumBlock {
+				v := w.vector()
+				w.VPMINUD(element(from, w.word(at(w.next, 4*(k-sumBlock))), 4), limits, v)
+				w.VMOVDQU(v, at(to, stride*k))
+			}
+		}
+	}
+	w.eachBlock("copy", copyBlock, func(tap, offset general) {
+		w.ADDQ(before, offset)
+		value := func(k int) memory { return element(copies, offset, 4).Offset(stride * k) }
+		w.CMPL(w.word(at(tap, 12)).As32(), limit)
+		w.JNE(label("lower"))
+		w.addBlock(tap, false, value)
+		w.JMP(label("added"))
+		w.Label("lower")
+		w.addBlock(tap, true, value)
+		w.Label("added")
 	})
 }
 
+// eachBlock emits a loop over blocks of positions, which calls start for each, and then add for each tap. Then it returns.
+//
 // The prefetches for a later block are shared out among the taps. In one burst they would outnumber
 // the misses that a core can track: a Zen 3 then stalls, and drops the last of them.
-func sumWindows(e *emitter) {
-	w := newWalk(e)
-	sums, stream := e.base("sums"), e.base("stream")
-	zero := e.counter()
-	share := e.local(e.stride("share"))
-	e.Label("position")
-	fetched := e.clone(w.next)
-	blockEnd := e.address(at(w.next, 4*sumBlock))
-	e.Label("check")
+func (w walk) eachBlock(name string, start func(), add func(tap, offset general)) {
+	share := w.local(w.stride("share"))
+	w.Label(name)
+	fetched := w.clone(w.next)
+	blockEnd := w.address(at(w.next, 4*sumBlock))
+	w.Label(name + "_check")
 	w.take()
-	e.CMPQ(w.next, blockEnd)
-	e.JLT(label("check"))
-	w.eachTap("tap", func(tap, offset general) {
+	w.CMPQ(w.next, blockEnd)
+	w.JLT(label(name + "_check"))
+	start()
+	w.eachTap(name+"_tap", func(tap, offset general) {
 		end := w.reload(share)
-		e.ADDQ(fetched, end)
-		e.CMPQ(fetched, w.next)
-		e.JGE(label("add"))
-		e.repeat("prefetch", fetched, end, 4, func() { w.prefetch(fetched) })
-		e.Label("add")
-		values := e.address(element(stream, offset, 4))
-		weight := e.word(at(tap, 4))
-		limit := e.word(at(tap, 12))
-		base := e.address(element(sums, e.word(at(tap, 8)), 4))
-		for k := -sumBlock; k < 0; k++ {
-			value := e.word(element(values, e.word(at(w.next, 4*k)), 4))
-			e.CMPL(value.As32(), limit.As32())
-			e.CMOVLCC(limit.As32(), value.As32())
-			e.ADDL(weight.As32(), element(base, value, 4))
-		}
+		w.ADDQ(fetched, end)
+		w.CMPQ(fetched, w.next)
+		w.JGE(label(name + "_add"))
+		w.repeat(name+"_prefetch", fetched, end, 4, func() { w.prefetch(name, fetched) })
+		w.Label(name + "_add")
+		add(tap, offset)
 	})
-	w.finish(zero, func() {})
+	w.CMPQ(w.next, w.stop)
+	w.JLT(label(name))
+	w.Store(w.counter(), w.ReturnIndex(0))
+	w.leave()
+}
+
+// addBlock adds a tap's weight for each position of a block, whose value may need to be limited.
+func (w walk) addBlock(tap general, limited bool, value func(k int) memory) {
+	weight := w.word(at(tap, 4))
+	limit := w.word(at(tap, 12))
+	base := w.address(element(w.base("sums"), w.word(at(tap, 8)), 4))
+	for k := range sumBlock {
+		context := w.word(value(k))
+		if limited {
+			w.CMPL(context.As32(), limit.As32())
+			w.CMOVLCC(limit.As32(), context.As32())
+		}
+		w.ADDL(weight.As32(), element(base, context, 4))
+	}
 }

@@ -133,7 +133,7 @@ func (e *Encoder) NewScanner() *Scanner {
 }
 
 // MaxTokens returns the room that [Scanner.Encode] needs for b.
-func (b *Block) MaxTokens() int { return len(b.Text) + inlineIDs }
+func (b *Block) MaxTokens() int { return len(b.Text) + asm.EntryIDs }
 
 // Encode writes the ids of b's tokens to dst and returns how many there are.
 // It changes the offsets of b's marks from bytes to tokens. It fails as [Rules.Split] does.
@@ -272,29 +272,14 @@ func (s *Scanner) rawToken(i int) []byte {
 // lookUp writes the ids of the batch's raw tokens [lo, hi) at dst[n:], and returns the new n.
 func (s *Scanner) lookUp(dst []uint32, n, lo, hi int) int {
 	for ; lo < hi; lo++ {
-		n, lo = s.lookUpQuickly(dst, n, lo, hi)
+		var found int
+		found, lo = s.raw.LookUp(dst[n:], lo, hi, s.memo.entries)
+		n += found
 		if lo < hi {
 			n = len(s.lookUpSlowly(dst[:n], lo))
 		}
 	}
 	return n
-}
-
-// lookUpQuickly is lookUp as far as the first raw token that is not in its first slot.
-func (s *Scanner) lookUpQuickly(dst []uint32, n, lo, hi int) (newN, stop int) {
-	entries := s.memo.entries
-	for ; lo < hi; lo++ {
-		i := uint(lo) % batchBytes // spares the bounds checks
-		e := &entries[s.raw.Slots[i]]
-		key := &s.raw.Keys[i]
-		count := e.state.Load() - ready
-		if count > inlineIDs || (e.key.Lo^key.Lo)|(e.key.Hi^key.Hi) != 0 {
-			break
-		}
-		dst[n+2], dst[n+1], dst[n] = e.ids[2], e.ids[1], e.ids[0]
-		n += int(count)
-	}
-	return n, lo
 }
 
 // lookUpSlowly appends the ids of the batch's raw token i, or places for resolveMisses to fill.
@@ -334,8 +319,8 @@ func (s *Scanner) resolveMisses(dst []uint32) {
 		id, isNew := s.memo.wordID(token.key)
 		dst[token.place] = id
 		if isNew {
-			s.found = append(s.found, foundWord{id, uint32(token.size)})
-			s.spellings = append(s.spellings, spellings[:token.size]...)
+			s.found = append(offheap.Grow(s.found, 1), foundWord{id, uint32(token.size)})
+			s.spellings = append(offheap.Grow(s.spellings, token.size), spellings[:token.size]...)
 		}
 		spellings = spellings[token.size:]
 	}

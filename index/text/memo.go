@@ -14,7 +14,6 @@ import (
 
 const (
 	longestRemembered = 256 // bytes; a longer raw token will hardly come again
-	inlineIDs         = 3   // what fits beside a key and a state in half a cache line
 	maxProbes         = 8   // a power of two, as probes differ in the slot's low bits: four cache lines
 	entryBytes        = 32
 )
@@ -42,17 +41,13 @@ func keyOf(s []byte, limit int) asm.TokenKey {
 
 // An entry's state is empty, claimed, or ready plus its number of ids.
 const (
-	empty = iota
-	claimed
-	ready
+	empty   = 0
+	claimed = 1
+	ready   = asm.EntryReady
 )
 
-// An entry fills half a cache line.
-type entry struct {
-	key   asm.TokenKey
-	ids   [inlineIDs]uint32 // or, if there are more, their offset in overflow
-	state atomic.Uint32
-}
+// If a raw token has more ids than fit in its entry, that holds their offset in the memo's overflow.
+type entry = asm.TokenEntry
 
 // A memo maps raw tokens to their token ids, and words to their ids. All threads
 // share it without locks: an entry is claimed, filled and published once, and
@@ -89,14 +84,14 @@ func (m *memo) find(key asm.TokenKey) (ids []uint32, free, found bool) {
 	slot := asm.SlotOfToken(key, m.shift)
 	for probe := uint32(0); probe < maxProbes && key != noKey; probe++ {
 		e := &m.entries[slot^probe]
-		switch state := e.state.Load(); {
+		switch state := e.State.Load(); {
 		case state == empty:
 			return nil, true, false
-		case state == claimed || e.key != key:
-		case state-ready <= inlineIDs:
-			return e.ids[:state-ready], false, true
+		case state == claimed || e.Key != key:
+		case state-ready <= asm.EntryIDs:
+			return e.IDs[:state-ready], false, true
 		default:
-			return m.overflow[e.ids[0]:][:state-ready], false, true
+			return m.overflow[e.IDs[0]:][:state-ready], false, true
 		}
 	}
 	return nil, false, false
@@ -104,9 +99,9 @@ func (m *memo) find(key asm.TokenKey) (ids []uint32, free, found bool) {
 
 // add remembers a raw token. Threads that race may do so twice, which is harmless.
 func (m *memo) add(key asm.TokenKey, ids []uint32) {
-	var inline [inlineIDs]uint32
+	var inline [asm.EntryIDs]uint32
 	copy(inline[:], ids)
-	if len(ids) > inlineIDs {
+	if len(ids) > asm.EntryIDs {
 		end := m.used.Add(int64(len(ids)))
 		if end > int64(len(m.overflow)) {
 			return
@@ -117,22 +112,22 @@ func (m *memo) add(key asm.TokenKey, ids []uint32) {
 	slot := asm.SlotOfToken(key, m.shift)
 	for probe := range uint32(maxProbes) {
 		e := &m.entries[slot^probe]
-		if e.claim(key) {
-			e.ids = inline
-			e.state.Store(ready + uint32(len(ids)))
+		if claim(e, key) {
+			e.IDs = inline
+			e.State.Store(ready + uint32(len(ids)))
 		}
-		if e.state.Load() >= ready && e.key == key {
+		if e.State.Load() >= ready && e.Key == key {
 			return
 		}
 	}
 }
 
 // claim gives an empty entry to key, and reports whether it did. The caller then fills it and sets its state.
-func (e *entry) claim(key asm.TokenKey) bool {
-	if e.state.Load() != empty || !e.state.CompareAndSwap(empty, claimed) {
+func claim(e *entry, key asm.TokenKey) bool {
+	if e.State.Load() != empty || !e.State.CompareAndSwap(empty, claimed) {
 		return false
 	}
-	e.key = key
+	e.Key = key
 	return true
 }
 
@@ -143,16 +138,16 @@ func (m *memo) wordID(key asm.TokenKey) (id uint32, isNew bool) {
 	key.Hi |= isWord
 	for probe := range uint32(maxProbes) {
 		e := &m.entries[slot^probe]
-		if e.claim(key) {
-			e.ids[0] = m.lastID.Add(1)
-			e.state.Store(ready + 1)
-			return e.ids[0], true
+		if claim(e, key) {
+			e.IDs[0] = m.lastID.Add(1)
+			e.State.Store(ready + 1)
+			return e.IDs[0], true
 		}
-		for e.state.Load() == claimed {
+		for e.State.Load() == claimed {
 			runtime.Gosched()
 		}
-		if e.key == key {
-			return e.ids[0], false
+		if e.Key == key {
+			return e.IDs[0], false
 		}
 	}
 	shard := &m.crowded[slot/maxProbes%uint32(len(m.crowded))]

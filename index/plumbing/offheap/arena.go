@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/lexspace/lexspace/index/plumbing/fault"
+	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
 // Number is an element type that may live outside Go's heap.
@@ -111,4 +112,19 @@ func (a *Arena) Free() {
 		unmapMemory(memory)
 	}
 	a.mapped = nil
+}
+
+// Touch has the system provide the pages of an array from [Reuse] now, on so many threads.
+func Touch[T Number](s []T, threads int) {
+	memory := Bytes(s)
+	parallel.Each(threads, len(memory), hugePage, func(lo, _ int) { memory[lo] = 0 })
+}
+
+// Grow is [slices.Grow], but at least doubles s when it must move. Growing by a quarter, as
+// append does, leaves four times the final size as garbage, and all of that takes fresh pages.
+func Grow[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, len(s)+n)
 }
