@@ -14,9 +14,9 @@ func Label(name string, s Settings) (plus, minus []uint16) {
 	return l.Plus, l.Minus
 }
 
-// SplitRowsFrom makes threads share the rows of words that occur n times, until the test ends.
+// SplitRowsFrom treats the words that occur n times as common, until the test ends: threads share their rows, and runs tally them.
 func SplitRowsFrom(t *testing.T, n int) {
-	old := count.MinHeavy
-	count.MinHeavy = n
-	t.Cleanup(func() { count.MinHeavy = old })
+	heavy, windows := count.MinHeavy, count.MaxWindows
+	count.MinHeavy, count.MaxWindows = n, n
+	t.Cleanup(func() { count.MinHeavy, count.MaxWindows = heavy, windows })
 }

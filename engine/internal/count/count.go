@@ -63,6 +63,27 @@ type Plan struct {
 	Slice, Slices int
 }
 
+// reach returns how far the taps are from their position, and at least 1.
+func (p *Plan) reach() int {
+	if len(p.Taps) == 0 {
+		return 1
+	}
+	return max(1, asm.NewWindow(p.Taps).Reach())
+}
+
+// keptShare returns a low estimate of the share of tokens that the stream keeps.
+func (p *Plan) keptShare() float64 {
+	const wordShare = 0.82 // the rest is punctuation
+	var all, dropped float64
+	for row, n := range p.Counts {
+		all += float64(n)
+		if row < len(p.Keep) {
+			dropped += float64(n) * max(0, 1-p.Keep[row])
+		}
+	}
+	return wordShare * (1 - dropped/max(all, 1))
+}
+
 // A Table holds the counts. Goroutines may read it at once, with a [Cursor] each.
 type Table struct {
 	// Batches cuts the rows into tasks: batch b is the rows [Batches[b], Batches[b+1]).

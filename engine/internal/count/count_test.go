@@ -17,6 +17,7 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/lexspace/lexspace/index/text"
+	"github.com/lexspace/lexspace/index/vocab"
 	"pgregory.net/rapid"
 )
 
@@ -97,8 +98,8 @@ func saveSlices(t indextest.T, corpus *index.Corpus, plan Plan, opts job.Options
 }
 
 func TestCountsEqualTheNaiveOnes(t *testing.T) {
-	defer func(old int) { MinHeavy = old }(MinHeavy)
-	MinHeavy = 3
+	defer func(heavy, windows int) { MinHeavy, MaxWindows = heavy, windows }(MinHeavy, MaxWindows)
+	MinHeavy, MaxWindows = 3, 6
 	rapid.Check(t, func(t *rapid.T) {
 		token := rapid.SampledFrom([]string{"a", "a", "b", "c", "x", ","})
 		documents := rapid.SliceOfN(rapid.SliceOfN(token, 0, 40), 0, 6).Draw(t, "documents")
@@ -146,4 +147,24 @@ func TestSubsamplingKeepsItsShareHoweverTheCorpusIsCut(t *testing.T) {
 	if cut := countAll(t, indextest.Corpus(t, corpus, text.Format{}, 9000), plan, job.Options{Memory: 100 << 10}); !maps.Equal(cut, whole) {
 		t.Errorf("in segments %v, and whole %v", cut, whole)
 	}
+}
+
+func TestWindowsKeepTheirHighBits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		reach := rapid.IntRange(1, 7).Draw(t, "reach")
+		value := rapid.SampledFrom([]uint32{FirstRow, 1<<16 - 1, 1 << 16, 1<<17 + 5})
+		stream := rapid.SliceOfN(value, 2*reach+1, 2000).Draw(t, "stream")
+		positions := vocab.Sequence(len(stream))[reach : len(stream)-reach]
+		taps := []asm.Tap{{Offset: -int32(reach), Weight: 1, Limit: 1 << 18}, {Offset: int32(reach), Weight: 3, Limit: 1 << 18}}
+		c := Cursor{table: &Table{plan: Plan{Taps: taps}, window: asm.NewWindow(taps), saving: true, stretch: &stretch{stream: stream}}}
+		defer c.arena.Free()
+		c.prepare()
+		c.tally.AddWindows(stream, positions, len(positions))
+		want := appendPairs(nil, c.tally)
+		c.addRecords(nil, c.appendWindows(nil, 0, positions, len(positions)), 0)
+		c.addHeldWindows()
+		if got := appendPairs(nil, c.tally); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
 }

@@ -16,7 +16,10 @@ type Cursor struct {
 	slab  *slab      // that it holds
 	batch int        // that rests are of, or -1
 	rests [][]uint32 // what is left of the batch in each run
-	pairs [256]pair  // on their way from a run to the tally
+
+	// These are on their way between a run and the tally.
+	pairs   [256]pair
+	windows windowBuffer
 }
 
 // Read counts the rows [lo, hi), which are whole batches, and gives each to f, which must drain it.
@@ -24,7 +27,6 @@ type Cursor struct {
 func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *asm.Tally)) error {
 	t := c.table
 	c.prepare()
-	c.batch = -1
 	for batch, _ := slices.BinarySearch(t.Batches, lo); t.Batches[batch] < hi; batch++ {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -32,9 +34,6 @@ func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *a
 		ahead := t.positions(t.Batches[batch], t.Batches[batch+1])
 		for row := t.Batches[batch]; row < t.Batches[batch+1]; row++ {
 			n := len(t.positions(row, row+1))
-			if n == 0 && t.saving && t.merger == nil { // most rows, in a small shard
-				continue
-			}
 			if t.wants(row) {
 				c.count(batch, row, ahead, n)
 			}
@@ -45,10 +44,15 @@ func (c *Cursor) Read(ctx context.Context, lo, hi int, f func(row int, counts *a
 	return nil
 }
 
+// prepare readies c for any batch.
 func (c *Cursor) prepare() {
+	c.batch = -1
 	if c.tally == nil {
 		w := c.table.window
 		c.tally = w.NewTally(offheap.Alloc[uint32](&c.arena, w.Room()), offheap.Alloc[uint32](&c.arena, w.Room()))
+		if t := c.table; t.saving || t.merger != nil {
+			c.windows = newWindowBuffer(t.plan.reach())
+		}
 	}
 }
 

@@ -11,21 +11,20 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
-	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // Range returns the rows of one of so many parts, from 0, that take about equal work.
 // The runs are of words with these counts.
 func Range(runs []Run, counts []uint64, part, parts int) (first, end int) {
-	// In the time that it takes to add a count: making any vector, and at most what its contexts add to that.
-	const rowCost, contextsCost = 150, 1000
+	// In the time that it takes to add a word of a run: making any vector, and at most what its contexts add to that.
+	const rowCost, contextsCost = 100, 3000
 	cuts := batches(counts, 0, len(counts))
 	taps := uint64(max(1, len(runs[0].Taps)))
 	rowsCost := make([]uint64, len(cuts)) // before each batch
 	for batch, end := range cuts[1:] {
 		rowsCost[batch+1] = rowsCost[batch]
 		for _, n := range counts[cuts[batch]:end] {
-			rowsCost[batch+1] += rowCost + min(n*taps, contextsCost)
+			rowsCost[batch+1] += rowCost + min(3*n*taps/2, contextsCost)
 		}
 	}
 	work := func(batch int) float64 { return float64(wordsBefore(runs, batch) + rowsCost[batch]) }
@@ -176,13 +175,7 @@ func (c *Cursor) addRuns(batch, row int) {
 		}
 	}
 	for i, rest := range c.rests {
-		for len(rest) > 0 && int(rest[0]) <= row {
-			small, large := rest[rowHead:][:rest[1]], rest[rowHead+rest[1]:][:rest[2]]
-			if int(rest[0]) == row {
-				c.addRun(&m.runs[i], small, offheap.Cast[pair](large))
-			}
-			rest = rest[rowHead+len(small)+len(large):]
-			c.rests[i] = rest
-		}
+		c.rests[i] = c.addRecords(&m.runs[i], rest, row)
 	}
+	c.addHeldWindows()
 }

@@ -3,9 +3,8 @@ package count
 // A run is the counts of a part of a corpus, row after row. It is counted through the
 // widest window that a reader may ask for, so that one run serves them all.
 //
-// A row that has counts starts with its number, and with how many words each of its two lists has. The first has a
-// word for each context: the context in the low bits, and its count in the rest. Where that does not
-// fit, the count there is 1, and the second list has the remainder, as pairs.
+// A row is one or more records, and a record is its row's number, the lengths of two lists, and those lists.
+// tallied.go and windows.go have the two kinds.
 
 import (
 	"cmp"
@@ -72,22 +71,6 @@ func (p *Plan) wideTaps() []asm.Tap {
 	return taps
 }
 
-// worthSaving returns a 1 for each of the window's contexts that a reader may need.
-func (t *Table) worthSaving() []uint8 {
-	worth := make([]uint8, t.window.Room())
-	done := map[uint32]bool{}
-	for i, tap := range t.taps {
-		all := i < t.plan.Sides || t.plan.IsContext == nil
-		for value := uint32(FirstRow); value <= tap.Limit && !done[tap.Base]; value++ {
-			if all || value < tap.Limit && t.plan.IsContext(int(value-FirstRow)) {
-				worth[tap.Base+value] = 1
-			}
-		}
-		done[tap.Base] = true
-	}
-	return worth
-}
-
 // writeRun stores all that the table holds as one run.
 func (t *Table) writeRun(ctx context.Context, w *store.Writer, prefix string) error {
 	t.saving = true
@@ -101,12 +84,23 @@ func (t *Table) writeRun(ctx context.Context, w *store.Writer, prefix string) er
 	defer free()
 	ends := make([]uint64, 1, len(t.Batches))
 	encode := func(worker, batch int, words *[]uint32) error {
+		c := cursors[worker]
+		c.prepare()
 		*words = (*words)[:0]
-		return cursors[worker].Read(ctx, t.Batches[batch], t.Batches[batch+1], func(row int, tally *asm.Tally) {
-			if contexts, counts := tally.Drain(); len(contexts) > 0 {
-				*words = appendRow(*words, row, contexts, counts, worth, header.ContextBits)
+		ahead := t.positions(t.Batches[batch], t.Batches[batch+1])
+		for row := t.Batches[batch]; row < t.Batches[batch+1]; row++ {
+			n := len(t.positions(row, row+1))
+			switch {
+			case !t.wants(row):
+			case n <= MaxWindows && t.merger == nil && len(header.Taps) > 0:
+				*words = c.appendWindows(*words, row, ahead, n)
+			default:
+				c.count(batch, row, ahead, n)
+				*words = appendTallied(*words, row, c.tally, worth, header.ContextBits)
 			}
-		})
+			ahead = ahead[n:]
+		}
+		return nil
 	}
 	write := func(batch int, words *[]uint32) error {
 		ends = append(ends, ends[batch]+uint64(len(*words)))
@@ -122,64 +116,28 @@ func (t *Table) writeRun(ctx context.Context, w *store.Writer, prefix string) er
 	return nil
 }
 
-// rowHead is the number of words before a row's lists.
-const rowHead = 3
+// recordHead is the number of words before a record's lists.
+const recordHead = 3
 
-// appendRow appends a row of a run.
-func appendRow(dst []uint32, row int, contexts []uint32, counts []uint64, worth []uint8, contextBits uint) []uint32 {
-	contextBits %= 32 // spares the shifts a check
-	most := uint64(1)<<(32-contextBits) - 1
-	start := len(dst)
-	dst = slices.Grow(dst, rowHead+len(contexts))
-	small := dst[start+rowHead : start+rowHead+len(contexts)]
-	n, large := 0, 0
-	for i, count := range counts[:len(contexts)] {
-		context := contexts[i]
-		if count > most { // these move to the front, for the second list
-			contexts[large], counts[large] = context, count-1
-			large += int(worth[context])
-			count = 1
-		}
-		small[n] = context | uint32(count)<<contextBits
-		n += int(worth[context]) // a branch would be mispredicted
-	}
-	dst = dst[:start+rowHead+n]
-	for i, count := range counts[:large] {
-		for ; count > 0; count -= min(count, asm.MaxWeight) {
-			dst = append(dst, contexts[i], uint32(min(count, asm.MaxWeight)))
-		}
-	}
-	dst[start], dst[start+1], dst[start+2] = uint32(row), uint32(n), uint32(len(dst)-start-rowHead-n)
-	return dst
-}
+// ofWindows marks the first length of a record that holds windows.
+const ofWindows = 1 << 31
 
-// addRun adds a row of a run to the tally.
-func (c *Cursor) addRun(r *Run, small []uint32, large []pair) {
-	rename := c.table.merger.rename
-	contextBits, shift := r.ContextBits%32, r.shift
-	mask := uint32(1)<<contextBits - 1
-	for words := range slices.Chunk(small, len(c.pairs)) {
-		pairs := c.pairs[:len(words)]
-		if rename == nil {
-			for i, word := range words {
-				pairs[i] = pair{Context: word&mask + shift, Weight: word >> contextBits}
-			}
-		} else {
-			for i, word := range words {
-				pairs[i] = pair{Context: rename[word&mask], Weight: word >> contextBits}
-			}
+// addRecords adds a row's records to the tally, passes over those of earlier rows, and returns the rest.
+func (c *Cursor) addRecords(r *Run, words []uint32, row int) []uint32 {
+	for len(words) > 0 && int(words[0]) <= row {
+		first := words[recordHead:][:words[1]&^ofWindows]
+		second := words[recordHead+len(first):][:words[2]]
+		switch {
+		case int(words[0]) < row:
+		case words[1]&ofWindows != 0:
+			c.holdWindows(first, second)
+		default:
+			c.addHeldWindows()
+			c.addTallied(r, first, offheap.Cast[pair](second))
 		}
-		c.tally.AddPairs(pairs)
+		words = words[recordHead+len(first)+len(second):]
 	}
-	for some := range slices.Chunk(large, len(c.pairs)) {
-		for i, p := range some {
-			c.pairs[i] = pair{Context: p.Context + shift, Weight: p.Weight}
-			if rename != nil {
-				c.pairs[i].Context = rename[p.Context]
-			}
-		}
-		c.tally.AddPairs(c.pairs[:len(some)])
-	}
+	return words
 }
 
 const spillKind store.Kind = "spill"

@@ -14,6 +14,7 @@ import (
 // counting need not look for them.
 type source struct {
 	corpus  *index.Corpus
+	plan    *Plan
 	chunks  []chunk // of the plan's slice
 	all     []chunk
 	first   int // of all, the first of the slice
@@ -36,7 +37,7 @@ const boundaryKinds = 8
 func isBoundary(value uint32) bool { return value-boundary < boundaryKinds }
 
 func newSource(corpus *index.Corpus, plan *Plan) *source {
-	s := &source{corpus: corpus}
+	s := &source{corpus: corpus, plan: plan}
 	for i, part := range corpus.Parts {
 		for _, c := range part.Chunks {
 			s.all = append(s.all, chunk{c, plan.Values[i]})
@@ -44,11 +45,7 @@ func newSource(corpus *index.Corpus, plan *Plan) *source {
 	}
 	s.first = len(s.all) * plan.Slice / max(plan.Slices, 1)
 	s.chunks = s.all[s.first : len(s.all)*(plan.Slice+1)/max(plan.Slices, 1)]
-	reach := 1
-	if len(plan.Taps) > 0 {
-		reach = asm.NewWindow(plan.Taps).Reach()
-	}
-	for i := range max(1, reach) {
+	for i := range plan.reach() {
 		s.ending = append(s.ending, boundary+uint32(i%boundaryKinds))
 	}
 	if len(plan.Keep) > 0 {
@@ -86,9 +83,7 @@ func (s *source) appendStream(stream, tokens []uint32, c *chunk) []uint32 {
 		if s.odds != nil {
 			subsample(values, s.odds, place)
 		}
-		if need := len(tokens) + len(s.ending) + spare; cap(stream)-len(stream) < need {
-			stream = slices.Grow(stream, need+len(stream)/2)
-		}
+		stream = offheap.Grow(stream, len(tokens)+len(s.ending)+spare)
 		room := stream[len(stream):cap(stream)]
 		stream = stream[:len(stream)+asm.Compact(places[:], offheap.Cast[float32](room), offheap.Cast[float32](values))]
 		tokens = tokens[len(values):]

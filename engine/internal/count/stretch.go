@@ -42,6 +42,8 @@ func (s *stretch) load(ctx context.Context, from *source, first, limit int, opts
 	}
 	limit = min(limit, all)
 	s.stream = offheap.Reuse[uint32](&s.arena, max(limit, longest*margin)+2*margin)
+	expected := min(limit, int(from.plan.keptShare()*float64(all)))
+	offheap.Touch(s.stream[:expected], opts.Workers()) // or each new page would hold up the chunks that wait their turn
 	workers := opts.WorkersWith
 	if len(from.chunks) > 0 && from.chunks[first].Spilled() {
 		workers = opts.DiskWorkers
