@@ -7,6 +7,7 @@ package index
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -79,6 +80,9 @@ func (s Shard) words() shardWords {
 
 func (s shardWords) len() int { return int(s.starts[len(s.starts)-2]) }
 
+// in returns the number of words in a bucket.
+func (s shardWords) in(bucket int) int { return int(s.starts[2*bucket+2] - s.starts[2*bucket]) }
+
 // each calls f with the words of a bucket.
 func (s shardWords) each(bucket int, f func(id uint64, word string, count uint64)) {
 	entries := s.entries[s.starts[2*bucket+1]:]
@@ -110,25 +114,38 @@ func (s *Stream) mergeShardWords() {
 		s.IDs = append(s.IDs, make([]uint32, saved.len()))
 	}
 	s.Words, s.Counts = []string{Boundary: ""}, []uint64{Boundary: s.corpus.Documents}
-	idOf := map[string]uint32{}
+	var slots []uint32 // an open-addressed table of the bucket's ids
 	for bucket := range wordBuckets {
 		if bucket == wordBuckets/16 { // hashes are even, so this shows how much room the rest will take
 			s.Words, s.Counts = slices.Grow(s.Words, 16*len(s.Words)), slices.Grow(s.Counts, 16*len(s.Words))
 		}
-		clear(idOf)
+		entries := 0
+		for _, saved := range all {
+			entries += saved.in(bucket) + saved.in(wordBuckets+bucket)
+		}
+		slots = append(slots[:0], make([]uint32, 2<<bits.Len(uint(entries)))...)
 		for i, saved := range all {
 			add := func(own uint64, word string, count uint64) {
-				id, known := idOf[word]
-				if !known {
-					id = uint32(len(s.Words))
-					idOf[word] = id
-					s.Words, s.Counts = append(s.Words, word), append(s.Counts, 0)
-				}
+				id := s.enter(slots, word)
 				s.Counts[id] += count
 				s.IDs[i][own] = id
 			}
 			saved.each(bucket, add)
 			saved.each(wordBuckets+bucket, add)
+		}
+	}
+}
+
+// enter returns a word's id in a table that has room, and adds it to the stream if it is new.
+func (s *Stream) enter(slots []uint32, word string) uint32 {
+	for at := xxh3.HashString(word) >> bucketBits; ; at++ {
+		slot := &slots[at&uint64(len(slots)-1)]
+		if *slot == 0 {
+			*slot = uint32(len(s.Words))
+			s.Words, s.Counts = append(s.Words, word), append(s.Counts, 0)
+		}
+		if s.Words[*slot] == word {
+			return *slot
 		}
 	}
 }

@@ -63,9 +63,11 @@ func Rank(ctx context.Context, ids []uint32, words []string, counts []uint64, op
 		ids[*next] = id
 		*next++
 	}
-	return parallel.For(ctx, opts.Workers(), len(splitters)+1, func(_, b int) error {
+	buffers := make([][]key, opts.Workers())
+	return parallel.For(ctx, len(buffers), len(splitters)+1, func(worker, b int) error {
 		bucket := ids[starts[b]:starts[b+1]]
-		keys := make([]key, len(bucket))
+		keys := slices.Grow(buffers[worker][:0], len(bucket))[:len(bucket)]
+		buffers[worker] = keys
 		for i, id := range bucket {
 			keys[i] = keyOf(id)
 		}

@@ -60,7 +60,7 @@ func countAbove(counts []uint64, n uint64) int {
 func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vocabulary, error) {
 	also := func(id uint32) bool { return limits.Also != nil && limits.Also(f.Words[id]) }
 	v := &Vocabulary{values: make([][]uint32, len(f.IDs))}
-	var chosen []uint32
+	chosen := make([]uint32, 0, len(f.Words))
 	valueOf := make([]uint32, len(f.Words)) // count.Skip unless it is set
 	for id, n := range f.Counts {
 		if n == 0 {
@@ -76,10 +76,12 @@ func (f Forms) Choose(ctx context.Context, limits Limits, opts job.Options) (*Vo
 	if err := vocab.Rank(ctx, chosen, f.Words, f.Counts, opts); err != nil {
 		return nil, err
 	}
-	v.Common = limits.Common(vocab.Pick(f.Counts, chosen))
+	v.Counts = vocab.Pick(f.Counts, chosen)
+	v.Common = limits.Common(v.Counts)
 	rare := slices.DeleteFunc(chosen[v.Common:], func(id uint32) bool { return !also(id) })
 	chosen = chosen[:v.Common+len(rare)]
-	v.Words, v.Counts = sideBySide(vocab.Pick(f.Words, chosen)), vocab.Pick(f.Counts, chosen)
+	v.Counts = append(v.Counts[:v.Common], vocab.Pick(f.Counts, rare)...)
+	v.Words = sideBySide(vocab.Pick(f.Words, chosen))
 	v.families = sync.OnceValue(func() families { return findFamilies(v.Words) })
 	for row, id := range chosen {
 		valueOf[id] = count.FirstRow + uint32(row)
@@ -122,13 +124,15 @@ type Forms struct {
 // form, or "" for a stop word. If it is nil, each word is its own form.
 func GatherForms(ctx context.Context, stream *index.Stream, rules text.Rules, formOf func(word string) string, opts job.Options) (Forms, error) {
 	words := stream.Words
-	f := Forms{make([]string, len(words)), make([]uint64, len(words)), stream.IDs}
+	f := Forms{words, make([]uint64, len(words)), stream.IDs}
+	if formOf != nil {
+		f.Words = make([]string, len(words))
+	}
 	err := parallel.Spans(ctx, opts.Workers(), len(words), 8192, func(_, lo, hi int) {
 		for id := lo; id < hi; id++ {
 			if !rules.IsWord(words[id]) {
 				continue
 			}
-			f.Words[id] = words[id]
 			if formOf != nil {
 				f.Words[id] = formOf(words[id])
 			}

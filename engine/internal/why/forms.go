@@ -39,7 +39,7 @@ func (l formList) Count(id uint32) uint64 { return l.Counts[id] }
 
 func (l formList) Find(form string) (id uint32, ok bool) {
 	i := slices.Index(l.Words, form)
-	return uint32(i), i >= 0
+	return uint32(i), i >= 0 && l.Counts[i] > 0
 }
 
 // New reads an index's vocabulary. formOf is as for [train.GatherForms].
