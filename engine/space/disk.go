@@ -47,13 +47,14 @@ func (w *writer) checkRoom(counts []uint64) error {
 
 // runSize estimates the bytes of the counts of so many words of prose.
 func (s *Settings) runSize(words float64) float64 {
-	const keptShare = 0.55 // of pairs, if the commonest words are subsampled or are no contexts
 	pairs := words * float64(max(1, len(s.Left)+len(s.Right)))
 	if s.Sides > 0 {
 		pairs += 2 * words
 	}
-	if s.Thin > 0 || s.MaxContext > 0 {
-		pairs *= keptShare
+	if s.Thin > 0 {
+		pairs *= 0.55 // what subsampling leaves
+	} else if s.MaxContext > 0 {
+		pairs *= 0.8 // the commonest words are no contexts, but stay in the windows of rare ones
 	}
 	distinct := min(1, 20*math.Pow(words, -0.23)) // the longer the text, the fewer of its pairs are new
 	return 4 * pairs * distinct
@@ -75,7 +76,7 @@ func (s Settings) SplitBuildSize(words uint64, tasks int) int64 {
 	}
 	size := shardBytes*n + float64(tasks)*s.runSize(n/float64(tasks))
 	if s.Rounds > 0 {
-		size += weightsShare*s.runSize(n) + rows*4*float64(s.Dims)
+		size += weightsShare*s.runSize(n) + min(rows, 1<<16)*4*float64(s.Dims) // and the rows that the model is learned from
 	}
 	h := header{Dims: s.Dims, Settings: &s}
 	return int64(size + 2*rows*float64(h.rowSize(int(rows/2), typicalCount))) // in pieces, and joined

@@ -149,6 +149,19 @@ func orderFiles(files []*stepFile, of string) error {
 			return fmt.Errorf("part %d of %d is missing from %s", i+1, all, of)
 		}
 	}
+	return checkRanges(files)
+}
+
+// checkRanges makes sure that each file's rows follow the last one's. They are cut by the sizes
+// of earlier files, which can change if their step runs again with other threads or memory.
+func checkRanges(files []*stepFile) error {
+	follows := func(before, after Range) bool { return before.End == after.First }
+	for i, f := range files[1:] {
+		if !slices.EqualFunc(files[i].Split.Ranges, f.Split.Ranges, follows) {
+			return fmt.Errorf("the rows of %s do not follow those of %s, since an earlier step ran again between them; run all of the %s stage again",
+				f.Path(), files[i].Path(), f.Split.Stage)
+		}
+	}
 	return nil
 }
 

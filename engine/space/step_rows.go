@@ -21,6 +21,12 @@ type Range struct {
 	End   int `json:"end"`
 }
 
+// note records the rows that a file holds of a community, and reports whether there are any.
+func (s *Split) note(community int, rows train.Input) bool {
+	s.Ranges[community] = Range{rows.First, rows.End}
+	return rows.First < rows.End
+}
+
 // count saves the counts of a slice of one shard.
 func (in *stepInputs) count(ctx context.Context, w *writer) error {
 	shard, entry, err := in.ownShard(in.final)
@@ -40,14 +46,12 @@ func (in *stepInputs) eachRange(w *writer, f func(prefix string, rows train.Inpu
 	if err != nil {
 		return err
 	}
-	w.Split.Ranges = make([]Range, max(1, len(w.Communities)))
 	return in.eachCommunity(func(community int, prefix string, rows train.Input) error {
 		for _, f := range files {
 			rows.Counted = append(rows.Counted, count.OpenRun(f.File, prefix))
 		}
 		rows.First, rows.End = count.Range(rows.Counted, rows.Counts, w.Split.Part-1, w.Split.Parts)
-		w.Split.Ranges[community] = Range{rows.First, rows.End}
-		if rows.First == rows.End {
+		if !w.Split.note(community, rows) {
 			return nil
 		}
 		return f(prefix, rows)
@@ -83,7 +87,24 @@ func (in *stepInputs) basis(ctx context.Context, w *writer) error {
 	})
 }
 
-// project saves what the bases make of one file of weights. With no reflection, it makes a range's rows from their counts.
+// eachShare is [stepInputs.eachCommunity] for the step's own share of the weighed rows before end, where that is not empty.
+func (in *stepInputs) eachShare(w *writer, end func(train.Input) int, f func(prefix string, rows train.Input) error) error {
+	files, err := in.all(WeighStage)
+	if err != nil {
+		return err
+	}
+	return in.eachCommunity(func(community int, prefix string, rows train.Input) error {
+		rows.Weighed = savedRows(files, community, prefix)
+		rows.End = end(rows)
+		rows.Share(w.Split.Part-1, w.Split.Parts)
+		if !w.Split.note(community, rows) {
+			return nil
+		}
+		return f(prefix, rows)
+	})
+}
+
+// project saves what the bases make of a share of the training rows. With no reflection, it makes a range's rows from their counts.
 func (in *stepInputs) project(ctx context.Context, w *writer) error {
 	if w.Settings.Rounds == 0 {
 		var ranges []train.Input
@@ -96,21 +117,12 @@ func (in *stepInputs) project(ctx context.Context, w *writer) error {
 		}
 		return w.writePiece(ctx, ranges)
 	}
-	weights, err := in.one(WeighStage)
-	if err != nil {
-		return err
-	}
 	bases, err := in.one(BasisStage)
 	if err != nil {
 		return err
 	}
-	w.Split.Part, w.Split.Parts, w.Split.Ranges = weights.Split.Part, weights.Split.Parts, weights.Split.Ranges
 	w.Split.Basis = bases.ID()
-	return in.eachCommunity(func(community int, prefix string, rows train.Input) error {
-		if rows.Weighed = savedRows([]*stepFile{weights}, community, prefix); rows.Weighed == nil {
-			return nil
-		}
-		rows.First, rows.End = rows.Weighed[0].First, rows.Weighed[0].End
+	return in.eachShare(w, train.Input.TrainingRows, func(prefix string, rows train.Input) error {
 		rows.Model = rows.LoadBasis(bases.File, prefix)
 		return train.SaveProjected(ctx, w.Writer, prefix, rows, w.opts)
 	})
@@ -148,23 +160,17 @@ func (in *stepInputs) learn(ctx context.Context, w *writer) error {
 	})
 }
 
-// finish saves an even share of the finished rows.
+// finish saves a share of the finished rows.
 func (in *stepInputs) finish(ctx context.Context, w *writer) error {
-	models, files, err := in.withBasis(LearnStage, ProjectStage)
+	models, err := in.one(LearnStage)
 	if err != nil {
 		return err
 	}
 	w.Split.Basis = models.ID()
-	w.Split.Ranges = make([]Range, max(1, len(w.Communities)))
 	var ranges []train.Input
-	err = in.eachCommunity(func(community int, prefix string, rows train.Input) error {
-		rows.First, rows.End = rows.End*(w.Split.Part-1)/w.Split.Parts, rows.End*w.Split.Part/w.Split.Parts
-		w.Split.Ranges[community] = Range{rows.First, rows.End}
-		if rows.First < rows.End {
-			rows.Projected = savedRows(files, community, prefix)
-			rows.Model = train.OpenModel(models.File, prefix, rows.Plan).Load()
-			ranges = append(ranges, rows)
-		}
+	err = in.eachShare(w, func(all train.Input) int { return all.End }, func(prefix string, rows train.Input) error {
+		rows.Model = train.OpenModel(models.File, prefix, rows.Plan).Load()
+		ranges = append(ranges, rows)
 		return nil
 	})
 	if err != nil {

@@ -31,9 +31,9 @@ const (
 	CountStage      Stage = "count"      // counts a shard, or a slice of one
 	WeighStage      Stage = "weigh"      // sums, weighs and prunes a range of rows
 	BasisStage      Stage = "basis"      // learns the basis
-	ProjectStage    Stage = "project"    // makes a range's vectors
-	LearnStage      Stage = "learn"      // learns families and spelling from the commonest words' vectors
-	FinishStage     Stage = "finish"     // applies those to a range
+	ProjectStage    Stage = "project"    // makes a share of the commonest words' vectors or, with no basis, a range's
+	LearnStage      Stage = "learn"      // learns families and spelling from those
+	FinishStage     Stage = "finish"     // makes a share of all the vectors
 	JoinStage       Stage = "join"       // writes the space
 )
 
@@ -117,6 +117,7 @@ func (s Step) Run(ctx context.Context, path string, opts job.Options) (info Info
 		kind = StepKind
 		h.Split = s.split(path)
 		h.Split.Vocabulary = in.vocabularyID()
+		h.Split.Ranges = make([]Range, max(1, len(h.Communities)))
 	}
 	return save(ctx, path, kind, h, opts, func(w *writer) error {
 		defer in.assertUnchanged()

@@ -54,9 +54,8 @@ func runSteps(t *testing.T, ix *index.Index, s space.Settings, opts job.Options)
 // inputs returns the files that task k of a stage needs, and others that do no harm.
 func (f stepFiles) inputs(stage space.Stage, k int) (paths []string) {
 	own := map[space.Stage][]space.Stage{
-		space.SiftStage:    {space.ReadStage},
-		space.CountStage:   {space.ReadStage, space.SiftStage},
-		space.ProjectStage: {space.WeighStage},
+		space.SiftStage:  {space.ReadStage},
+		space.CountStage: {space.ReadStage, space.SiftStage},
 	}[stage]
 	for earlier, files := range f {
 		if slices.Contains(own, earlier) {
@@ -68,6 +67,7 @@ func (f stepFiles) inputs(stage space.Stage, k int) (paths []string) {
 }
 
 func TestStepsGiveTheWholeBuild(t *testing.T) {
+	space.SplitRowsFrom(t, 20)
 	prose := zipf.Text(20_000, 1)
 	footer := "Subscribe to the weekly newsletter for more of these cookies.\n"
 	cyrillic := strings.Map(func(c rune) rune {

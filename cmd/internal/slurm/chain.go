@@ -60,14 +60,13 @@ func (c *chain) plan(stage space.Stage) {
 	case space.ProjectStage:
 		if basis == nil {
 			c.planRanges(words, c.all(space.CountStage))
-		}
-		for _, weights := range c.outputs[space.WeighStage] {
-			c.add(words, basis, []string{weights})
+		} else {
+			c.planRanges(words, basis, c.all(space.WeighStage))
 		}
 	case space.LearnStage:
 		c.add(words, basis, c.all(space.ProjectStage))
 	case space.FinishStage:
-		c.planRanges(words, model, c.all(space.ProjectStage))
+		c.planRanges(words, model, c.all(space.WeighStage))
 	case space.JoinStage:
 		args := slices.Concat(words, model, c.all(c.Stages[len(c.Stages)-2].Name))
 		if c.Force {

@@ -3,28 +3,27 @@ package matrix
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/lexspace/lexspace/asm"
-	"github.com/lexspace/lexspace/index/vocab"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // A Block is some consecutive rows of a sparse matrix. Its entries are sorted by
 // weight into layers, so that a rough product can take only the heaviest. Each
-// layer has a tile for the columns that meet each stripe of the dense side. A tile is the end of each row, and
-// then the rows' entries; or nothing, if it has none.
+// layer has a tile for the columns that meet each stripe of the dense side.
+// A tile is the end of each row, and then the rows' entries; or nothing, if it has none.
 type Block struct {
-	stripe, layers int
-	tiles          [][]uint32 // by stripe and layer
-	scales         []float32  // of each row that is filled: the weight that a level stands for
-	rows           int
+	stripe, stripes int        // their height and number
+	tiles           [][]uint32 // by layer and stripe
+	scales          []float32  // of each row that is filled: the weight that a level stands for
+	rows            int
 }
 
 // Reset empties b, and gives it a shape: it is to multiply a matrix like p.
 // Rows are then filled in order.
 func (b *Block) Reset(rows, layers int, p Shape) {
 	n := layers * p.stripes()
-	*b = Block{p.Stripe, layers, slices.Grow(b.tiles[:0], n)[:n], b.scales[:0], rows}
+	*b = Block{p.Stripe, p.stripes(), slices.Grow(b.tiles[:0], n)[:n], b.scales[:0], rows}
 	for i, tile := range b.tiles {
 		b.tiles[i] = append(tile[:0], make([]uint32, rows)...)
 	}
@@ -53,9 +52,7 @@ func (b *Block) AddRow(parts ...Part) {
 		padding := -len(p.Weights) & (asm.ChooseBlock - 1)
 		p.Columns = append(p.Columns, farColumns[:padding]...)
 		p.Weights = append(p.Weights, make([]float32, padding)...)
-		var peaks [asm.PeakBlock]float32
-		asm.RaisePeaks(peaks[:], p.Weights)
-		peak = max(peak, p.Scale*asm.Greatest(&peaks))
+		peak = max(peak, p.Scale*asm.Peak(p.Weights))
 	}
 	scale := peak / asm.MaxLevel
 	for _, p := range parts {
@@ -72,10 +69,8 @@ func (b *Block) AddRow(parts ...Part) {
 				c.Below = c.Least
 				c.Least = max(floor, scale/2) / p.Scale
 				if c.Least < c.Below {
-					tile := &b.tiles[stripe*b.layers+layer]
-					if cap(*tile)-len(*tile) < len(weights)+asm.EntryGroup { // append would grow it by only a quarter
-						*tile = slices.Grow(*tile, len(*tile)+len(weights)+asm.EntryGroup)
-					}
+					tile := &b.tiles[layer*b.stripes+stripe]
+					*tile = offheap.Grow(*tile, len(weights)+asm.EntryGroup)
 					*tile = (*tile)[:len(*tile)+asm.Choose((*tile)[len(*tile):cap(*tile)], columns, weights, c)]
 				}
 			}
@@ -87,7 +82,7 @@ func (b *Block) AddRow(parts ...Part) {
 // AddOnes fills the next row with a 1 at each of columns, in the first layer.
 func (b *Block) AddOnes(columns []uint32) {
 	for _, column := range columns {
-		tile := &b.tiles[column/uint32(b.stripe)*uint32(b.layers)]
+		tile := &b.tiles[column/uint32(b.stripe)]
 		*tile = append(*tile, asm.PackEntry(column, 1))
 	}
 	b.endRow(1)
@@ -103,31 +98,3 @@ func (b *Block) endRow(scale float32) {
 }
 
 func inGroups(entries int) int { return (entries + asm.EntryGroup - 1) &^ (asm.EntryGroup - 1) }
-
-// Mul sets dst, which has b's rows, to b·p.
-func (b *Block) Mul(dst Dense, p Packed) {
-	clear(dst.Data)
-	for panel := range p.panels() {
-		for stripe := range p.stripes() {
-			mulTiles(dst, b.tiles[stripe*b.layers:][:b.layers], b.scales, p, stripe, panel)
-		}
-	}
-}
-
-// mulTiles adds to dst the product of a stripe's tiles and one of its panels.
-func mulTiles(dst Dense, tiles [][]uint32, scales []float32, p Packed, stripe, panel int) {
-	rows, steps := p.panel(stripe, panel)
-	cached := p.Stripe != ShortStripe
-	for _, tile := range tiles {
-		if len(tile) <= dst.Rows {
-			continue
-		}
-		if !cached && len(tile)-dst.Rows > ShortStripe/4 { // reading a panel in order is quicker than missing on it at random
-			asm.Prefetch(rows, panelLines()[:p.height(stripe)])
-			cached = true
-		}
-		asm.Accumulate(dst.Data[panel*asm.PanelDims%dst.Stride():], dst.Stride(), tile[dst.Rows:], tile[:dst.Rows], scales, rows, (*[asm.PanelDims]float32)(p.Steps[steps:]))
-	}
-}
-
-var panelLines = sync.OnceValue(func() []uint32 { return vocab.Sequence(ShortStripe) })

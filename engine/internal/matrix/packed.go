@@ -15,6 +15,8 @@ const (
 	// ShortStripe makes panels of 512 KB, which fit a core's cache. For long sparse
 	// rows, taking whole dense rows instead is six times slower.
 	ShortStripe = 8192
+	// PatchStripe is for [Sparse.MulTransposed], whose patches take more room with a taller one, and more time with a shorter.
+	PatchStripe = 2048
 	// TallStripe suits sparse rows of a few entries, which do not repay more passes.
 	TallStripe = 65536
 )

@@ -22,7 +22,7 @@ func TestProductsEqualTheNaiveOnes(t *testing.T) {
 		random, spill := rand.New(rand.NewPCG(1, 2)), NewSpillBuffer(job.Options{Memory: memory, TempDir: t.TempDir()})
 		defer spill.Close()
 		shape := func(rows int) Shape { return Shape{rows, dims, ShortStripe, digits} }
-		s := NewSparse(spill, []int{0, 100, ShortStripe, rows}, cols, 2)
+		s := NewSparse(spill, slices.Insert(Cuts(rows, PatchStripe), 1, 100), cols, 2)
 		var entries []entry
 		for block := range len(s.Cuts) - 1 {
 			var b Block
@@ -39,13 +39,17 @@ func TestProductsEqualTheNaiveOnes(t *testing.T) {
 			}
 			s.SetBlock(block, &b)
 		}
-		transposed, err := s.Transpose(t.Context(), 3, spill)
-		if err != nil {
-			t.Fatal(err)
-		}
 		for depth, least := range map[int]float64{1: 64, 2: 10} {
-			for _, m := range []*Sparse{s, transposed} {
-				dense, dst, want := NewDense(nil, m.Cols, dims), NewDense(nil, m.Rows(), dims), mat.NewDense(m.Rows(), dims, nil)
+			for _, transposed := range []bool{false, true} {
+				from, scales, to := shape(cols), []float32(nil), rows
+				multiply := func(dst Dense, f Factor) error { return s.Heaviest(depth).Mul(t.Context(), 3, dst, 2, f) }
+				start := 1000.0 // what stays of dst
+				if transposed {
+					from, scales, to = Shape{rows, dims, PatchStripe, digits}, s.Scales, cols
+					multiply = func(dst Dense, f Factor) error { return s.Heaviest(depth).MulTransposed(t.Context(), 3, dst, f) }
+					start = 0
+				}
+				dense, dst, want := NewDense(nil, from.Rows, dims), NewDense(nil, to, dims), mat.NewDense(to, dims, nil)
 				for i := range dense.Data {
 					dense.Data[i] = float32(random.NormFloat64())
 				}
@@ -54,19 +58,16 @@ func TestProductsEqualTheNaiveOnes(t *testing.T) {
 				}
 				for _, e := range entries {
 					to, from := e.row, e.column
-					if m == transposed {
+					if transposed {
 						to, from = from, to
 					}
 					for d := 0; d < dims && e.weight >= least; d++ {
 						want.Set(to, d, want.At(to, d)+e.weight*float64(1+e.row%3)*float64(dense.Row(from)[d]))
 					}
 				}
-				packed, scales := NewPacked(nil, shape(m.Cols)), map[*Sparse][]float32{transposed: s.Scales}[m]
-				if err := packed.Set(t.Context(), 3, dense, scales); err != nil {
-					t.Fatal(err)
-				}
+				packed := NewPacked(nil, from)
 				exact := Dense{dst.Rows, dims, slices.Clone(dst.Data)}
-				err := errors.Join(m.Heaviest(depth).Mul(t.Context(), 3, dst, 2, packed), m.Heaviest(depth).MulFloats(t.Context(), 3, exact, 2, dense, scales))
+				err := errors.Join(packed.Set(t.Context(), 3, dense, scales), multiply(dst, packed), multiply(exact, Floats{dense, scales}))
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -74,11 +75,11 @@ func TestProductsEqualTheNaiveOnes(t *testing.T) {
 					var missed float64
 					for i := range got.Rows {
 						for d, x := range got.Row(i) {
-							missed += math.Pow(float64(x)-1000-want.At(i, d), 2)
+							missed += math.Pow(float64(x)-start-want.At(i, d), 2)
 						}
 					}
 					if miss := math.Sqrt(missed) / mat.Norm(want, 2); !(miss < allowed) {
-						t.Errorf("%d digits, %d layers, transposed %v, in floats %v: the relative error is %g", digits, depth, m == transposed, got == &exact, miss)
+						t.Errorf("%d digits, %d layers, transposed %v, in floats %v: the relative error is %g", digits, depth, transposed, got == &exact, miss)
 					}
 				}
 			}

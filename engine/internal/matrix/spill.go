@@ -20,10 +20,25 @@ type SpillBuffer struct {
 	file  *store.Scratch
 }
 
-// A Ref finds a list in its buffer. The zero value is an empty list.
+// A Ref finds a list in its buffer, or in a file that is in use. The zero value is an empty list.
 type Ref struct {
 	words   []uint32
 	spilled store.Extent
+	saved   store.Array[uint32]
+}
+
+// Saved returns the reference to a list in a file, which any buffer can get.
+func Saved(list store.Array[uint32]) Ref { return Ref{saved: list} }
+
+// Len returns the number of words in the list.
+func (r Ref) Len() int { return len(r.words) + r.spilled.Words + r.saved.Len() }
+
+// room returns the words that loading the list takes.
+func (r Ref) room() int {
+	if r.saved.Len() > 0 {
+		return r.saved.Room()
+	}
+	return store.Room(r.spilled.Words)
 }
 
 // NewSpillBuffer returns an empty buffer, which must be closed.
@@ -45,27 +60,6 @@ func (s *SpillBuffer) Put(words []uint32) (Ref, error) {
 		return s.spill(words)
 	}
 	return Ref{words: room}, nil
-}
-
-// fill stores the lists that lie between cuts, from 0. write must set all their words.
-// scratch is the calling goroutine's own.
-func (s *SpillBuffer) fill(cuts []int, scratch *[]uint32, write func(words []uint32) error) ([]Ref, error) {
-	n := cuts[len(cuts)-1]
-	words := s.reserve(n)
-	held := len(words) == n
-	if !held {
-		*scratch = slices.Grow((*scratch)[:0], n)
-		words = (*scratch)[:n]
-	}
-	err := write(words)
-	refs := make([]Ref, len(cuts)-1)
-	for i := range refs {
-		refs[i].words = words[cuts[i]:cuts[i+1]]
-		if !held && err == nil {
-			refs[i], err = s.spill(refs[i].words)
-		}
-	}
-	return refs, err
 }
 
 // reserve returns room for n words, or nil if they are to be spilled.
@@ -110,18 +104,23 @@ func (s *SpillBuffer) openFile() (err error) {
 func (s *SpillBuffer) Get(scratch *[]uint32, refs ...Ref) (lists [][]uint32, err error) {
 	size := 0
 	for _, ref := range refs {
-		size += store.Room(ref.spilled.Words)
+		size += ref.room()
 	}
 	*scratch = slices.Grow((*scratch)[:0], size)
 	room := (*scratch)[:size]
 	lists = make([][]uint32, len(refs))
 	for i, ref := range refs {
-		lists[i] = ref.words
-		if ref.spilled.Words > 0 {
-			if lists[i], err = s.file.Load(room, ref.spilled); err != nil {
+		own := room[:ref.room()]
+		room = room[len(own):]
+		switch {
+		case ref.saved.Len() > 0:
+			lists[i] = ref.saved.Load(&own)
+		case ref.spilled.Words > 0:
+			if lists[i], err = s.file.Load(own, ref.spilled); err != nil {
 				return nil, err
 			}
-			room = room[store.Room(ref.spilled.Words):]
+		default:
+			lists[i] = ref.words
 		}
 	}
 	return lists, nil

@@ -1,119 +1,125 @@
 package matrix
 
+// The transpose of a sparse matrix is never held. A patch of it, where one stripe
+// of the rows meets one of the columns, is made, multiplied and dropped.
+
 import (
 	"context"
 	"slices"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
-// transposedRows is the height of a transposed block: many tasks, yet each
-// with enough entries to repay loading a panel.
-const transposedRows = 1024
-
-// Transpose returns the transpose of the levels of s, in another buffer. The
-// scales of s are left for the dense side to carry. Each layer of each square of
-// a stripe's size is a counting sort of its own.
-func (s *Sparse) Transpose(ctx context.Context, threads int, spill *SpillBuffer) (*Sparse, error) {
-	t := NewSparse(spill, Cuts(s.Cols, transposedRows), s.Rows(), s.depth)
-	t.Scales = slices.Repeat([]float32{1}, s.Cols)
-	scratch := make([][2][]uint32, threads)
-	wide := shortStripes(s.Cols)
-	squares := shortStripes(s.Rows()) * wide
-	return t, parallel.For(ctx, threads, s.depth*squares, func(worker, task int) error {
-		layer, down, across := task/squares, task%squares/wide, task%wide
-		eachTile := func(f func(firstRow int, ends, entries []uint32)) error {
-			for block, tiles := range s.tiles {
-				if s.Cuts[block]/ShortStripe != down {
-					continue
-				}
-				lists, err := s.spill.Get(&scratch[worker][0], tiles[across*s.layers+layer])
-				if err != nil {
-					return err
-				}
-				if len(lists[0]) > 0 {
-					rows := s.Cuts[block+1] - s.Cuts[block]
-					f(s.Cuts[block], lists[0][:rows], lists[0][rows:])
-				}
-			}
-			return nil
+// MulTransposed sets dst to the product of the transposed levels of s and f, which must carry the scales of s.
+// Each of its stripes must start a block of s.
+func (s *Sparse) MulTransposed(ctx context.Context, threads int, dst Dense, f Factor) error {
+	height, parts := f.shape()
+	ones := slices.Repeat([]float32{1}, min(s.Cols, ShortStripe))
+	patches := make([]patch, min(threads, s.stripes()))
+	defer func() {
+		for i := range patches {
+			patches[i].arena.Recycle(s.spill.opts)
 		}
-
-		var next [ShortStripe]uint32 // each column's count, and then where its next entry goes
-		err := eachTile(func(_ int, _, entries []uint32) {
-			for _, e := range entries {
-				column, _ := asm.UnpackEntry(e)
-				next[column%ShortStripe]++
+	}()
+	threadsEach := (threads + s.stripes() - 1) / s.stripes()
+	return parallel.For(ctx, threads, s.stripes(), func(worker, across int) error {
+		rows := dst.Slice(across*ShortStripe, min(s.Cols, (across+1)*ShortStripe))
+		clear(rows.Data)
+		p := &patches[worker]
+		for down := 0; down*height < s.Rows(); down++ {
+			if err := p.load(s, down*height, (down+1)*height, across); err != nil {
+				return err
 			}
-		})
-		if err != nil {
-			return err
-		}
-		tiles := slices.Collect(slices.Chunk(next[:min(ShortStripe, s.Cols-across*ShortStripe)], transposedRows))
-		cuts := []int{0}
-		for i, counts := range tiles {
-			end := cuts[i]
-			for _, n := range counts {
-				end += 1 + inGroups(int(n))
+			tiles := [][]uint32{p.transpose(rows.Rows, s.spill.opts)}
+			err := parallel.Spans(ctx, threadsEach, parts, 1, func(_, part, _ int) { f.add(rows, tiles, ones, down, part) })
+			if err != nil {
+				return err
 			}
-			cuts = append(cuts, end)
 		}
-
-		refs, err := spill.fill(cuts, &scratch[worker][1], func(out []uint32) error {
-			for i, counts := range tiles {
-				layOut(out, cuts[i], counts)
-			}
-			return eachTile(func(firstRow int, ends, entries []uint32) { scatter(out, &next, uint32(firstRow), ends, entries) })
-		})
-		for i, ref := range refs {
-			t.tiles[across*ShortStripe/transposedRows+i][down*t.layers+layer] = ref
-		}
-		return err
+		return nil
 	})
 }
 
-// Cuts returns the multiples of size below n, and then n.
-func Cuts(n, size int) (cuts []int) {
-	for at := 0; at < n; at += size {
-		cuts = append(cuts, at)
-	}
-	return append(cuts, n)
+// A patch is the rows that some blocks have in one stripe, and room for their transpose.
+type patch struct {
+	rows        []patchRow
+	loaded, out []uint32
+	arena       offheap.Arena // holds out
 }
 
-// layOut starts a tile at out[at:]. It writes each row's end, clears its padding,
-// and replaces its count by the place of its first entry.
-func layOut(out []uint32, at int, counts []uint32) {
-	entries := at + len(counts)
-	start := entries
-	for i, n := range counts {
-		end := start + inGroups(int(n))
-		out[at+i] = uint32(end - entries)
-		clear(out[max(start, end-asm.EntryGroup):end])
-		counts[i] = uint32(start)
-		start = end
-	}
+// A patchRow is one layer of a row.
+type patchRow struct {
+	entries []uint32
+	number  uint32
 }
 
-// scatter moves each entry to its column's next place, with its row in place of
-// that column. It finds a batch of places first, so that their cache misses overlap.
-func scatter(out []uint32, next *[ShortStripe]uint32, row uint32, ends, entries []uint32) {
-	var places [256]uint32
-	start := uint32(0)
-	for _, end := range ends {
-		for batch := range slices.Chunk(entries[start:end], len(places)) {
-			for i, e := range batch {
-				column, _ := asm.UnpackEntry(e)
-				places[uint8(i)] = next[column%ShortStripe]
-				next[column%ShortStripe]++
-			}
-			asm.Prefetch(out, places[:len(batch)])
-			for i, e := range batch {
-				_, level := asm.UnpackEntry(e)
-				out[places[uint8(i)]] = asm.PackEntry(row, level)
-			}
+// load takes the blocks whose rows lie in [lo, hi).
+func (p *patch) load(s *Sparse, lo, hi, stripe int) error {
+	first, _ := slices.BinarySearch(s.Cuts, lo)
+	var refs []Ref
+	for block := first; s.Cuts[block] < min(hi, s.Rows()); block++ {
+		for layer := range s.layers {
+			refs = append(refs, s.Tiles(block)[layer*s.stripes()+stripe])
 		}
-		row++
-		start = end
+	}
+	tiles, err := s.spill.Get(&p.loaded, refs...)
+	p.rows = p.rows[:0]
+	for i, tile := range tiles {
+		block := first + i/s.layers
+		rows := min(len(tile), s.Cuts[block+1]-s.Cuts[block])
+		start := uint32(0)
+		for row, end := range tile[:rows] {
+			if end > start {
+				p.rows = append(p.rows, patchRow{tile[rows:][start:end], uint32(s.Cuts[block] + row)})
+			}
+			start = end
+		}
+	}
+	return err
+}
+
+// transpose returns one tile with a row for each of so many columns, by a counting sort.
+func (p *patch) transpose(columns int, opts job.Options) []uint32 {
+	var next [ShortStripe]uint32 // each column's count, and then where its next entry goes
+	for _, row := range p.rows {
+		for _, e := range row.entries {
+			column, _ := asm.UnpackEntry(e)
+			next[column%ShortStripe]++
+		}
+	}
+	size := columns
+	for _, n := range next[:columns] {
+		size += inGroups(int(n))
+	}
+	if size > len(p.out) {
+		p.arena.Recycle(opts)
+		p.out = offheap.Reuse[uint32](&p.arena, size+size/4)
+	}
+	tile := p.out[:size]
+	clear(tile) // zeros pad the rows, and writing them brings the tile into the cache
+	end := 0
+	for column, n := range next[:columns] {
+		next[column] = uint32(columns + end)
+		end += inGroups(int(n))
+		tile[column] = uint32(end)
+	}
+	for _, row := range p.rows {
+		row.scatter(tile, &next)
+	}
+	return tile
+}
+
+// scatter moves each entry to its column's next place, with the row in place of that column.
+//
+//go:noinline
+func (r patchRow) scatter(out []uint32, next *[ShortStripe]uint32) {
+	for _, e := range r.entries {
+		column, level := asm.UnpackEntry(e)
+		place := next[column%ShortStripe]
+		next[column%ShortStripe] = place + 1
+		out[place] = asm.PackEntry(r.number, level)
 	}
 }

@@ -67,7 +67,7 @@ func (b *block) addPacked(values []float32, positions []byte) bool {
 	_, exponent := math.Frexp(float64(peak))
 	step := float32(math.Ldexp(1, exponent-levelBits))
 	size := 4 * (1 + asm.LevelWords(len(values)))
-	b.data = slices.Grow(b.data, size)
+	b.data = offheap.Grow(b.data, size)
 	words := offheap.Cast[uint32](b.data[len(b.data):][:size])
 	if peak > asm.MaxLevel*step || asm.Quantise(words[1:], values, step) != 0 {
 		return false

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/lexspace/lexspace/index/store"
@@ -56,6 +57,11 @@ func (t *Table) fill(worker, number, first int, b *block) error {
 	b.whole = len(t.Words) - first
 	if t.Quantise {
 		b.whole -= t.Rounded
+	}
+	if t.Quantise { // such rows are dense as a rule
+		rows := t.Cuts[number+1] - t.Cuts[number]
+		b.data = slices.Grow(b.data, 4*t.Dims*min(rows, max(b.whole, 0)))
+		b.quantised = slices.Grow(b.quantised, rows*asm.QuantisedWords(t.Dims))
 	}
 	return t.Fill(worker, number, b.add)
 }

@@ -44,12 +44,6 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	threads, core := t.opts.Workers(), w.core
 	rounds := t.Rounds + bit(t.Families > 0 && t.Total < smallCorpus)
 	meter := t.opts.Stage("reflecting", "products", int64(2*rounds))
-	spill := matrix.NewSpillBuffer(t.opts)
-	defer spill.Close()
-	transposed, err := core.Heaviest(learningLayers).Transpose(ctx, threads, spill)
-	if err != nil {
-		return contexts, err
-	}
 	rank := min(t.Dims, core.Rows(), core.Cols)
 	if !t.Plain {
 		rank = min(rank, max(fewestDirections, core.Rows()/wordsPerDirection))
@@ -59,16 +53,15 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 	words := matrix.ReuseDense(&scratch, core.Rows(), rank)
 	contexts = matrix.ReuseDense(arena, core.Cols, rank)
 	parallel.Each(threads, contexts.Rows, blockRows, func(lo, hi int) { clear(contexts.Slice(lo, hi).Data) })
-	packedWords := matrix.NewPacked(&scratch, t.basisShape(words.Rows, rank))
+	wordsShape := t.basisShape(words.Rows, rank)
+	wordsShape.Stripe = matrix.PatchStripe
+	packedWords := matrix.NewPacked(&scratch, wordsShape)
 	packedContexts := matrix.NewPacked(&scratch, t.basisShape(contexts.Rows, rank))
-	multiply := func(m *matrix.Sparse, dst matrix.Dense, keep float32, d matrix.Dense, scales []float32, packed matrix.Packed) error {
+	factor := func(d matrix.Dense, scales []float32, packed matrix.Packed) (matrix.Factor, error) {
 		if t.Plain && t.ByDocument && core.Cols > core.Rows() { // many short documents
-			return m.MulFloats(ctx, threads, dst, keep, d, scales)
+			return matrix.Floats{Dense: d, Scales: scales}, nil
 		}
-		if err := packed.Set(ctx, threads, d, scales); err != nil {
-			return err
-		}
-		return m.Mul(ctx, threads, dst, keep, packed)
+		return packed, packed.Set(ctx, threads, d, scales)
 	}
 	t.addLabels(w.layout, contexts, 1)
 	for i := range contexts.Rows { // labels sum to zero, so alone they would miss one direction
@@ -81,7 +74,11 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		if round > 0 {
 			shift = float32(shiftShare * contexts.ColumnSquares(rank-1))
 		}
-		if err := multiply(core.Heaviest(1), words, -shift, contexts, nil, packedContexts); err != nil {
+		f, err := factor(contexts, nil, packedContexts)
+		if err != nil {
+			return contexts, err
+		}
+		if err := core.Heaviest(1).Mul(ctx, threads, words, -shift, f); err != nil {
 			return contexts, err
 		}
 		t.families.poolRows(words)
@@ -97,7 +94,10 @@ func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena
 		}
 
 		// contexts = Mᵀ·words
-		if err := multiply(transposed.Heaviest(1+bit(round == rounds-1)), contexts, 0, words, core.Scales, packedWords); err != nil {
+		if f, err = factor(words, core.Scales, packedWords); err != nil {
+			return contexts, err
+		}
+		if err := core.Heaviest(1+bit(round == rounds-1)).MulTransposed(ctx, threads, contexts, f); err != nil {
 			return contexts, err
 		}
 		meter.Add(1)

@@ -47,7 +47,8 @@ type pair struct {
 func findFamilies(words []string) families {
 	words = words[:min(len(words), trainingRows)]
 	f := families{heads: vocab.Sequence(len(words))}
-	stems := sortHashes(stemsOf(words))
+	stems := stemsOf(words)
+	stems = sortHashes(stems, make([]uint64, len(stems)))
 
 	// Most pairs are chance, and alone in their rule. Counting the rules roughly first keeps those out of the map.
 	rough := make([]uint8, 16<<bits.Len(uint(len(stems))))

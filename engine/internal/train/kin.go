@@ -212,7 +212,7 @@ func (p *projector) addKin(vectors, scratch matrix.Dense, first int, block *matr
 			block.AddOnes(nil)
 		}
 	}
-	block.Mul(scratch, kin)
+	block.Mul(scratch, 0, kin)
 	for row := range vectors.Rows {
 		if vector := vectors.Wide(row); length(vector) > 0 {
 			weight := kinWeight + float32(kinWeightInDoubt*p.doubt(first+row))
@@ -224,8 +224,9 @@ func (p *projector) addKin(vectors, scratch matrix.Dense, first int, block *matr
 
 func (p *projector) addKinToTrainingRows(ctx context.Context) error {
 	blocks := make([]matrix.Block, p.workers())
-	scratch := matrix.NewDense(nil, len(blocks)*blockRows, p.Dims)
-	return parallel.Spans(ctx, len(blocks), p.training.Rows, blockRows, func(worker, lo, hi int) {
-		p.addKin(p.training.Slice(lo, hi), scratch.Slice(worker*blockRows, worker*blockRows+hi-lo), lo, &blocks[worker])
+	rows := min(blockRows, p.training.Rows)
+	scratch := matrix.NewDense(nil, len(blocks)*rows, p.Dims)
+	return parallel.Spans(ctx, len(blocks), p.training.Rows, rows, func(worker, lo, hi int) {
+		p.addKin(p.training.Slice(lo, hi), scratch.Slice(worker*rows, worker*rows+hi-lo), lo, &blocks[worker])
 	})
 }

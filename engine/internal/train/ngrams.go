@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/bits"
@@ -114,21 +115,28 @@ func (t *trainer) sharedNgrams(ctx context.Context, w *weighted) ([]sharedNgram,
 		return nil, err
 	}
 	shards := make([][]sharedNgram, shardCount)
-	err = parallel.For(ctx, threads, shardCount, func(_, shard int) error {
-		lists := make([][]uint64, len(parts))
+	buffers := make([]struct {
+		hashes, spare []uint64
+		found         []sharedNgram
+	}, threads)
+	err = parallel.For(ctx, threads, shardCount, func(worker, shard int) error {
+		b := &buffers[worker]
+		b.hashes, b.found = b.hashes[:0], b.found[:0]
 		for i := range parts {
-			lists[i] = parts[i][shard]
+			b.hashes = append(b.hashes, parts[i][shard]...)
 		}
-		all := slices.Compact(sortHashes(slices.Concat(lists...)))
+		b.spare = slices.Grow(b.spare[:0], len(b.hashes))
+		all := slices.Compact(sortHashes(b.hashes, b.spare))
 		rows := make([]uint32, len(all))
 		for lo, hi := 0, 0; lo < len(all); lo = hi {
 			for ; hi < len(all) && all[hi]>>rowBits == all[lo]>>rowBits; hi++ {
 				rows[hi] = uint32(all[hi] % maxNgrams)
 			}
 			if hi-lo > 1 {
-				shards[shard] = append(shards[shard], sharedNgram{hash: all[lo] - uint64(rows[lo]), rows: rows[lo:hi]})
+				b.found = append(b.found, sharedNgram{hash: all[lo] - uint64(rows[lo]), rows: rows[lo:hi]})
 			}
 		}
+		shards[shard] = slices.Clone(b.found)
 		return nil
 	})
 	return slices.Concat(shards...), err
@@ -137,10 +145,16 @@ func (t *trainer) sharedNgrams(ctx context.Context, w *weighted) ([]sharedNgram,
 // sortHashes brings equal n-grams together, in their order, by a radix sort on 33 bits
 // of their hashes. That is five times as fast as comparing them. The few n-grams that
 // agree in those bits may be cut into several groups, of which the last one counts.
-func sortHashes(hashes []uint64) []uint64 {
+// It spoils hashes, and spare, which needs as much room.
+func sortHashes(hashes, spare []uint64) []uint64 {
 	const digitBits = 11 // three passes cover 33 bits, and a pass's counters fit the first cache
-	spare := make([]uint64, len(hashes))
-	for shift := 23; shift < 56; shift += digitBits {
+	const lowest, past = 23, 56
+	if len(hashes) < 256 { // fewer than would repay those counters
+		slices.SortStableFunc(hashes, func(a, b uint64) int { return cmp.Compare(a%(1<<past)>>lowest, b%(1<<past)>>lowest) })
+		return hashes
+	}
+	spare = spare[:len(hashes)]
+	for shift := lowest; shift < past; shift += digitBits {
 		var next [1<<digitBits + 1]int32
 		for _, hash := range hashes {
 			next[hash>>shift%(1<<digitBits)+1]++

@@ -33,7 +33,7 @@ func (p *projector) project(dst matrix.Dense, block int, scratch *[]uint32) erro
 		p.loadProjected(dst, p.weights.all.Cuts[block], scratch)
 		return nil
 	}
-	if err := p.weights.all.MulBlock(dst, block, p.model.basis, scratch); err != nil || p.Plain {
+	if err := p.weights.all.MulBlock(dst, 0, block, p.model.basis, scratch); err != nil || p.Plain {
 		return err
 	}
 	err := p.tail.each(block, 0, scratch, func(row int, vector []float32, weight float32) {

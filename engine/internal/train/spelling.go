@@ -50,7 +50,7 @@ func learnSpelling(ctx context.Context, threads int, ngrams []sharedNgram, words
 			for _, ngram := range ngrams[lo:hi] {
 				block.AddOnes(ngram.rows)
 			}
-			block.Mul(sums, packed)
+			block.Mul(sums, 0, packed)
 			for i := range sums.Rows {
 				f(lo+i, sums.Wide(i))
 			}
@@ -131,7 +131,7 @@ func (s *speller) spell(dst matrix.Dense, from spelling, words []string) {
 		}
 		s.block.AddRow(matrix.Part{Columns: s.row.columns, Weights: s.row.weights, Hi: from.vectors.Rows, Scale: 1, Floors: []float32{0}})
 	}
-	s.block.Mul(dst, from.vectors)
+	s.block.Mul(dst, 0, from.vectors)
 }
 
 // addSpelling moves a word's unit vector towards the sum of its n-grams, as far

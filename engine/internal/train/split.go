@@ -1,7 +1,8 @@
 package train
 
 // A split build saves what one stage hands to the next: the vocabulary, each shard's counts,
-// each range's weights, the basis, each range's projected rows, and the model. All lie in sections whose names start with a prefix.
+// each range's weights, the basis, the projected training rows, and the model.
+// All lie in sections whose names start with a prefix.
 
 import (
 	"cmp"
@@ -51,7 +52,7 @@ func OpenVocabulary(f *store.File, prefix string, parts ...int) *Vocabulary {
 	v.savedLabels = store.Get[uint16](f, prefix+"labels")
 	f.JSON(prefix+"total", &v.Total)
 	for _, part := range parts {
-		v.values = append(v.values, listAt(f, prefix+"values", part).All())
+		v.values = append(v.values, readLists(f, prefix+"values")[part].All())
 	}
 	return v
 }
@@ -92,99 +93,6 @@ type Saved struct {
 	First, End int
 }
 
-type weightsHeader struct {
-	Columns int   `json:"columns"`
-	Cuts    []int `json:"cuts"`
-	Tail    bool  `json:"tail"`
-}
-
-// SaveWeights stores the weighted and pruned rows of the input's range, a block at a time.
-func SaveWeights(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
-	spill := matrix.NewSpillBuffer(opts)
-	defer spill.Close()
-	weights, tail, err := newTrainer(in, opts, false).weigh(ctx, spill)
-	if err != nil {
-		return err
-	}
-	w.PutJSON(prefix+"weights.header", weightsHeader{weights.all.Cols, weights.all.Cuts, tail.layout != nil})
-	store.Put(w, prefix+"outside", weights.outside[in.First:in.End])
-	if in.First == 0 {
-		store.Put(w, prefix+"lengths", weights.lengths)
-	}
-	var block, scratch []uint32
-	err = writeLists(ctx, w, prefix+"weights", len(tail.lists), func(i int) (_ []uint32, err error) {
-		block, err = weights.all.AppendBlock(block[:0], i, &scratch)
-		return block, err
-	})
-	if err != nil {
-		return err
-	}
-	return writeLists(ctx, w, prefix+"tail", len(tail.lists), func(i int) ([]uint32, error) {
-		lists, err := spill.Get(&scratch, tail.lists[i])
-		return slices.Concat(lists...), err
-	})
-}
-
-// loadWeights is weigh for saved rows. Learning loads only the core, and the tail.
-func (t *trainer) loadWeights(ctx context.Context, spill *matrix.SpillBuffer) (_ *weighted, _ *tail, err error) {
-	type savedBlock struct {
-		Saved
-		number int
-	}
-	var (
-		h       weightsHeader
-		blocks  []savedBlock
-		outside []float32
-		hasTail bool
-		cuts    = []int{t.First}
-	)
-	for _, saved := range t.Weighed {
-		saved.File.JSON(saved.Prefix+"weights.header", &h)
-		cuts = append(cuts, h.Cuts[1:]...)
-		outside = append(outside, store.Get[float32](saved.File, saved.Prefix+"outside").All()...)
-		hasTail = hasTail || h.Tail
-		for number := range len(h.Cuts) - 1 {
-			blocks = append(blocks, savedBlock{saved, number})
-		}
-	}
-	w := t.newWeighted(spill, cuts, h.Columns)
-	copy(w.outside[t.First:], outside)
-	tail := &tail{trainer: t, spill: spill, lists: make([]matrix.Ref, len(blocks))}
-	if hasTail {
-		if tail.layout, err = t.windowLayout(false); err != nil {
-			return nil, nil, err
-		}
-	}
-	needed, used := t.End, w.all
-	if t.Model == nil {
-		needed, used = t.coreRows(), w.all.Heaviest(learningLayers)
-		if w.layout, err = t.savedLayout(); err != nil {
-			return nil, nil, err
-		}
-	}
-
-	buffers := make([][]uint32, t.opts.DiskWorkers(16<<20))
-	return w, tail, parallel.For(ctx, len(buffers), len(blocks), func(worker, i int) (err error) {
-		load := func(name string) []uint32 {
-			return listAt(blocks[i].File, blocks[i].Prefix+name, blocks[i].number).Load(&buffers[worker])
-		}
-		if tail.lists[i], err = spill.Put(load("tail")); err != nil || cuts[i] >= needed {
-			return err
-		}
-		return used.RestoreBlock(i, load("weights"))
-	})
-}
-
-// savedLayout returns the core layout of the saved rows, if a basis can be learned for it.
-func (t *trainer) savedLayout() (l *layout, err error) {
-	if first := t.Weighed[0]; t.ByDocument {
-		l = t.documentLayout(store.Get[uint64](first.File, first.Prefix+"lengths").All(), true)
-	} else if l, err = t.windowLayout(true); err != nil {
-		return nil, err
-	}
-	return l, t.checkRoom(l.columns)
-}
-
 // SaveBasis learns a basis from all the saved weights, and stores it as the start of a model.
 func SaveBasis(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
 	in.LoadWords()
@@ -206,7 +114,10 @@ func (in Input) LoadBasis(f *store.File, prefix string) *Model {
 	return m
 }
 
-// SaveProjected stores what the input's basis makes of its range of saved weights.
+// TrainingRows returns how many rows [SaveModel] needs projected.
+func (in Input) TrainingRows() int { return min(len(in.Words), trainingRows) }
+
+// SaveProjected stores what the input's basis makes of its rows' saved weights.
 func SaveProjected(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
 	return newTrainer(in, opts, false).withProjector(ctx, func(p *projector, _ *offheap.Arena) error {
 		type buffers struct {
@@ -231,14 +142,6 @@ func SaveProjected(ctx context.Context, w *store.Writer, prefix string, in Input
 	})
 }
 
-// projectedRows returns the blocks of the input's range, which need no weights since they are projected.
-func (t *trainer) projectedRows() *weighted {
-	// As in any build, no block may hold both training rows and others: those would be rounded once more.
-	cuts := slices.DeleteFunc(matrix.Cuts(t.End, blockRows), func(cut int) bool { return cut <= t.First })
-	cuts = slices.Insert(cuts, 0, t.First)
-	return t.newWeighted(nil, cuts, 0)
-}
-
 // loadProjected sets dst to the saved rows from first on.
 func (p *projector) loadProjected(dst matrix.Dense, first int, scratch *[]uint32) {
 	for _, saved := range p.Projected {
@@ -251,7 +154,7 @@ func (p *projector) loadProjected(dst matrix.Dense, first int, scratch *[]uint32
 
 // SaveModel completes the input's basis from the projected rows, and stores the model.
 func SaveModel(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
-	in.End = min(in.End, trainingRows)
+	in.End = in.TrainingRows()
 	in.LoadWords()
 	t := &trainer{Input: in, opts: opts}
 	if in.Families > 0 {
@@ -259,9 +162,7 @@ func SaveModel(ctx context.Context, w *store.Writer, prefix string, in Input, op
 	}
 	return t.withProjector(ctx, func(p *projector, arena *offheap.Arena) error {
 		for _, saved := range p.Projected {
-			if saved.First < trainingRows {
-				copy(p.weights.outside[saved.First:], store.Get[float32](saved.File, saved.Prefix+"outside").All())
-			}
+			copy(p.weights.outside[saved.First:], store.Get[float32](saved.File, saved.Prefix+"outside").All())
 		}
 		ngrams, err := p.sharedNgrams(ctx, p.weights)
 		if err != nil {
@@ -293,7 +194,12 @@ func writeLists(ctx context.Context, w *store.Writer, name string, n int, list f
 	return nil
 }
 
-func listAt(f *store.File, name string, i int) store.Array[uint32] {
-	ends := store.Get[uint64](f, name+".ends").Slice(i, i+2)
-	return store.Get[uint32](f, name).Part(int(ends[0]), int(ends[1]))
+// readLists finds the lists that writeLists stored.
+func readLists(f *store.File, name string) []store.Array[uint32] {
+	words, ends := store.Get[uint32](f, name), store.Get[uint64](f, name+".ends").All()
+	lists := make([]store.Array[uint32], len(ends)-1)
+	for i := range lists {
+		lists[i] = words.Part(int(ends[i]), int(ends[i+1]))
+	}
+	return lists
 }

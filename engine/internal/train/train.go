@@ -53,8 +53,8 @@ type Input struct {
 
 	// In a split build, one of these stands in for the corpus.
 	Counted   []count.Run // what [SaveCounts] stored, for all of it
-	Weighed   []Saved     // what [SaveWeights] stored, for the rows to make
-	Projected []Saved     // what [SaveProjected] stored, for all rows
+	Weighed   []Saved     // what [SaveWeights] stored, for all rows
+	Projected []Saved     // what [SaveProjected] stored, for the training rows
 }
 
 // Prepare does now what [Run] would do first on one thread, so that a caller can give the others work meanwhile.
@@ -107,13 +107,13 @@ func (t *trainer) withProjector(ctx context.Context, use func(*projector, *offhe
 	var arena offheap.Arena
 	defer arena.Recycle(t.opts)
 	if t.Projected != nil {
-		return use(&projector{trainer: t, weights: t.projectedRows(), model: t.Model}, &arena)
+		return use(&projector{trainer: t, weights: t.newWeighted(nil, matrix.Cuts(t.End, blockRows), 0), model: t.Model}, &arena)
 	}
 	spill := matrix.NewSpillBuffer(t.opts)
 	defer spill.Close()
 	weigh := t.weigh
 	if t.Weighed != nil {
-		weigh = t.loadWeights
+		weigh = t.openWeights
 	}
 	weights, tail, err := weigh(ctx, spill)
 	if err != nil {

@@ -29,17 +29,16 @@ const blockRows = 1024
 
 // A row's weights are sorted into layers, down to these multiples of its typical
 // weight. Learning takes the first layer, and the second too for its last product.
-// Projection takes all. Learning from the first layer alone loses 0.7 of
-// Spearman, and from every layer gains nothing.
+// Projection takes all. Learning from the first layer alone loses 0.7 of Spearman, and
+// from every layer gains nothing. A first round on its strongest quarter loses 0.3.
 var (
 	windowFloors = [layers]float32{1.3, 0.85, 0.5}
 	sideFloors   = [layers]float32{0.9, 0.4, 0.4}
 )
 
 const (
-	layers         = 3
-	learningLayers = 2
-	rareFloor      = 0.7 // of the one layer of a row outside the core
+	layers    = 3
+	rareFloor = 0.7 // of the one layer of a row outside the core
 )
 
 func (t *trainer) coreRows() int {
@@ -71,14 +70,15 @@ func (t *trainer) weighRows(ctx context.Context, c counts, spill *matrix.SpillBu
 	meter := t.opts.Stage("weighing", "", int64(len(cuts)-1))
 	return out, parallel.For(ctx, len(cursors), len(cuts)-1, func(worker, block int) error {
 		b := &buffers[worker]
-		b.block.Reset(cuts[block+1]-cuts[block], layers, matrix.Shape{Rows: w.columns, Stripe: matrix.ShortStripe})
+		inCore := cuts[block] < coreRows
+		b.block.Reset(cuts[block+1]-cuts[block], max(1, layers*bit(inCore)), matrix.Shape{Rows: w.columns, Stripe: matrix.ShortStripe})
 		err := cursors[worker].Read(ctx, cuts[block], cuts[block+1], func(row int, tally *asm.Tally) {
 			b.weigh(w, tally)
 			out.outside[row] = b.window.outside
 			if b.window.outside == 0 && len(b.sides.weights)+len(b.window.weights) == 0 {
 				out.outside[row] = noContext
 			}
-			t.addRow(b, w.layout, row < coreRows)
+			t.addRow(b, w.layout, inCore)
 		})
 		if err != nil {
 			return err
