@@ -116,9 +116,8 @@ func (t *trainer) openWeights(_ context.Context, spill *matrix.SpillBuffer) (_ *
 		tail.lists = append(tail.lists, b.tail)
 	}
 	if slices.ContainsFunc(tail.lists, func(list matrix.Ref) bool { return list.Len() > 0 }) {
-		if tail.layout, err = t.windowLayout(false); err != nil {
-			return nil, nil, err
-		}
+		_, slots, _ := t.window()
+		tail.layout = &layout{names: len(t.Words), slots: slots} // all that saved labels need
 	}
 	if t.Model == nil {
 		w.layout, err = t.savedLayout()
