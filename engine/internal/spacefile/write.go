@@ -57,9 +57,7 @@ func (t *Table) fill(worker, number, first int, b *block) error {
 	b.whole = len(t.Words) - first
 	if t.Quantise {
 		b.whole -= t.Rounded
-	}
-	if t.Quantise { // such rows are dense as a rule
-		rows := t.Cuts[number+1] - t.Cuts[number]
+		rows := t.Cuts[number+1] - t.Cuts[number] // which are dense as a rule
 		b.data = slices.Grow(b.data, 4*t.Dims*min(rows, max(b.whole, 0)))
 		b.quantised = slices.Grow(b.quantised, rows*asm.QuantisedWords(t.Dims))
 	}

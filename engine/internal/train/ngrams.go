@@ -92,7 +92,7 @@ func (t *trainer) sharedNgrams(ctx context.Context, w *weighted) ([]sharedNgram,
 		return nil, nil
 	}
 	threads := t.opts.Workers()
-	words := t.Words[:min(len(t.Words), trainingRows)]
+	words := t.Words[:t.TrainingRows()]
 	const span = 4096     // words of one task
 	const shardCount = 64 // sorted apart, so that many threads have work
 	parts := make([][shardCount][]uint64, (len(words)+span-1)/span)

@@ -15,6 +15,9 @@ import (
 // trainingRows is how many of the commonest words the spelling is learned from.
 const trainingRows = 1 << rowBits
 
+// TrainingRows returns how many of those the input has.
+func (in Input) TrainingRows() int { return min(len(in.Words), trainingRows) }
+
 // A projector turns weighted rows into vectors.
 type projector struct {
 	*trainer

@@ -114,9 +114,6 @@ func (in Input) LoadBasis(f *store.File, prefix string) *Model {
 	return m
 }
 
-// TrainingRows returns how many rows [SaveModel] needs projected.
-func (in Input) TrainingRows() int { return min(len(in.Words), trainingRows) }
-
 // SaveProjected stores what the input's basis makes of its rows' saved weights.
 func SaveProjected(ctx context.Context, w *store.Writer, prefix string, in Input, opts job.Options) error {
 	return newTrainer(in, opts, false).withProjector(ctx, func(p *projector, _ *offheap.Arena) error {
