@@ -4,7 +4,7 @@
 //	go run ./bench/survey -corpus 10M.txt
 //	go run ./bench/survey -corpus 10M.txt -shapes text,vocabulary -rows 'build|index'
 //
-// Each time is that of a whole process. For queries to models that stay open,
+// Time and memory are those of a whole process. For queries to models that stay open,
 // see bench/load and "make lib-compare".
 package main
 
@@ -82,7 +82,9 @@ func (s *survey) run(ctx context.Context, dir string, out io.Writer) (failed err
 		}
 		columns = append(columns, in)
 	}
-	fmt.Fprintf(out, "| ms | %s |\n|%s\n", strings.Join(s.shapes, " | "), strings.Repeat(" --- |", 1+len(columns)))
+	s.text = nil
+	timing.ForgetPeak()
+	fmt.Fprintf(out, "| ms (MiB) | %s |\n|%s\n", strings.Join(s.shapes, " | "), strings.Repeat(" --- |", 1+len(columns)))
 	for _, f := range chosen {
 		row := "| " + f.name + " |"
 		for _, in := range columns {
@@ -100,9 +102,9 @@ func (s *survey) run(ctx context.Context, dir string, out io.Writer) (failed err
 	return failed
 }
 
-// cell runs a feature on one query after another, and gives the median of the milliseconds.
+// cell runs a feature on one query after another, and gives the medians of its time and of its peak memory.
 func (s *survey) cell(ctx context.Context, in *inputs, f feature) (string, error) {
-	var times []float64
+	var times, peaks []float64
 	began := time.Now()
 	for i := range in.passages {
 		used, err := in.once(ctx, f, i, s.timeout)
@@ -117,9 +119,10 @@ func (s *survey) cell(ctx context.Context, in *inputs, f feature) (string, error
 			took = used.Processor
 		}
 		times = append(times, 1000*took.Seconds())
+		peaks = append(peaks, float64(used.Peak>>20))
 		if time.Since(began) >= s.length {
 			break
 		}
 	}
-	return fmt.Sprintf("%.1f", timing.Median(times)), nil
+	return fmt.Sprintf("%.1f (%.0f)", timing.Median(times), timing.Median(peaks)), nil
 }

@@ -17,6 +17,7 @@ type shape struct {
 
 var shapes = []shape{
 	{"tiny", "english", func(text []byte) []byte { return recut(text[:cut(text, 20_000)], 20) }},
+	{"tenth", "english", func(text []byte) []byte { return text[:cut(text, len(text)/10)] }},
 	{"text", "english", func(text []byte) []byte { return text }},
 	{"short-lines", "english", func(text []byte) []byte { return recut(text, 8) }},
 	{"one-line", "english", func(text []byte) []byte { return recut(text, math.MaxInt) }},

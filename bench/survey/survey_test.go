@@ -18,7 +18,7 @@ func TestEveryFeatureRuns(t *testing.T) {
 	if err := s.run(t.Context(), dir, &out); err != nil {
 		t.Fatal(err)
 	}
-	if timed := regexp.MustCompile(`\| [\d.]+ \|\n`).FindAllString(out.String(), -1); len(timed) != len(features) {
+	if timed := regexp.MustCompile(`\| [\d.]+ \(\d+\) \|\n`).FindAllString(out.String(), -1); len(timed) != len(features) {
 		t.Errorf("%d of %d features have a time:\n%s", len(timed), len(features), &out)
 	}
 	s.program, s.rows, s.timeout = filepath.Join(dir, "lexspace.exe"), regexp.MustCompile("^index$"), time.Nanosecond
@@ -29,7 +29,7 @@ func TestEveryFeatureRuns(t *testing.T) {
 
 func TestShapes(t *testing.T) {
 	const text = "A b c d e\nf g h i Z."
-	for i, want := range map[int]string{2: "A b c d e f g h\ni Z. ", 3: "A b c d e f g h i Z. ", 4: "А б в г д\nе ж з и Щ."} {
+	for i, want := range map[int]string{3: "A b c d e f g h\ni Z. ", 4: "A b c d e f g h i Z. ", 5: "А б в г д\nе ж з и Щ."} {
 		if got := string(shapes[i].make([]byte(text))); got != want {
 			t.Errorf("%s: got %q, want %q", shapes[i].name, got, want)
 		}

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -91,6 +92,12 @@ func Measure(ctx context.Context, stdout io.Writer, args ...string) (used Usage,
 	used.Read = max(after["rchar:"]-before["rchar:"], after["read_bytes:"]-before["read_bytes:"])
 	used.Written = after["wchar:"] - before["wchar:"]
 	return used, nil
+}
+
+// ForgetPeak gives back this process's spare memory. Linux starts a child's peak at that of its parent.
+func ForgetPeak() {
+	debug.FreeOSMemory()
+	os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // resets the peak: see proc_pid_clear_refs(5)
 }
 
 // transfers returns the counts of this process's input and output, to which those of a child are added when it ends.
