@@ -52,8 +52,8 @@ opposites and collocates, and spells words as the corpus does.`,
 				return usagef("--plus, --minus and --vector do not go with --all or --why")
 			case !all && !sum.given() && len(words) == 0:
 				return usagef("too few arguments: give a word, or --all")
-			case method.get() != space.Auto && (!all || synonyms):
-				return usagef("--exact and --approximate go with --all, and not with --synonyms, which is always exact")
+			case method.get() != space.Auto && !all:
+				return usagef("--exact and --approximate go with --all")
 			case synonyms && (!all || changed("json") || changed("csv")):
 				return usagef("--synonyms goes with --all, and not with --json or --csv")
 			case why && indexPath == "", changed("contexts") && !why:
@@ -68,9 +68,9 @@ opposites and collocates, and spells words as the corpus does.`,
 			return flags.use(cmd, args[0], func(s *space.Space, q space.Query) error {
 				switch {
 				case synonyms && indexPath != "":
-					return useIndex(indexPath, func(ix *index.Index) error { return printSynonyms(cmd, s, ix, q) })
+					return useIndex(indexPath, func(ix *index.Index) error { return printSynonyms(cmd, s, ix, q, method.get()) })
 				case synonyms:
-					return printSynonyms(cmd, s, nil, q)
+					return printSynonyms(cmd, s, nil, q, method.get())
 				case all:
 					return printThesaurus(cmd, s, q, method.get())
 				case sum.given():

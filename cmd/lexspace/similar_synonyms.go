@@ -13,13 +13,13 @@ import (
 )
 
 // printSynonyms writes a synonym file. The index may be nil.
-func printSynonyms(cmd *cobra.Command, s *space.Space, ix *index.Index, q space.Query) error {
+func printSynonyms(cmd *cobra.Command, s *space.Space, ix *index.Index, q space.Query, method space.Method) error {
 	w, err := startWork(cmd, "")
 	if err != nil {
 		return err
 	}
 	defer w.stop()
-	rules, err := synonyms.Find(cmd.Context(), s, ix, q, w.Options)
+	rules, accuracy, err := synonyms.Find(cmd.Context(), s, ix, method, q, w.Options)
 	if errors.Is(err, synonyms.ErrNeedsIndex) {
 		return fmt.Errorf("%w: give --index", err)
 	} else if err != nil {
@@ -40,6 +40,7 @@ func printSynonyms(cmd *cobra.Command, s *space.Space, ix *index.Index, q space.
 		return err
 	}
 	w.summarise("synonyms of %s", counted(written, "word"))
+	noteAccuracy(accuracy)
 	if leftOut > 0 {
 		warn("left out %s that Lucene would refuse: with no letter or digit, with a control character, or not UTF-8", counted(leftOut, "word"))
 	}

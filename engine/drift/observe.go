@@ -12,7 +12,6 @@ import (
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
-	"github.com/lexspace/lexspace/index/text"
 )
 
 const (
@@ -58,10 +57,7 @@ func (c *contexts) observe(ctx context.Context, arena *offheap.Arena, corpus *in
 	}
 	rows := make([]int32, len(stream.Words)) // 1 + the row of each id, or 0
 	for id, token := range stream.Words {
-		if corpus.Rules.Tagged {
-			token, _ = text.SplitTag(token)
-		}
-		rows[id] = c.rows[token]
+		rows[id] = c.rows[corpus.Rules.Bare(token)]
 	}
 	n := len(c.words)
 	o := &observer{

@@ -20,7 +20,6 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
-	"github.com/lexspace/lexspace/index/text"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -68,11 +67,7 @@ func (p Phrases) Join(ctx context.Context, corpus *index.Corpus, opts job.Option
 				return stream.Words[id]
 			}
 			pair := found[int(id)-words].pair
-			first := stream.Words[pair[0]]
-			if corpus.Rules.Tagged {
-				first, _ = text.SplitTag(first)
-			}
-			return first + Joiner + stream.Words[pair[1]]
+			return corpus.Rules.Bare(stream.Words[pair[0]]) + Joiner + stream.Words[pair[1]]
 		},
 	}, opts)
 }

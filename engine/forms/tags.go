@@ -126,10 +126,7 @@ func Untag(ctx context.Context, corpus *index.Corpus, opts job.Options) (*index.
 	}
 	rules := corpus.Rules
 	rules.Tagged = false
-	return respell(ctx, stream, rules, opts, func(token string) string {
-		word, _ := text.SplitTag(token)
-		return word
-	})
+	return respell(ctx, stream, rules, opts, corpus.Rules.Bare)
 }
 
 func respell(ctx context.Context, stream *index.Stream, rules text.Rules, opts job.Options, spell func(token string) string) (*index.Corpus, error) {

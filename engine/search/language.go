@@ -49,7 +49,7 @@ func (d *dictionary) language() string {
 	)
 	counts := map[string]uint64{}
 	for token, count := range d.commonest(wordShare) {
-		counts[strings.ToLower(d.bare(token))] += count
+		counts[strings.ToLower(d.ix.Rules().Bare(token))] += count
 	}
 	best, most := "english", d.ix.Len()/leastShare
 	for _, l := range languages {

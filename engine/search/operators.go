@@ -116,5 +116,5 @@ func (r *request) starts(p phrase, s span) iter.Seq[uint64] {
 
 // tokenAt returns the token at a position, without its tag.
 func (r *request) tokenAt(position uint64) string {
-	return r.terms.bare(string(r.ix.TokenAt(position)))
+	return r.ix.Rules().Bare(string(r.ix.TokenAt(position)))
 }

@@ -153,7 +153,7 @@ func (r *request) vectorOf(words []descriptor) []float32 {
 // rowOf returns a word's row in the space, which is negative if it has no vector.
 func (r *request) rowOf(w *word) int {
 	if w.row.Load() == 0 {
-		row, known, err := r.space.Row(r.terms.bare(w.text))
+		row, known, err := r.space.Row(r.ix.Rules().Bare(w.text))
 		raise(err)
 		if !known {
 			row = -2 // stored as -1, since 0 means that it is not yet known

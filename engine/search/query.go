@@ -175,7 +175,7 @@ func (r *request) respell(text string, unknown []string) string {
 			continue
 		}
 		if near := r.wordsOf(r.ix.Lexicon().Unknown(token).Suggestions); len(near) > 0 {
-			better[token] = r.terms.bare(near[0])
+			better[token] = r.ix.Rules().Bare(near[0])
 		}
 	}
 	if len(better) == 0 {

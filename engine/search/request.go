@@ -74,7 +74,7 @@ func (r *request) answer(q Query) (result Result, err error) {
 	}
 	for _, t := range terms {
 		if t.added {
-			result.Widened = append(result.Widened, Word{r.terms.bare(t.variants[0].text), t.weight})
+			result.Widened = append(result.Widened, Word{r.ix.Rules().Bare(t.variants[0].text), t.weight})
 		}
 	}
 	result.Hits, err = r.hits(ranking[min(q.Skip, len(ranking)):min(end, len(ranking))], terms, q.Detail)

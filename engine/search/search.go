@@ -42,6 +42,8 @@ type Settings struct {
 	Space *space.Space
 	// Stem names the language of a stemmer, to use in place of the space's forms. [NoStems] matches words as they are.
 	Stem string
+	// Threads fill the tables that all queries share, when one first needs them. 0 means one for each core.
+	Threads int
 }
 
 // NoStems is the [Settings.Stem] that turns stemming off.
@@ -194,7 +196,7 @@ func (s *Searcher) Describe(document uint64, top int) (words []Word, err error) 
 	err = s.space.UseWith(s.ix.Index, func() error {
 		r := s.newRequest(context.Background(), Query{})
 		for _, d := range r.descriptors(r.described(document-1), top) {
-			words = append(words, Word{r.terms.bare(d.word.text), d.weight})
+			words = append(words, Word{r.ix.Rules().Bare(d.word.text), d.weight})
 		}
 		return nil
 	})

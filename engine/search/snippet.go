@@ -51,7 +51,7 @@ func (r *request) snippetOf(document span, clues []clue, pairs []pair) (shown sp
 func (r *request) marks(terms []weighted) map[string]Mark {
 	marks := make(map[string]Mark, len(terms))
 	for _, t := range terms {
-		if t.added && !r.terms.functionWords[r.terms.bare(t.variants[0].text)] {
+		if t.added && !r.terms.functionWords[r.ix.Rules().Bare(t.variants[0].text)] {
 			marks[t.form] = WidenedWord
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/index"
-	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 	"github.com/zeebo/xxh3"
 	"golang.org/x/text/unicode/norm"
@@ -120,7 +119,7 @@ func (d *dictionary) outlines(s *index.Segment) func(id uint32) []byte {
 	return func(id uint32) []byte {
 		word := spelling(id)
 		if tagged {
-			word = word[:len(d.bare(string(word)))]
+			word = word[:len(d.ix.Rules().Bare(string(word)))]
 		}
 		return d.outline.of(buffer, word)
 	}
@@ -130,7 +129,7 @@ func (d *dictionary) fillBuckets() (all []buckets) {
 	for _, s := range d.ix.Segments() {
 		keys := make([]uint16, s.Words.Len())
 		// The buckets outlive the query that first needs them, so it cannot cancel them.
-		parallel.Each(job.Options{}.Workers(), len(keys), 4096, func(lo, hi int) {
+		parallel.Each(d.threads, len(keys), 4096, func(lo, hi int) {
 			outlineOf := d.outlines(s)
 			for id := lo; id < hi; id++ {
 				keys[id] = startKey(outlineOf(uint32(id)))

@@ -48,6 +48,7 @@ type variant struct {
 // A dictionary maps between an index's words and terms, inside its Use.
 type dictionary struct {
 	ix            index.View
+	threads       int
 	rules         text.Rules               // of queries, which have no tags
 	formOf        func(word string) string // nil if each token is its own form
 	open          bool                     // the settings do not say how words are to be stemmed
@@ -60,8 +61,8 @@ type dictionary struct {
 	terms   cache.Cache[string, *term]
 }
 
-func newDictionary(ix index.View) *dictionary {
-	d := &dictionary{ix: ix, rules: ix.Rules()}
+func newDictionary(ix index.View, threads int) *dictionary {
+	d := &dictionary{ix: ix, threads: threads, rules: ix.Rules()}
 	d.rules.Tagged = false
 	d.terms.Limit = 8 << 20
 	return d
@@ -69,7 +70,7 @@ func newDictionary(ix index.View) *dictionary {
 
 // givenDictionary returns the dictionary of the forms that the settings name.
 func givenDictionary(ix index.View, settings Settings) (d *dictionary, err error) {
-	d = newDictionary(ix)
+	d = newDictionary(ix, job.Options{Threads: settings.Threads}.Workers())
 	language := settings.Stem
 	switch {
 	case language == NoStems:
@@ -115,7 +116,7 @@ func formsOf(s *space.Space) (formOf func(string) string, f space.Forms, err err
 func (d *dictionary) withOwnStems() *dictionary {
 	language := d.language()
 	stem, _ := forms.StemmerFor(d.rules, language) // each language has one
-	own := newDictionary(d.ix)
+	own := newDictionary(d.ix, d.threads)
 	own.functionWords = functionWordsOf(language)
 	switch {
 	case language == "english" && !d.rules.KeepCase:
@@ -135,17 +136,9 @@ func (d *dictionary) withOwnStems() *dictionary {
 	return own
 }
 
-// bare returns a token of the index without its tag, if it has one.
-func (d *dictionary) bare(token string) string {
-	if d.ix.Rules().Tagged {
-		token, _ = text.SplitTag(token)
-	}
-	return token
-}
-
 // form returns the form of a token, or "" if it is not searched for.
 func (d *dictionary) form(token string) string {
-	token = d.bare(token)
+	token = d.ix.Rules().Bare(token)
 	if !d.rules.IsWord(token) {
 		return ""
 	}
@@ -226,7 +219,7 @@ func (d *dictionary) countCommon() commonForms {
 		words = append(words, variant{token, count})
 	}
 	forms := make([]string, len(words))
-	parallel.Each(job.Options{}.Workers(), len(words), 256, func(lo, hi int) {
+	parallel.Each(d.threads, len(words), 256, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			forms[i] = d.form(words[i].text)
 		}
@@ -291,7 +284,7 @@ func (d *dictionary) term(form string) *term {
 func (d *dictionary) spelled(t *term, word string) *term {
 	part := &term{form: " " + word} // no true form has a space, so caches tell them apart
 	for _, v := range t.variants {
-		if d.bare(v.text) == word {
+		if d.ix.Rules().Bare(v.text) == word {
 			part.variants = append(part.variants, v)
 			part.count += v.count
 		}

@@ -13,14 +13,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lexspace/lexspace/engine/internal/cache"
-
 	"github.com/lexspace/lexspace/engine/expect"
+	"github.com/lexspace/lexspace/engine/internal/cache"
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
-	"github.com/lexspace/lexspace/index/text"
 )
 
 // An Engine reads contexts through an index and a space, which need not come
@@ -94,20 +92,12 @@ func (e *Engine) read(ctx context.Context, instances []Instance, opts job.Option
 	})
 }
 
-// bare returns a token without its tag, if the index has tags.
-func (e *Engine) bare(token string) string {
-	if e.index.Rules().Tagged {
-		token, _ = text.SplitTag(token)
-	}
-	return token
-}
-
 // withBareHeads returns the instances with no tags on their heads, so that a target is one word however it is typed.
 func (e *Engine) withBareHeads(instances []Instance) []Instance {
 	if e.index.Rules().Tagged {
 		instances = slices.Clone(instances)
 		for i := range instances {
-			instances[i].Head = e.bare(instances[i].Head)
+			instances[i].Head = e.index.Rules().Bare(instances[i].Head)
 		}
 	}
 	return instances

@@ -69,7 +69,7 @@ func (e *Engine) entry(ctx context.Context, token string) (*entry, error) {
 
 func (e *Engine) newEntry(token string) (*entry, error) {
 	rules := e.index.Rules()
-	word := e.bare(token)
+	word := e.index.Rules().Bare(token)
 	t := &entry{token: token, hash: xxh3.HashString(word), isWord: rules.IsWord(token), endsSentence: word == "." || word == "?" || word == "!"}
 	t.stem = t.hash
 	if rules.Tokenizer != text.Whitespace {

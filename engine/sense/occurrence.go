@@ -216,5 +216,5 @@ func (e *Engine) instance(o *occurrence, word string) (Instance, error) {
 	if !line.TightRight {
 		line.Right = " " + line.Right
 	}
-	return Instance{Word: word, ID: line.Origin.String(), Left: line.Left, Head: e.bare(line.Match), Right: line.Right}, err
+	return Instance{Word: word, ID: line.Origin.String(), Left: line.Left, Head: e.index.Rules().Bare(line.Match), Right: line.Right}, err
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
-	"github.com/lexspace/lexspace/index/text"
 )
 
 const (
@@ -145,11 +144,8 @@ func (e *evidence) mapWords(s *space.Space, ix index.View, forms map[string]int3
 	e.formOf = make([]int32, len(e.words))
 	counts := map[spelled]uint64{}
 	for id := int(index.Boundary) + 1; id < len(e.words); id++ {
-		word := e.words[id]
-		if ix.Rules().Tagged {
-			word, _ = text.SplitTag(word)
-			e.words[id] = word
-		}
+		word := ix.Rules().Bare(e.words[id])
+		e.words[id] = word
 		row, known, err := s.Row(word)
 		form := word
 		if err == nil && formMap != nil && len(forms) > 0 {

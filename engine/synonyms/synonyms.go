@@ -59,37 +59,41 @@ type term struct {
 
 // Find returns rules for the words that the query allows, the commonest first,
 // in the spellings of the index. Two words are synonyms if each is among the
-// other's q.Top nearest and the index shows nothing against it.
+// other's q.Top nearest and the index shows nothing against it. The method and
+// the accuracy are those of [space.Space.ThesaurusBy].
 //
 // With a nil index every neighbour counts, opposites included, and a space of
 // stems is an error.
-func Find(ctx context.Context, s *space.Space, ix *index.Index, q space.Query, opts job.Options) ([]Rule, error) {
+func Find(ctx context.Context, s *space.Space, ix *index.Index, method space.Method, q space.Query, opts job.Options) (rules []Rule, accuracy space.Accuracy, err error) {
 	if err := q.Check(); err != nil {
-		return nil, err
+		return nil, accuracy, err
 	}
 	var f space.Forms
 	if settings := s.Info().Settings; settings != nil {
 		f = settings.Forms
 	}
 	if ix == nil {
-		return unfiltered(ctx, s, f, q, opts)
+		return unfiltered(ctx, s, f, method, q, opts)
 	}
 	if err := s.CheckIndex(ix); err != nil {
-		return nil, err
+		return nil, accuracy, err
 	}
-	top, err := topk.Size(q.Top)
-	if err != nil {
-		return nil, err
-	}
+	top, _ := topk.Size(q.Top) // it has been checked
 	q.Top = max(top, minNeighbours)
-	terms, err := findTerms(ctx, s, q, opts)
-	if err != nil {
-		return nil, err
+	e := new(evidence)
+	if e.terms, accuracy, err = findTerms(ctx, s, method, q, opts); err != nil {
+		return nil, accuracy, err
 	}
-	e := &evidence{terms: terms}
 	if err := ix.View(func(ix index.View) error { return e.gather(ctx, s, f, ix, opts) }); err != nil {
-		return nil, err
+		return nil, accuracy, err
 	}
+	rules, err = e.rules(s, top)
+	return rules, accuracy, err
+}
+
+// rules pairs the terms that are among each other's top nearest, if the evidence allows.
+func (e *evidence) rules(s *space.Space, top int) (rules []Rule, err error) {
+	terms := e.terms
 	usable := make([]bool, len(terms))
 	for i, t := range terms {
 		if usable[i], err = isContent(s, t); err != nil {
@@ -97,7 +101,6 @@ func Find(ctx context.Context, s *space.Space, ix *index.Index, q space.Query, o
 		}
 	}
 	nearest := func(t term) []int32 { return t.neighbours[:min(top, len(t.neighbours))] }
-	var rules []Rule
 	for a, t := range terms {
 		var others []string
 		for _, b := range nearest(t) {
@@ -133,9 +136,9 @@ func isContent(s *space.Space, t term) (bool, error) {
 }
 
 // findTerms returns the terms in the order of their rows.
-func findTerms(ctx context.Context, s *space.Space, q space.Query, opts job.Options) (terms []term, err error) {
+func findTerms(ctx context.Context, s *space.Space, method space.Method, q space.Query, opts job.Options) (terms []term, accuracy space.Accuracy, err error) {
 	row := -1
-	err = s.Thesaurus(ctx, q, opts, func(word string, nearest []space.Neighbour) (err error) {
+	accuracy, err = s.ThesaurusBy(ctx, method, q, opts, func(word string, nearest []space.Neighbour) (err error) {
 		// Space.Row would stem a stem again, so the word is looked for among the rows that follow.
 		for found := ""; found != word && err == nil; {
 			row++
@@ -153,7 +156,7 @@ func findTerms(ctx context.Context, s *space.Space, q space.Query, opts job.Opti
 			t.neighbours[i], _ = findRow(terms, int(row)) // a word that may be a neighbour has an entry
 		}
 	}
-	return terms, err
+	return terms, accuracy, err
 }
 
 func findRow(terms []term, row int) (number int32, found bool) {
@@ -212,12 +215,12 @@ func differByEnding(a, b string) bool {
 }
 
 // unfiltered makes a rule of all the neighbours of each word.
-func unfiltered(ctx context.Context, s *space.Space, f space.Forms, q space.Query, opts job.Options) (rules []Rule, err error) {
+func unfiltered(ctx context.Context, s *space.Space, f space.Forms, method space.Method, q space.Query, opts job.Options) (rules []Rule, accuracy space.Accuracy, err error) {
 	if f.Stem != "" || f.Truncate > 0 {
-		return nil, ErrNeedsIndex
+		return nil, accuracy, ErrNeedsIndex
 	}
 	spell := func(word string) string { return strings.Join(parts(word, f), " ") }
-	err = s.Thesaurus(ctx, q, opts, func(word string, nearest []space.Neighbour) error {
+	accuracy, err = s.ThesaurusBy(ctx, method, q, opts, func(word string, nearest []space.Neighbour) error {
 		rule := Rule{Word: spell(word)}
 		for _, n := range nearest {
 			if other := spell(n.Word); other != rule.Word && !slices.Contains(rule.Synonyms, other) {
@@ -229,7 +232,7 @@ func unfiltered(ctx context.Context, s *space.Space, f space.Forms, q space.Quer
 		}
 		return nil
 	})
-	return rules, err
+	return rules, accuracy, err
 }
 
 // ErrNeedsIndex is the error for a space of stems without an index.

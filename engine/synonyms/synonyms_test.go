@@ -68,7 +68,11 @@ func TestFind(t *testing.T) {
 
 	floor := float32(0.7)
 	q := space.Query{Top: 2, MinCosine: &floor, Allow: strings.Split("sofa,couch,university,academies,united kingdom,britain,aware,unaware,1901,1902,heiß,kalt,hurly,burly,widen,narrow,narrowish", ",")}
-	rules := must(synonyms.Find(t.Context(), s, ix, q, job.Options{Threads: 1}))
+	find := func(threads int) []synonyms.Rule {
+		rules, _, err := synonyms.Find(t.Context(), s, ix, space.Auto, q, job.Options{Threads: threads})
+		return must(rules, err)
+	}
+	rules := find(1)
 	var got []string
 	for _, rule := range rules {
 		got = append(got, fmt.Sprint(rule.Word, rule.Synonyms))
@@ -78,10 +82,10 @@ func TestFind(t *testing.T) {
 	if !strings.HasPrefix(got[0], "academies[universit") || strings.Join(got[1:], " ") != want {
 		t.Errorf("got %q", got)
 	}
-	if again := must(synonyms.Find(t.Context(), s, ix, q, job.Options{Threads: 3})); !reflect.DeepEqual(again, rules) {
+	if again := find(3); !reflect.DeepEqual(again, rules) {
 		t.Errorf("three threads give %v", again)
 	}
-	if _, err := synonyms.Find(t.Context(), s, nil, q, job.Options{}); !errors.Is(err, synonyms.ErrNeedsIndex) {
+	if _, _, err := synonyms.Find(t.Context(), s, nil, space.Auto, q, job.Options{}); !errors.Is(err, synonyms.ErrNeedsIndex) {
 		t.Errorf("stems without an index give %v", err)
 	}
 }

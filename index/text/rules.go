@@ -71,6 +71,14 @@ func SplitTag(token string) (word, tag string) {
 	return token[:at], token[at+1:]
 }
 
+// Bare returns a token without its tag, if tokens have tags under these rules.
+func (r Rules) Bare(token string) string {
+	if r.Tagged {
+		token, _ = SplitTag(token)
+	}
+	return token
+}
+
 // Canonical checks r and returns it in the one form that is stored and compared.
 func (r Rules) Canonical() (Rules, error) {
 	switch r.Tokenizer {
@@ -165,10 +173,7 @@ func (r Rules) IsWord(token string) bool {
 	if r.Tokenizer == Whitespace {
 		return token != ""
 	}
-	if r.Tagged {
-		token, _ = SplitTag(token)
-	}
-	return strings.ContainsFunc(token, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsNumber(c) })
+	return strings.ContainsFunc(r.Bare(token), func(c rune) bool { return unicode.IsLetter(c) || unicode.IsNumber(c) })
 }
 
 // Normalize returns s as it would be spelled if it were one token.
@@ -176,10 +181,7 @@ func (r Rules) Normalize(s string) string {
 	if r.Tokenizer == Whitespace || isNormal(s) {
 		return s
 	}
-	word := s
-	if r.Tagged {
-		word, _ = SplitTag(s)
-	}
+	word := r.Bare(s)
 	splitter := splitter{rules: r}
 	spelling := []byte(word)
 	if !r.Legacy() {

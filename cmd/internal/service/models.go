@@ -64,7 +64,9 @@ func Open(paths Paths, opts job.Options) (*Models, error) {
 		}
 		return expect.NewSubstituter(sentence, m.Space)
 	})
-	m.searcher = sync.OnceValues(func() (*search.Searcher, error) { return search.New(m.Index, search.Settings{Space: m.Space}) })
+	m.searcher = sync.OnceValues(func() (*search.Searcher, error) {
+		return search.New(m.Index, search.Settings{Space: m.Space, Threads: opts.Threads})
+	})
 	m.senser = sync.OnceValues(func() (*sense.Engine, error) {
 		sentence, err := m.sentence()
 		if err != nil {
