@@ -75,14 +75,24 @@ func TestReflectedFilesDoNotDependOnTheMachine(t *testing.T) {
 
 // With enough rounds, a plain reflection is the truncated SVD of the counts.
 func TestPlainReflectionIsTheSVD(t *testing.T) {
-	const words, documents, factors = 40, 60, 4
-	random, counts := rand.New(rand.NewPCG(1, 2)), mat.NewDense(words, documents, nil)
+	t.Run("a factor for each topic", func(t *testing.T) { compareWithSVD(t, 60, 4, 0) })
+	t.Run("one word far above the rest", func(t *testing.T) { compareWithSVD(t, 60, 4, 30_000) })
+	t.Run("fewer documents than factors", func(t *testing.T) { compareWithSVD(t, 30, 32, 30_000) })
+}
+
+// compareWithSVD builds from documents on four topics, in each of which one word stands so many more times.
+func compareWithSVD(t *testing.T, documents, factors, commonest int) {
+	const words, topics = 40, 4
+	random := rand.New(rand.NewPCG(1, 2))
+	counts := mat.NewDense(words, documents, nil)
 	var corpus strings.Builder
 	for d := range documents {
+		counts.Set(0, d, float64(commonest))
+		corpus.WriteString(strings.Repeat("w0 ", commonest))
 		for range 50 {
 			w := random.IntN(words)
 			if random.IntN(3) > 0 {
-				w += d%factors - w%factors
+				w += d%topics - w%topics
 			}
 			counts.Set(w, d, counts.At(w, d)+1)
 			fmt.Fprint(&corpus, "w", w, " ")
@@ -94,7 +104,7 @@ func TestPlainReflectionIsTheSVD(t *testing.T) {
 	svd.Factorize(counts, mat.SVDThin)
 	svd.UTo(&u)
 	want := func(w int) (vector []float32) {
-		for f, value := range svd.Values(nil)[:factors] {
+		for f, value := range svd.Values(nil)[:min(factors, documents)] {
 			vector = append(vector, float32(u.At(w, f)*value))
 		}
 		return vector

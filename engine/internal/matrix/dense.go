@@ -49,6 +49,15 @@ func (d Dense) Slice(lo, hi int) Dense {
 	return Dense{hi - lo, d.Cols, d.Data[lo*d.Stride() : hi*d.Stride()]}
 }
 
+// scale multiplies d by a factor. If that is 0, d may hold anything.
+func (d Dense) scale(factor float32) {
+	if factor == 0 {
+		clear(d.Data)
+	} else {
+		asm.Mix(d.Data, factor, d.Data, 0)
+	}
+}
+
 // ColumnSquares returns the squared length of column j.
 func (d Dense) ColumnSquares(j int) (sum float64) {
 	for i := range d.Rows {
@@ -124,18 +133,49 @@ func (d Dense) Orthonormalise(ctx context.Context, threads int) error {
 	return d.Orthogonalise(ctx, threads, gram, 1)
 }
 
-// Orthogonalise is [Dense.Orthonormalise] to another length, by Gram-Schmidt on d's Gram matrix.
-func (d Dense) Orthogonalise(ctx context.Context, threads int, gram *mat.SymDense, length float64) error {
-	const negligible = 1e-5 // of a squared length: about what sums in float32 leave
-	// Gram = L·Lᵀ, and the transform is the transpose of L's inverse.
-	lower, t := mat.NewDense(d.Cols, d.Cols, nil), mat.NewDense(d.Cols, d.Cols, nil)
-	for i := range d.Cols {
+// negligible is about the share of a squared length that sums in float32 leave in doubt.
+const negligible = 1e-5
+
+// Orthogonalise is [Dense.Orthonormalise] to another length, by Gram-Schmidt on d's Gram matrix, which it spoils.
+func (d Dense) Orthogonalise(ctx context.Context, threads int, gram *mat.SymDense, length float64) (err error) {
+	const band = 96    // thinner ones would skip more of the triangle's zeros, but pass over d more often
+	const zero = 1e-20 // a squared length whose inverse still suits a float32
+	t, whole := gramSchmidt(gram, zero)
+	if !whole {
+		// Under raw counts, one direction can be so strong in every column that it hides the rest. A first pass with a raised
+		// diagonal takes most of it off, and leaves each column at a length of up to 1. This is Fukaya et al.'s shifted Cholesky QR.
+		for i := range d.Cols {
+			gram.SetSym(i, i, (1+10*negligible)*gram.At(i, i))
+		}
+		t, _ = gramSchmidt(gram, zero)
+		if err := d.transform(ctx, threads, t, band); err != nil {
+			return err
+		}
+		if gram, err = d.Gram(ctx, threads); err != nil {
+			return err
+		}
+		t, _ = gramSchmidt(gram, negligible)
+	}
+	t.Scale(length, t)
+	return d.transform(ctx, threads, t, band)
+}
+
+// gramSchmidt returns the triangle that makes the columns with a Gram matrix orthonormal, and whether it keeps all that are not zero.
+// It drops one if the square of what the earlier ones leave of it is negligible beside its own, or is under floor.
+func gramSchmidt(gram *mat.SymDense, floor float64) (t *mat.Dense, whole bool) {
+	// Gram = L·Lᵀ, and t is the transpose of L's inverse.
+	n := gram.SymmetricDim()
+	lower := mat.NewDense(n, n, nil)
+	t = mat.NewDense(n, n, nil)
+	whole = true
+	for i := range n {
 		row := lower.RawRowView(i)
 		for j := range i {
 			row[j] = (gram.At(j, i) - floats.Dot(row[:j], lower.RawRowView(j)[:j])) * t.At(j, j)
 		}
 		rest := gram.At(i, i) - floats.Dot(row[:i], row[:i])
-		if rest <= negligible*gram.At(i, i) || rest < 1e-20 {
+		if rest <= negligible*gram.At(i, i) || rest < floor {
+			whole = whole && gram.At(i, i) < floor
 			continue
 		}
 		t.Set(i, i, 1/math.Sqrt(rest))
@@ -143,9 +183,7 @@ func (d Dense) Orthogonalise(ctx context.Context, threads int, gram *mat.SymDens
 			t.Set(j, i, -floats.Dot(row[j:i], t.RawRowView(j)[j:i])*t.At(i, i))
 		}
 	}
-	t.Scale(length, t)
-	const band = 96 // thinner ones would skip more of the triangle's zeros, but pass over d more often
-	return d.transform(ctx, threads, t, band)
+	return t, whole
 }
 
 // Function returns the symmetric matrix that has the eigenvectors of s, and f

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/lexspace/lexspace/asm"
@@ -19,10 +20,30 @@ type Factor interface {
 
 // Mul sets dst to s·f + keep × dst. The stripes of f must be short.
 func (s *Sparse) Mul(ctx context.Context, threads int, dst Dense, keep float32, f Factor) error {
+	if floats, ok := f.(Floats); ok {
+		return s.mulFloats(ctx, threads, dst, keep, floats)
+	}
 	scratch := make([][]uint32, threads)
 	return parallel.For(ctx, threads, len(s.tiles), func(worker, block int) error {
 		return s.MulBlock(dst.Slice(s.Cuts[block], s.Cuts[block+1]), keep, block, f, &scratch[worker])
 	})
+}
+
+// mulFloats takes one stripe at a time through all the blocks, so that its rows are fetched from memory only once.
+func (s *Sparse) mulFloats(ctx context.Context, threads int, dst Dense, keep float32, f Floats) (err error) {
+	scratch := make([][]uint32, threads)
+	for stripe := 0; stripe < s.stripes() && err == nil; stripe++ {
+		err = parallel.For(ctx, threads, len(s.tiles), func(worker, block int) error {
+			rows := dst.Slice(s.Cuts[block], s.Cuts[block+1])
+			if stripe == 0 {
+				rows.scale(keep)
+			}
+			tiles, err := s.spill.Get(&scratch[worker], s.appendLayers(nil, block, stripe)...)
+			f.add(rows, slices.DeleteFunc(tiles, func(tile []uint32) bool { return len(tile) == 0 }), s.Scales[s.Cuts[block]:], stripe, 0)
+			return err
+		})
+	}
+	return err
 }
 
 // MulBlock is [Sparse.Mul] for the rows of one block. scratch is the calling goroutine's own.
@@ -38,11 +59,7 @@ func (s *Sparse) MulBlock(dst Dense, keep float32, block int, f Factor, scratch 
 
 // Mul sets dst, which has b's rows, to b·f + keep × dst. If keep is 0, dst may hold anything.
 func (b *Block) Mul(dst Dense, keep float32, f Factor) {
-	if keep == 0 {
-		clear(dst.Data)
-	} else {
-		asm.Mix(dst.Data, keep, dst.Data, 0)
-	}
+	dst.scale(keep)
 	_, parts := f.shape()
 	var layers [][]uint32
 	for part := range parts {

@@ -51,6 +51,14 @@ func (s Sparse) Heaviest(layers int) *Sparse {
 // Tiles returns where a block's tiles lie, in the layers that s uses. The caller may save or set them.
 func (s *Sparse) Tiles(block int) []Ref { return s.tiles[block][:s.layers*s.stripes()] }
 
+// appendLayers appends where a block's tiles for one stripe lie.
+func (s *Sparse) appendLayers(refs []Ref, block, stripe int) []Ref {
+	for layer := range s.layers {
+		refs = append(refs, s.tiles[block][layer*s.stripes()+stripe])
+	}
+	return refs
+}
+
 // SetBlock stores a copy of b, which may have fewer layers. Goroutines may set different blocks at once.
 func (s *Sparse) SetBlock(block int, b *Block) (err error) {
 	copy(s.Scales[s.Cuts[block]:], b.scales)

@@ -61,9 +61,7 @@ func (p *patch) load(s *Sparse, lo, hi, stripe int) error {
 	first, _ := slices.BinarySearch(s.Cuts, lo)
 	var refs []Ref
 	for block := first; s.Cuts[block] < min(hi, s.Rows()); block++ {
-		for layer := range s.layers {
-			refs = append(refs, s.Tiles(block)[layer*s.stripes()+stripe])
-		}
+		refs = s.appendLayers(refs, block, stripe)
 	}
 	tiles, err := s.spill.Get(&p.loaded, refs...)
 	p.rows = p.rows[:0]

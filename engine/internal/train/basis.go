@@ -43,11 +43,13 @@ func (p *Plan) basisShape(rows, cols int) matrix.Shape {
 func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena) (contexts matrix.Dense, err error) {
 	threads, core := t.opts.Workers(), w.core
 	rounds := t.Rounds + bit(t.Families > 0 && t.Total < smallCorpus)
-	meter := t.opts.Stage("reflecting", "products", int64(2*rounds))
 	rank := min(t.Dims, core.Rows(), core.Cols)
 	if !t.Plain {
 		rank = min(rank, max(fewestDirections, core.Rows()/wordsPerDirection))
+	} else if rank == min(core.Rows(), core.Cols) { // every direction is kept, so there are none to choose
+		rounds = 1
 	}
+	meter := t.opts.Stage("reflecting", "products", int64(2*rounds))
 	var scratch offheap.Arena
 	defer scratch.Recycle(t.opts)
 	words := matrix.ReuseDense(&scratch, core.Rows(), rank)
