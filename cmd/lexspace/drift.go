@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/lexspace/lexspace/cmd/internal/request"
 	"github.com/lexspace/lexspace/engine/drift"
 	"github.com/lexspace/lexspace/engine/space"
@@ -108,6 +109,6 @@ func showDrift(w *work, paths []string, q drift.Query, result drift.Result) erro
 			say(w.cmd, "%s has under %d documents, so passages of %d tokens are counted instead", paths[side], drift.FewDocuments, drift.PassageWords)
 		}
 	}
-	w.summarise("found a difference beyond chance for %d of %s", result.Changed, counted(result.Compared, "word"))
+	w.summarise("found a difference beyond chance for %s of %s", humanize.Comma(int64(result.Changed)), counted(result.Compared, "word"))
 	return nil
 }

@@ -26,7 +26,8 @@ const (
 	// wanted, it cannot lift any other above them.
 	shiftShare = 0.41
 
-	// Below this many words, the spectrum is flat and converges slowly. With families, one more round gains up to 2 points of Spearman.
+	// Below this many words, the spectrum is flat and converges slowly. One more round then gains
+	// the default up to 2 points of Spearman, and 1 where it has damping but no families, as on split text.
 	smallCorpus = 20_000_000
 
 	// A trace of the labels, of this length, keeps apart words that the basis cannot tell from each other.
@@ -42,7 +43,7 @@ func (p *Plan) basisShape(rows, cols int) matrix.Shape {
 // reflect returns the contexts' labels after the last round: VΣ, times some rotation. They live in arena.
 func (t *trainer) reflect(ctx context.Context, w *weighted, arena *offheap.Arena) (contexts matrix.Dense, err error) {
 	threads, core := t.opts.Workers(), w.core
-	rounds := t.Rounds + bit(t.Families > 0 && t.Total < smallCorpus)
+	rounds := t.Rounds + bit(t.Total < smallCorpus && (t.Families > 0 || t.Damping > 0 && !t.Baskets))
 	rank := min(t.Dims, core.Rows(), core.Cols)
 	if !t.Plain {
 		rank = min(rank, max(fewestDirections, core.Rows()/wordsPerDirection))
