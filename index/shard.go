@@ -6,7 +6,6 @@ package index
 
 import (
 	"context"
-	"slices"
 	"sort"
 
 	"github.com/lexspace/lexspace/index/job"
@@ -109,7 +108,7 @@ type shardBlock struct {
 func (b *shardBlock) set(chunk *Chunk, position int, ids []uint32) error {
 	defer chunk.Evict()
 	tokens, err := chunk.Load(&b.loaded)
-	b.tokens = slices.Grow(b.tokens[:0], len(tokens))[:len(tokens)]
+	b.tokens = offheap.Resize(b.tokens, len(tokens))
 	b.places = b.places[:0]
 	place := chunk.Before
 	for i, id := range tokens {

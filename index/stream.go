@@ -1,9 +1,8 @@
 package index
 
 import (
-	"slices"
-
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/vocab"
 )
 
@@ -50,7 +49,7 @@ func (s *Stream) Scan(each func(tokens []uint32) error) error {
 				if err != nil {
 					return err
 				}
-				buffer = slices.Grow(buffer[:0], len(tokens))[:len(tokens)]
+				buffer = offheap.Resize(buffer, len(tokens))
 				renumber(buffer, tokens, s.IDs[i])
 				chunk.Evict()
 				if err := each(buffer); err != nil {

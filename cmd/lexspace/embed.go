@@ -128,8 +128,8 @@ func (m *matrixWriter) writeRows(ctx context.Context, out io.Writer, texts []str
 	blocks := slices.Collect(slices.Chunk(texts, max(1, min(blockValues/dims, len(texts)/m.Threads))))
 	embed := func(_, i int, b *block) error {
 		n := len(blocks[i])
-		b.values = slices.Grow(b.values[:0], n*dims)[:n*dims]
-		b.known = slices.Grow(b.known[:0], n)[:n]
+		b.values = offheap.Resize(b.values, n*dims)
+		b.known = offheap.Resize(b.known, n)
 		return m.embedder.Embed(ctx, b.values, b.known, blocks[i], job.Options{Threads: 1})
 	}
 	return parallel.Ordered(ctx, m.WorkersWith(embedding.ThreadBytes), len(blocks), embed, func(_ int, b *block) error {

@@ -99,7 +99,7 @@ func (w *worker) forgetTokens(size int) {
 // embed is [Embedder.Embed] for one batch.
 func (w *worker) embed(ctx context.Context, dst []float32, known []int32, texts []string) error {
 	dims, stride := w.Dims(), len(w.vector)
-	w.sums = slices.Grow(w.sums[:0], len(texts)*stride)[:len(texts)*stride]
+	w.sums = offheap.Resize(w.sums, len(texts)*stride)
 	clear(w.sums)
 	clear(known)
 	for len(texts[0]) > batchBytes(dims) {
@@ -175,7 +175,7 @@ func (w *worker) tokenise(texts []string) ([]uint32, error) {
 		lines = append(append(lines, text...), '\n')
 	}
 	w.block.Text = lines
-	w.tokens = slices.Grow(w.tokens[:0], w.block.MaxTokens())[:w.block.MaxTokens()]
+	w.tokens = offheap.Resize(w.tokens, w.block.MaxTokens())
 	n, err := w.scanner.Encode(w.tokens, &w.block)
 	if err != nil {
 		return nil, err

@@ -172,6 +172,3 @@ func pooled[T any](pool *sync.Pool) *T {
 	}
 	return new(T)
 }
-
-// resized returns s with length n, in its own memory if that has room. The elements are not cleared.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
@@ -113,7 +114,7 @@ type counter struct {
 
 // watch makes a probe for each pattern of a group.
 func (c *counter) watch(group []pattern) {
-	c.probes = resized(c.probes, len(group))
+	c.probes = offheap.Resize(c.probes, len(group))
 	c.single = c.single[:0]
 	for place := range c.tables {
 		c.tables[place] = c.tables[place][:0]

@@ -22,6 +22,7 @@ import (
 	"sort"
 
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // The discount of absolute discounting, near the usual 0.75, is a fraction,
@@ -136,7 +137,7 @@ func (c *chain) parts(dst []float64, of cursor) []float64 {
 	if of.tally == nil {
 		return dst[:0]
 	}
-	dst = resized(dst, len(of.entries))
+	dst = offheap.Resize(dst, len(of.entries))
 	clear(dst)
 	for _, o := range c.orders[:c.length] {
 		switch {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/viterin/vek/vek32"
 )
 
@@ -103,7 +104,7 @@ func (s *scorer) fillTable(ids []uint32, omit func(*clue) bool) {
 
 // gains borrows a buffer of the network, which is not yet in use.
 func (s *scorer) gains() []float32 {
-	s.layers[0] = resized(s.layers[0], s.table.width)
+	s.layers[0] = offheap.Resize(s.layers[0], s.table.width)
 	return s.layers[0]
 }
 
@@ -113,13 +114,13 @@ func (s *scorer) startTable(ids []uint32) {
 	t := &s.table
 	t.ids = ids
 	t.width = (len(ids) + 15) &^ 15
-	t.values = resized(t.values, tokenFeatures*t.width)
+	t.values = offheap.Resize(t.values, tokenFeatures*t.width)
 	clear(t.values)
-	t.columns = resized(t.columns, len(h.shares))
-	t.counts, t.lifts = resized(t.counts, 1+t.width), resized(t.lifts, t.width)
+	t.columns = offheap.Resize(t.columns, len(h.shares))
+	t.counts, t.lifts = offheap.Resize(t.counts, 1+t.width), offheap.Resize(t.lifts, t.width)
 	clear(t.counts)
 	clear(t.lifts)
-	t.level, t.ending = resized(t.level, len(ids)), resized(t.ending, len(ids))
+	t.level, t.ending = offheap.Resize(t.level, len(ids)), offheap.Resize(t.ending, len(ids))
 	words := s.words.listing(false)
 	for i, id := range ids {
 		logShare := s.logShare(id)

@@ -99,7 +99,7 @@ func (c *rowCounter) read(m *Sentence, word uint32, held span, streams [][]uint3
 	width := before + 1 + held.to
 	n := int(min(sampleSize, m.ix.Lexicon().Count(word)))
 	c.held = held
-	c.windows = resized(c.windows, n*width)
+	c.windows = offheap.Resize(c.windows, n*width)
 	c.centres = c.centres[:0]
 	for segment, positions := range m.sample(word) {
 		s := m.ix.Segments()[segment]

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/lexspace/lexspace/engine/internal/topk"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 const (
@@ -171,7 +172,7 @@ func (s *scorer) addScoreClue(k kind) {
 // align scores each place of a passage by the tokens that it has at the same offsets as the gap: each
 // gives -log of its share of the corpus. The result lives until the next call.
 func (s *scorer) align(p passage) []float32 {
-	s.aligned = resized(s.aligned, len(p.tokens))
+	s.aligned = offheap.Resize(s.aligned, len(p.tokens))
 	clear(s.aligned)
 	for offset := -alignReach; offset <= alignReach; offset++ {
 		id := s.at(offset)

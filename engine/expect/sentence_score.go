@@ -14,6 +14,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/viterin/vek/vek32"
 )
 
@@ -188,14 +189,14 @@ func (s *scorer) scoreLinear() {
 		}
 	}
 	vek32.Add_Inplace(byLevel[:], s.topicByLevel[:])
-	scores := resized(s.scores, len(h.shares))
+	scores := offheap.Resize(s.scores, len(h.shares))
 	level, ending := h.level[:len(scores)], h.ending[:len(scores)]
 	for id := range scores {
 		scores[id] = byLevel[level[id]] + byEnding[ending[id]]
 	}
 	asm.Mix(scores, 1, h.logShares, linear[featureLogShare])
 	s.addCells(scores, false)
-	s.topical = resized(s.topical, len(scores))
+	s.topical = offheap.Resize(s.topical, len(scores))
 	clear(s.topical)
 	s.addCells(s.topical, true)
 	vek32.Add_Inplace(scores, s.topical)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/viterin/vek/vek32"
 )
 
@@ -52,7 +53,7 @@ func (s *scorer) logProbabilities(n int) []float32 {
 	in := t.values
 	layers := weights().layers
 	for i, l := range layers {
-		out := resized(s.layers[i%2], l.units*t.width)
+		out := offheap.Resize(s.layers[i%2], l.units*t.width)
 		s.layers[i%2] = out
 		stride := len(l.values) / l.units
 		inputs := len(in) / t.width

@@ -65,7 +65,7 @@ func Write(ctx context.Context, w, words io.Writer, f Format, v Vectors, opts jo
 		out []byte
 	}
 	encode := func(_, n int, b *block) error {
-		b.row = slices.Grow(b.row[:0], dims)[:dims]
+		b.row = offheap.Resize(b.row, dims)
 		b.out = slices.Grow(b.out[:0], min(step, rows)*dims*f.valueBytes())
 		for i := n * step; i < min(rows, (n+1)*step); i++ {
 			if err := v.Row(b.row, i); err != nil {

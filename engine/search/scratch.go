@@ -2,8 +2,9 @@ package search
 
 import (
 	"math/bits"
-	"slices"
 	"sync"
+
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // goldenRatio is 2⁶⁴/φ, the multiplier of Fibonacci hashing.
@@ -27,7 +28,7 @@ func (s *scratch) release() { scratches.Put(s) }
 
 // zeros makes a buffer n zeros long, and returns it.
 func zeros[T any](buffer *[]T, n int) []T {
-	*buffer = slices.Grow((*buffer)[:0], n)[:n]
+	*buffer = offheap.Resize(*buffer, n)
 	clear(*buffer)
 	return *buffer
 }

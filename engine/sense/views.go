@@ -14,6 +14,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/viterin/vek/vek32"
 )
 
@@ -272,7 +273,7 @@ var scratches = sync.Pool{New: func() any { return new([]float32) }}
 // borrow returns n floats of any value, to be put back in scratches.
 func borrow(n int) *[]float32 {
 	scratch := scratches.Get().(*[]float32)
-	*scratch = slices.Grow((*scratch)[:0], n)[:n]
+	*scratch = offheap.Resize(*scratch, n)
 	return scratch
 }
 

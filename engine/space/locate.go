@@ -8,6 +8,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/vocab"
 	"github.com/viterin/vek/vek32"
 )
@@ -103,7 +104,7 @@ func (s *Space) Cosine(a, b string) (cosine float32, known bool, err error) {
 // locate places an empty target at a text, and excludes the text's own rows.
 // After an error the target finds nothing.
 func (s *Space) locate(t *target, text string, guess Guess) (source Source, err error) {
-	t.unit = resized(t.unit, s.Dims())
+	t.unit = offheap.Resize(t.unit, s.Dims())
 	clear(t.unit)
 	id, found := s.find(text)
 	if found {
@@ -184,7 +185,7 @@ func (s *Space) placeAtRow(t *target, row int) {
 
 // unit returns a row that is not zero, scaled to length 1, in buffer if it has room.
 func (s *Space) unit(buffer []float32, row int) []float32 {
-	vector, norm := resized(buffer, s.Dims()), s.norm(row)
+	vector, norm := offheap.Resize(buffer, s.Dims()), s.norm(row)
 	s.rows.At(row).Expand(vector)
 	for dim := range vector {
 		vector[dim] /= norm

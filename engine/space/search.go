@@ -21,6 +21,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/spacefile"
 	"github.com/lexspace/lexspace/engine/internal/topk"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
@@ -73,15 +74,12 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 
 // emptyTargets gives the batch n empty targets, which keep their buffers.
 func (b *batch) emptyTargets(n int) []target {
-	b.targets = resized(b.targets, n)
+	b.targets = offheap.Resize(b.targets, n)
 	for i, t := range b.targets {
 		b.targets[i] = target{unit: t.unit[:0], excluded: t.excluded[:0]}
 	}
 	return b.targets
 }
-
-// resized returns s with length n, keeping the buffers that its elements had.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // search finds the neighbours of n targets. It calls place in
 // parallel to fill in each target, which starts empty, and then found for each
@@ -125,7 +123,7 @@ func (s *Space) search(ctx context.Context, n int, f *filter, threads int, place
 
 // scan finds the batch's hits.
 func (b *batch) scan(ctx context.Context, s *Space, f *filter, threads int) error {
-	b.scanners = resized(b.scanners, max(1, min(threads, f.rows/scanSpan)))
+	b.scanners = offheap.Resize(b.scanners, max(1, min(threads, f.rows/scanSpan)))
 	for i := range b.scanners {
 		if b.scanners[i] == nil {
 			b.scanners[i] = new(scanner)
@@ -137,7 +135,7 @@ func (b *batch) scan(ctx context.Context, s *Space, f *filter, threads int) erro
 		rows = 0
 	}
 	err := b.scanRows(ctx, rows)
-	b.hits = resized(b.hits, len(b.targets))
+	b.hits = offheap.Resize(b.hits, len(b.targets))
 	for i := range b.targets {
 		best := &b.scanners[0].best[i]
 		for _, other := range b.scanners[1:] {
@@ -174,9 +172,9 @@ func (s *Space) compareHits(a, b hit) int {
 
 func (c *scanner) reset(s *Space, f *filter, targets []target) {
 	c.Space, c.filter, c.targets = s, f, targets
-	c.best = resized(c.best, len(targets))
-	c.floors = resized(c.floors, len(targets))
-	c.masks = resized(c.masks, len(targets))
+	c.best = offheap.Resize(c.best, len(targets))
+	c.floors = offheap.Resize(c.floors, len(targets))
+	c.masks = offheap.Resize(c.masks, len(targets))
 	for i, t := range targets {
 		c.best[i].Reset(f.top, s.compare)
 		c.floors[i] = f.floor
@@ -195,8 +193,8 @@ func (c *scanner) reset(s *Space, f *filter, targets []target) {
 			c.probes.SetFloor(i, c.floors[i])
 		}
 	case len(targets) > fewQueries:
-		c.dots = resized(c.dots, (len(targets)+15)&^15)
-		c.columns = resized(c.columns, s.Dims()*len(c.dots))
+		c.dots = offheap.Resize(c.dots, (len(targets)+15)&^15)
+		c.columns = offheap.Resize(c.columns, s.Dims()*len(c.dots))
 		clear(c.columns)
 		for i, t := range targets {
 			for dim, x := range t.unit {
@@ -245,7 +243,7 @@ func (c *scanner) scanRow(id int) {
 		}
 		return
 	}
-	c.ids = resized(c.ids, len(r.Values))
+	c.ids = offheap.Resize(c.ids, len(r.Values))
 	if r.Positions == nil {
 		for dim := range c.ids {
 			c.ids[dim] = uint32(dim)

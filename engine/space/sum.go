@@ -9,6 +9,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // A Term is a word, a phrase or a vector in a sum. It counts at length 1, times its weight.
@@ -79,7 +80,7 @@ func (s *Space) placeSum(ctx context.Context, t *target, terms []Term, guess Gue
 		return sources, nil
 	}
 
-	t.unit = resized(t.unit, s.Dims())
+	t.unit = offheap.Resize(t.unit, s.Dims())
 	clear(t.unit)
 	if a, ok := s.asAnalogy(terms, placed); ok {
 		a.place(t)

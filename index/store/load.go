@@ -5,7 +5,6 @@ package store
 
 import (
 	"os"
-	"slices"
 	"unsafe"
 
 	"github.com/lexspace/lexspace/index/plumbing/offheap"
@@ -21,7 +20,7 @@ func (a Array[T]) Load(buffer *[]uint32) []T {
 	if a.Len() == 0 {
 		return nil
 	}
-	*buffer = slices.Grow((*buffer)[:0], a.Room())[:a.Room()]
+	*buffer = offheap.Resize(*buffer, a.Room())
 	room := offheap.Bytes(*buffer)
 	values := offheap.Cast[T](room[a.offset%blockSize:])[:a.Len()]
 	if !a.file.readDirectly(room, a.offset/blockSize) {

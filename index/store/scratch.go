@@ -75,7 +75,7 @@ func Room(n int) int { return (n + blockSize/4 - 1) &^ (blockSize/4 - 1) }
 
 // Load returns an extent's words, in the memory of buffer if they fit.
 func (s *Scratch) Load(buffer []uint32, e Extent) ([]uint32, error) {
-	room := slices.Grow(buffer[:0], Room(e.Words))[:Room(e.Words)]
+	room := offheap.Resize(buffer, Room(e.Words))
 	words := room[:e.Words]
 	err := s.transfer((*os.File).ReadAt, offheap.Bytes(room), e.offset)
 	if err == nil && xxh3.Hash(offheap.Bytes(words)) != e.sum {

@@ -10,8 +10,8 @@ import (
 	"encoding/gob"
 	"io"
 	"math"
-	"slices"
 
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/store"
 	"github.com/zeebo/xxh3"
 )
@@ -87,7 +87,7 @@ func (d *dedup) blankRepeats() (err error) {
 // add hashes more of the current document, with one space between its runs, so
 // that line ends and wrapping make no difference.
 func (d *dedup) add(text []byte) {
-	d.buffer = slices.Grow(d.buffer[:0], len(text)+2)[:len(text)+2]
+	d.buffer = offheap.Resize(d.buffer, len(text)+2)
 	out, n := d.buffer, 0
 	afterRun := 0 // 1 if out ends in a run, which a space would then follow
 	if d.spaced {

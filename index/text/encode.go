@@ -143,8 +143,8 @@ func (s *Scanner) Encode(dst []uint32, b *Block) (int, error) {
 	s.block = b
 	s.invalid = false
 	s.spaces = slices.Grow(s.spaces[:0], size+batchBytes/64+1)[:size+1]
-	s.singles = slices.Grow(s.singles[:0], size)[:size]
-	s.closers = slices.Grow(s.closers[:0], size)[:size]
+	s.singles = offheap.Resize(s.singles, size)
+	s.closers = offheap.Resize(s.closers, size)
 	asm.ScanText(s.spaces, s.singles, s.closers, b.Text)
 	s.spaces[size] = math.MaxUint64
 	if s.detaches() {

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lexspace/lexspace/asm"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // lineBreak stands in a block for a line's end inside a document.
@@ -83,7 +84,7 @@ func hasBit(mask []uint64, i int) bool { return mask[i/64]>>(i%64)&1 != 0 }
 // findSuspects marks the first byte of every gap, and little else.
 func (s *Scanner) findSuspects() {
 	text := s.block.Text
-	s.suspects = slices.Grow(s.suspects[:0], len(s.singles))[:len(s.singles)]
+	s.suspects = offheap.Resize(s.suspects, len(s.singles))
 	next := uint64(1)
 	for i := range slices.Backward(s.suspects) {
 		following := s.spaces[i]

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 )
 
 // Range returns the rows of one of so many parts, from 0, that take about equal work.
@@ -134,7 +135,7 @@ func (m *merger) hold(s *slab) {
 	for i := range m.runs {
 		size += m.runs[i].between(s.first, s.end).Room()
 	}
-	s.buffer = slices.Grow(s.buffer[:0], size)[:size]
+	s.buffer = offheap.Resize(s.buffer, size)
 	words, room := make([][]uint32, len(m.runs)), s.buffer
 	for i := range m.runs {
 		part := m.runs[i].between(s.first, s.end)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/lexspace/lexspace/engine/internal/topk"
 	"github.com/lexspace/lexspace/index/job"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
@@ -134,7 +135,7 @@ type ranker struct{ unit, buffer []float32 }
 
 // appendHits appends a query's best candidates that reach a floor.
 func (r *ranker) appendHits(dst []Hit, g *graph, query int, floor float32) []Hit {
-	r.unit, r.buffer = resized(r.unit, g.Rows.Dims), resized(r.buffer, g.Rows.Dims)
+	r.unit, r.buffer = offheap.Resize(r.unit, g.Rows.Dims), offheap.Resize(r.buffer, g.Rows.Dims)
 	g.queries().unit(r.unit, query)
 	list, start := g.list(uint32(g.firstQuery+query)), len(dst)
 	for i, c := range list {

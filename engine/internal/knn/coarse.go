@@ -72,8 +72,8 @@ func (c *comparer) load(from coarseRows, rows []uint32) {
 		c.scores = new(scores)
 	}
 	padded := (len(rows) + asm.CoarseBlock - 1) &^ (asm.CoarseBlock - 1)
-	c.masks = resized(c.masks, padded)
-	c.queries = coarseRows{resized(c.queries.words, padded*asm.CoarseWords(from.dims)), from.dims}
+	c.masks = offheap.Resize(c.masks, padded)
+	c.queries = coarseRows{offheap.Resize(c.queries.words, padded*asm.CoarseWords(from.dims)), from.dims}
 	for i, row := range rows {
 		copy(c.queries.at(uint32(i)), from.at(row))
 	}

@@ -75,14 +75,11 @@ func tilesFor(rows int) int { return (rows + asm.TileRows - 1) / asm.TileRows }
 // filled returns a bit for each row of a tile that is among so many in all.
 func filled(tile, rows int) uint64 { return 1<<min(rows-tile*asm.TileRows, asm.TileRows) - 1 }
 
-// resized returns s with length n, keeping the buffers that its elements had.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func (b *exactBatch) reset(s *Search) {
 	dims := s.Rows.Dims
-	b.units = resized(b.units, len(b.queries)*dims)
-	b.floors = resized(b.floors, len(b.queries))
-	b.best = resized(b.best, len(b.queries))
+	b.units = offheap.Resize(b.units, len(b.queries)*dims)
+	b.floors = offheap.Resize(b.floors, len(b.queries))
+	b.best = offheap.Resize(b.best, len(b.queries))
 	b.probes.Reset(dims)
 	for i, query := range b.queries {
 		unit := b.units[i*dims:][:dims]

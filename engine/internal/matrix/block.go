@@ -23,7 +23,7 @@ type Block struct {
 // Rows are then filled in order.
 func (b *Block) Reset(rows, layers int, p Shape) {
 	n := layers * p.stripes()
-	*b = Block{p.Stripe, p.stripes(), slices.Grow(b.tiles[:0], n)[:n], b.scales[:0], rows}
+	*b = Block{p.Stripe, p.stripes(), offheap.Resize(b.tiles, n), b.scales[:0], rows}
 	for i, tile := range b.tiles {
 		b.tiles[i] = append(tile[:0], make([]uint32, rows)...)
 	}

@@ -2,7 +2,6 @@ package spacefile
 
 import (
 	"math"
-	"slices"
 
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/vec"
@@ -35,8 +34,8 @@ func (b *block) add(vector []float32) {
 	}
 	const spare = 16 // that asm.Compact may write past its result
 	dims := len(vector)
-	b.positions = slices.Grow(b.positions[:0], dims+spare)[:dims+spare]
-	b.values = slices.Grow(b.values[:0], dims+spare)[:dims+spare]
+	b.positions = offheap.Resize(b.positions, dims+spare)
+	b.values = offheap.Resize(b.values, dims+spare)
 	n := asm.Compact(b.positions, b.values, vector)
 	b.positions[n] = 0
 	list, positions := b.values[:n], offheap.Bytes(b.positions[:n+n%2])
@@ -88,7 +87,7 @@ func (b *block) addRounded(vector []float32) {
 	if norm == 0 {
 		return
 	}
-	b.values = slices.Grow(b.values[:0], len(vector))[:len(vector)]
+	b.values = offheap.Resize(b.values, len(vector))
 	asm.Dequantise(b.values, b.quantised[start:], 1, 1)
 	b.quantised = append(b.quantised[:len(b.quantised)-2], math.Float32bits(float32(1/vec.Length(b.values))), 0)
 }

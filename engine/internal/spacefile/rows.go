@@ -128,7 +128,7 @@ func (r Row) Floats(buffer *[]float32) Row {
 	if r.levels == nil {
 		return r
 	}
-	*buffer = slices.Grow((*buffer)[:0], r.size)[:r.size]
+	*buffer = offheap.Resize(*buffer, r.size)
 	asm.Dequantise(*buffer, r.levels, r.stride, r.step)
 	return Row{Values: *buffer, Positions: r.Positions}
 }

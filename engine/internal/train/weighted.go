@@ -9,6 +9,7 @@ import (
 	"github.com/lexspace/lexspace/asm"
 	"github.com/lexspace/lexspace/engine/internal/count"
 	"github.com/lexspace/lexspace/engine/internal/matrix"
+	"github.com/lexspace/lexspace/index/plumbing/offheap"
 	"github.com/lexspace/lexspace/index/plumbing/parallel"
 )
 
@@ -147,7 +148,8 @@ func (b *rowBuffers) weigh(w *weigher, tally *asm.Tally) {
 	}
 	contexts, counts := tally.Drain()
 	all := len(contexts)
-	sideContexts, sideCounts := slices.Grow(b.sideContexts[:0], all)[:all], slices.Grow(b.sideCounts[:0], all)[:all]
+	sideContexts := offheap.Resize(b.sideContexts, all)
+	sideCounts := offheap.Resize(b.sideCounts, all)
 	b.sideContexts, b.sideCounts = sideContexts, sideCounts
 	// Each context is written to both lists, and one of them moves on: a branch would be mispredicted.
 	n, limit := 0, w.sideContexts

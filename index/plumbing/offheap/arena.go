@@ -128,3 +128,6 @@ func Grow[T any](s []T, n int) []T {
 	}
 	return slices.Grow(s, len(s)+n)
 }
+
+// Resize returns n elements that may hold any values, in the memory of s if that has room.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -175,7 +175,7 @@ func splitJapanese(ends []int, text []byte) ([]int, error) {
 	l := latticePool.Get().(*lattice)
 	defer latticePool.Put(l)
 	l.japanese = d
-	l.ending = slices.Grow(l.ending[:0], len(text)+2)[:len(text)+2]
+	l.ending = offheap.Resize(l.ending, len(text)+2)
 	for i := range l.ending {
 		l.ending[i] = l.ending[i][:0]
 	}
