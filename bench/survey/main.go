@@ -27,7 +27,6 @@ import (
 
 type survey struct {
 	program         string
-	text            []byte
 	shapes          []string
 	rows            *regexp.Regexp
 	length, timeout time.Duration
@@ -51,17 +50,18 @@ func main() {
 		if s.rows, err = regexp.Compile(*rows); err != nil {
 			return err
 		}
+		var text []byte
 		if *corpus == "" {
-			s.text = []byte(zipf.Text(1_000_000, 1))
-		} else if s.text, err = os.ReadFile(*corpus); err != nil {
+			text = []byte(zipf.Text(1_000_000, 1))
+		} else if text, err = os.ReadFile(*corpus); err != nil {
 			return err
 		}
-		return s.run(ctx, dir, os.Stdout)
+		return s.run(ctx, text, dir, os.Stdout)
 	})
 }
 
 // run prints what it could time, and returns the errors of the rest.
-func (s *survey) run(ctx context.Context, dir string, out io.Writer) (failed error) {
+func (s *survey) run(ctx context.Context, text []byte, dir string, out io.Writer) (failed error) {
 	chosen := slices.DeleteFunc(slices.Clone(features), func(f feature) bool { return !s.rows.MatchString(f.name) })
 	if len(chosen) == 0 {
 		return fmt.Errorf("no feature matches %q", s.rows)
@@ -76,13 +76,12 @@ func (s *survey) run(ctx context.Context, dir string, out io.Writer) (failed err
 		if i < 0 {
 			return fmt.Errorf("%q is not one of %s", name, shapeNames())
 		}
-		in, err := newInputs(ctx, program, filepath.Join(dir, name), shapes[i], s.text)
+		in, err := newInputs(ctx, program, filepath.Join(dir, name), shapes[i], text)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		columns = append(columns, in)
 	}
-	s.text = nil
 	timing.ForgetPeak()
 	fmt.Fprintf(out, "| ms (MiB) | %s |\n|%s\n", strings.Join(s.shapes, " | "), strings.Repeat(" --- |", 1+len(columns)))
 	for _, f := range chosen {

@@ -12,17 +12,18 @@ import (
 )
 
 func TestEveryFeatureRuns(t *testing.T) {
-	s := survey{text: []byte(zipf.Text(5000, 1)), shapes: []string{"tiny"}, rows: regexp.MustCompile(""), timeout: time.Minute}
+	text := []byte(zipf.Text(5000, 1))
+	s := survey{shapes: []string{"tiny"}, rows: regexp.MustCompile(""), timeout: time.Minute}
 	dir := t.TempDir()
 	var out strings.Builder
-	if err := s.run(t.Context(), dir, &out); err != nil {
+	if err := s.run(t.Context(), text, dir, &out); err != nil {
 		t.Fatal(err)
 	}
 	if timed := regexp.MustCompile(`\| [\d.]+ \(\d+\) \|\n`).FindAllString(out.String(), -1); len(timed) != len(features) {
 		t.Errorf("%d of %d features have a time:\n%s", len(timed), len(features), &out)
 	}
 	s.program, s.rows, s.timeout = filepath.Join(dir, "lexspace.exe"), regexp.MustCompile("^index$"), time.Nanosecond
-	if err := s.run(t.Context(), t.TempDir(), &out); err != nil || !strings.HasSuffix(out.String(), "| index | over 0 |\n") {
+	if err := s.run(t.Context(), text, t.TempDir(), &out); err != nil || !strings.HasSuffix(out.String(), "| index | over 0 |\n") {
 		t.Errorf("a slow run gave %v:\n%s", err, &out)
 	}
 }
