@@ -6,9 +6,9 @@ package main
 import "C"
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"sync"
 	"sync/atomic"
 
@@ -102,9 +102,11 @@ func lexspace_go_call(handle C.lexspace_handle, operation, request *C.char, out 
 		q := question{function: "call", name: C.GoString(operation), text: C.GoString(request)}
 		_, err := m.deliver(out, q, func(a *answer) error {
 			response, err := m.Call(m.ctx, q.name, []byte(q.text))
-			if err == nil {
-				a.text, err = json.Marshal(response)
+			if err != nil {
+				return err
 			}
+			pieces, err := service.Encode(m.ctx, response)
+			a.text = bytes.Join(pieces, nil)
 			return err
 		})
 		return err

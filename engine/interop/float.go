@@ -49,10 +49,11 @@ func cutFloat(s string) (x float32, rest string, ok bool) {
 	return float32(wide), rest, err == nil && !math.IsNaN(wide) && !math.IsInf(wide, 0)
 }
 
-// appendFloat appends the shortest decimal that reads back as x, as strconv's format 'g' does. Between its
-// limits, twelve decimals are enough, a float64 holds every product exactly, and no midpoint of two float32s has
-// so few decimals. Signs and lengths are random, so it writes everything, and cuts off what is not wanted.
-func appendFloat(dst []byte, x float32) []byte {
+// AppendDecimal appends the shortest decimal that reads back as x, as strconv's format 'g' does, but sooner.
+//
+// Between its limits, twelve decimals are enough, a float64 holds every product exactly, and no midpoint of two
+// float32s has so few decimals. Signs and lengths are random, so it writes everything, and cuts off what is not wanted.
+func AppendDecimal(dst []byte, x float32) []byte {
 	raw := math.Float32bits(x)
 	size := math.Abs(float64(x))
 	// Round numbers are left out too: a whole one has no point, and a power of two is nearer to its lower neighbour.

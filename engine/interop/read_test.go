@@ -204,9 +204,9 @@ func TestCutFloatMatchesStrconv(t *testing.T) {
 	}
 }
 
-func TestAppendFloatMatchesStrconv(t *testing.T) {
+func TestAppendDecimalMatchesStrconv(t *testing.T) {
 	check := func(x float32) {
-		if got, want := string(appendFloat(nil, x)), strconv.FormatFloat(float64(x), 'g', -1, 32); got != want {
+		if got, want := string(AppendDecimal(nil, x)), strconv.FormatFloat(float64(x), 'g', -1, 32); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 	}

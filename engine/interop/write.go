@@ -144,7 +144,7 @@ func (f Format) appendRow(dst []byte, word string, row []float32) []byte {
 	}
 	dst = append(dst, word...)
 	for _, x := range row {
-		dst = appendFloat(append(dst, ' '), x)
+		dst = AppendDecimal(append(dst, ' '), x)
 	}
 	return append(dst, '\n')
 }

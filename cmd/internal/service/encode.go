@@ -2,12 +2,15 @@ package service
 
 // encoding/json cannot be stopped, and grows one buffer to twice an answer's size.
 // So the long lists of an answer are given to it a batch at a time.
+// It is also slow to spell numbers, so lists of vectors are not given to it at all.
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
+
+	"github.com/lexspace/lexspace/engine/interop"
 )
 
 // encodeBatch is so many elements. As vectors of 300 dimensions they are under half a megabyte.
@@ -35,7 +38,9 @@ func Encode(ctx context.Context, response any) (pieces [][]byte, err error) {
 	return append(pieces, []byte("}")), nil
 }
 
-func isLongList(v reflect.Value) bool { return v.Kind() == reflect.Slice && v.Len() > encodeBatch }
+func isLongList(v reflect.Value) bool {
+	return v.Kind() == reflect.Slice && v.Len() > encodeBatch || v.Type() == reflect.TypeFor[[][]float32]() && v.Len() > 0
+}
 
 func hasLongList(object reflect.Value) bool {
 	for i := range object.NumField() {
@@ -68,9 +73,26 @@ func marshal(ctx context.Context, value any) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if vectors, ok := value.([][]float32); ok && len(vectors) > 0 {
+		return marshalVectors(vectors), nil
+	}
 	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, failure(Internal, "%v", err)
 	}
 	return data, nil
+}
+
+// marshalVectors takes one or more vectors of one length, whose values are finite.
+func marshalVectors(vectors [][]float32) []byte {
+	data := make([]byte, 0, len(vectors)*len(vectors[0])*len("-0.012345678,"))
+	data = append(data, '[')
+	for _, vector := range vectors {
+		data = append(data, '[')
+		for _, x := range vector {
+			data = append(interop.AppendDecimal(data, x), ',')
+		}
+		data = append(data[:len(data)-1], "],"...)
+	}
+	return append(data[:len(data)-1], ']')
 }

@@ -3,7 +3,9 @@ package service_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"reflect"
 	"testing"
 
 	"github.com/lexspace/lexspace/cmd/internal/service"
@@ -18,13 +20,16 @@ func TestEncodeIsMarshal(t *testing.T) {
 		{"similar", `{"word":"tea","top":101}`},
 		{"concordance", `{"pattern":"*","top":200}`},
 		{"expect", `{"text":"zzz ___","top":1000,"evidence":1}`},
+		{"embed", `{"texts":["a cup of tea",""]}`},
 		{"vector", `{"word":"tea"}`},
 	} {
 		response, err := m.Call(t.Context(), c[0], []byte(c[1]))
 		must(t, err)
 		pieces, err := service.Encode(t.Context(), response)
 		must(t, err)
-		if len(pieces) == 1 || !bytes.Equal(bytes.Join(pieces, nil), encode(t, response)) {
+		var got, want any // numbers may be spelled in two ways
+		must(t, errors.Join(json.Unmarshal(bytes.Join(pieces, nil), &got), json.Unmarshal(encode(t, response), &want)))
+		if len(pieces) == 1 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%v: %d pieces, which start %.200s", c, len(pieces), bytes.Join(pieces, nil))
 		}
 		if _, err := service.Encode(ended, response); !errors.Is(err, context.Canceled) {
