@@ -16,6 +16,7 @@ import (
 	"github.com/lexspace/lexspace/bench/internal/sample"
 	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/index/text"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // the corpus may quote Chinese or Japanese
 )
 
 // A system is timed as a whole process, from text to a file of vectors.

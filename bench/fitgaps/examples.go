@@ -14,6 +14,7 @@ import (
 	"github.com/lexspace/lexspace/engine/expect"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // the text may quote Chinese or Japanese
 )
 
 // rivalsPerGap is about how many tokens stand in for the whole lexicon, in a sampled softmax.

@@ -22,6 +22,7 @@ import (
 	"github.com/lexspace/lexspace/engine/space"
 	"github.com/lexspace/lexspace/index"
 	"github.com/lexspace/lexspace/index/job"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // the text may quote Chinese or Japanese
 )
 
 // paper is Table 2: recall on the first quarter of SemEval-2007's test instances,

@@ -37,6 +37,18 @@ func TestRunPrintsEveryRow(t *testing.T) {
 	}
 }
 
+func TestTheCorpusMayQuoteChinese(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "corpus.txt")
+	if err := os.WriteFile(path, []byte("It means 我们今天在北京大学学习中文和历史.\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	corpus, err := readCorpus(t.Context(), path, job.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	corpus.Close()
+}
+
 func TestShortcutsChangeNoResult(t *testing.T) {
 	ctx := context.Background()
 	corpus, err := readCorpus(ctx, village, job.Options{})

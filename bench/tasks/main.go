@@ -21,6 +21,7 @@ import (
 	"github.com/lexspace/lexspace/bench/internal/sample"
 	"github.com/lexspace/lexspace/bench/internal/timing"
 	"github.com/lexspace/lexspace/index/text"
+	_ "github.com/lexspace/lexspace/index/text/dictionaries" // the corpus may quote Chinese or Japanese
 )
 
 const gapWidth = 10 // words on each side, as in a sentence of ordinary length
