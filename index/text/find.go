@@ -44,18 +44,7 @@ func Find(ctx context.Context, paths []string, format Format, opts job.Options) 
 		}
 	}
 	f.seen = nil
-	opener := format.opener(opts)
-	opener.Trial = true
-	openers := slices.Repeat([]formats.Opener{opener}, opts.Workers())
-	var room atomic.Int64
-	room.Store(opener.Budget / heldShare)
-	err = parallel.For(ctx, len(openers), len(f.found), func(worker, i int) error {
-		if c := &f.found[i]; c.Path != "" {
-			c.problem = c.check(ctx, &openers[worker], &room)
-		}
-		return nil
-	})
-	if err != nil {
+	if err := f.check(format.opener(opts), opts.Workers()); err != nil {
 		return nil, f.skipped, err
 	}
 	for _, span := range f.folders {
@@ -99,6 +88,30 @@ type candidate struct {
 	inFolder bool
 	role     role
 	problem  error
+}
+
+// opensAtOnce is how many files are opened at a time, however few the threads. For a small
+// file that is not cached, opening and reading are nearly all waiting, and a disk can serve many.
+const opensAtOnce = 16
+
+// check notes the problem of each file that was found.
+func (f *finder) check(opener formats.Opener, threads int) error {
+	each := func(workers int, try func(worker int, s *Source) error) error {
+		return parallel.For(f.ctx, workers, len(f.found), func(worker, i int) error {
+			if c := &f.found[i]; c.Path != "" && c.problem == nil {
+				c.problem = try(worker, &c.Source)
+			}
+			return nil
+		})
+	}
+	var room atomic.Int64
+	room.Store(opener.Budget / heldShare)
+	if err := each(max(threads, opensAtOnce), func(_ int, s *Source) error { return s.measure(&room) }); err != nil {
+		return err
+	}
+	opener.Trial = true
+	openers := slices.Repeat([]formats.Opener{opener}, threads)
+	return each(threads, func(worker int, s *Source) error { return s.check(f.ctx, &openers[worker]) })
 }
 
 func (f *finder) add(path string) error {

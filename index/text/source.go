@@ -103,12 +103,8 @@ func (s Source) Digest(ctx context.Context) (Digest, error) {
 	return formats.DigestOf(ctx, raw)
 }
 
-// check reports what would stop a file from being read, as far as its start shows.
-// It holds a small file if there is room.
-func (s *Source) check(ctx context.Context, opener *formats.Opener, room *atomic.Int64) error {
-	if err := s.measure(room); err != nil {
-		return err
-	}
+// check reports what would stop a measured file from being read, as far as its start shows.
+func (s *Source) check(ctx context.Context, opener *formats.Opener) error {
 	file, err := s.open(ctx, opener, sourceNotes{})
 	if err != nil {
 		return err
