@@ -2,7 +2,7 @@ package service
 
 // encoding/json cannot be stopped, and grows one buffer to twice an answer's size.
 // So the long lists of an answer are given to it a batch at a time.
-// It is also slow to spell numbers, so lists of vectors are not given to it at all.
+// It is also slow to spell numbers, so those of vectors are spelled here, in the same way.
 
 import (
 	"context"
@@ -69,30 +69,43 @@ func appendValue(ctx context.Context, pieces [][]byte, v reflect.Value) ([][]byt
 	return append(pieces, []byte("]")), nil
 }
 
-func marshal(ctx context.Context, value any) ([]byte, error) {
+func marshal(ctx context.Context, value any) (data []byte, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if vectors, ok := value.([][]float32); ok && len(vectors) > 0 {
-		return marshalVectors(vectors), nil
+		data, err = marshalVectors(vectors)
+	} else {
+		data, err = json.Marshal(value)
 	}
-	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, failure(Internal, "%v", err)
 	}
 	return data, nil
 }
 
-// marshalVectors takes one or more vectors of one length, whose values are finite.
-func marshalVectors(vectors [][]float32) []byte {
+// marshalVectors is [json.Marshal] for one or more vectors, none of them nil.
+func marshalVectors(vectors [][]float32) ([]byte, error) {
 	data := make([]byte, 0, len(vectors)*len(vectors[0])*len("-0.012345678,"))
 	data = append(data, '[')
 	for _, vector := range vectors {
 		data = append(data, '[')
-		for _, x := range vector {
-			data = append(interop.AppendDecimal(data, x), ',')
+		for i, x := range vector {
+			if i > 0 {
+				data = append(data, ',')
+			}
+			// Where a number needs no exponent, the two spell it alike.
+			if size := max(x, -x); size == 0 || 1e-4 <= size && size < 1e6 {
+				data = interop.AppendDecimal(data, x)
+				continue
+			}
+			number, err := json.Marshal(x)
+			if err != nil {
+				return nil, err
+			}
+			data = append(data, number...)
 		}
-		data = append(data[:len(data)-1], "],"...)
+		data = append(data, "],"...)
 	}
-	return append(data[:len(data)-1], ']')
+	return append(data[:len(data)-1], ']'), nil
 }

@@ -3,9 +3,8 @@ package service_test
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"reflect"
+	"math"
 	"testing"
 
 	"github.com/lexspace/lexspace/cmd/internal/service"
@@ -27,9 +26,7 @@ func TestEncodeIsMarshal(t *testing.T) {
 		must(t, err)
 		pieces, err := service.Encode(t.Context(), response)
 		must(t, err)
-		var got, want any // numbers may be spelled in two ways
-		must(t, errors.Join(json.Unmarshal(bytes.Join(pieces, nil), &got), json.Unmarshal(encode(t, response), &want)))
-		if len(pieces) == 1 || !reflect.DeepEqual(got, want) {
+		if len(pieces) == 1 || !bytes.Equal(bytes.Join(pieces, nil), encode(t, response)) {
 			t.Errorf("%v: %d pieces, which start %.200s", c, len(pieces), bytes.Join(pieces, nil))
 		}
 		if _, err := service.Encode(ended, response); !errors.Is(err, context.Canceled) {
@@ -49,5 +46,20 @@ func TestOperationsStop(t *testing.T) {
 		if _, err := m.Answer(ended, request, 1); m.Cost(request) > service.Scan && !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestEncodeSpellsVectorsAsMarshal(t *testing.T) {
+	type response struct {
+		Vectors [][]float32 `json:"vectors"`
+	}
+	edges := response{[][]float32{{0, 1, -0.25, 0.1234567, 1e-4, 9.9999e-5, -1e-6, 1e-7, 999999.9, 1e6, 1e21}, {}}}
+	pieces, err := service.Encode(t.Context(), edges)
+	must(t, err)
+	if got, want := bytes.Join(pieces, nil), encode(t, edges); !bytes.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if _, err := service.Encode(t.Context(), response{[][]float32{{float32(math.NaN())}}}); err == nil {
+		t.Error("NaN was written")
 	}
 }
