@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lexspace/lexspace/engine/interop"
 	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 )
@@ -127,7 +128,7 @@ func appendCell(dst []byte, cell any) []byte {
 	case decimal:
 		return strconv.AppendFloat(dst, cell.value, 'f', cell.places, 64)
 	case float32:
-		return strconv.AppendFloat(dst, float64(cell), 'g', -1, 32)
+		return interop.AppendDecimal(dst, cell)
 	case int:
 		return strconv.AppendInt(dst, int64(cell), 10)
 	case uint64:

@@ -42,6 +42,14 @@ type Table struct {
 	Source
 }
 
+// wholeRows returns how many of the first rows go in the section of rows.
+func (t *Table) wholeRows() int {
+	if t.Quantise {
+		return len(t.Words) - t.Rounded
+	}
+	return len(t.Words)
+}
+
 // fill makes b a block of the source, whose first row is that of the table.
 func (t *Table) fill(worker, number, first int, b *block) error {
 	b.reset(t.Quantise)
@@ -49,9 +57,8 @@ func (t *Table) fill(worker, number, first int, b *block) error {
 		t.load(number, b)
 		return nil
 	}
-	b.whole = len(t.Words) - first
+	b.whole = t.wholeRows() - first
 	if t.Quantise {
-		b.whole -= t.Rounded
 		rows := t.Cuts[number+1] - t.Cuts[number] // which are dense as a rule
 		b.data = slices.Grow(b.data, 4*t.Dims*min(rows, max(b.whole, 0)))
 		b.quantised = slices.Grow(b.quantised, rows*asm.QuantisedWords(t.Dims))

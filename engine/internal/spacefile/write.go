@@ -15,7 +15,7 @@ func Write(ctx context.Context, w *store.Writer, t Table, others func(), opts jo
 	tw := newTableWriter(w, t, opts)
 	defer tw.quantised.close()
 	w.Begin("rows")
-	// In turn, the disk would stand idle while the rounded rows are made, and the threads afterwards.
+	// The two run at once, or the disk would stand idle while the rounded rows are made, and the threads afterwards.
 	err = parallel.Run(ctx, 2, func(ctx context.Context, i int) error {
 		if i == 0 {
 			return tw.writeRows(ctx)
@@ -37,7 +37,6 @@ type tableWriter struct {
 	w         *store.Writer
 	meter     *job.Meter
 	tasks     int
-	whole     int // how many rows go in the section of rows
 	quantised *quantisedCopy
 	made      chan int // how many rows have been, once the section of rows is complete
 
@@ -47,17 +46,16 @@ type tableWriter struct {
 }
 
 func newTableWriter(w *store.Writer, t Table, opts job.Options) *tableWriter {
-	tw := &tableWriter{Table: t, w: w, tasks: 1, whole: len(t.Words), quantised: new(quantisedCopy)}
+	tw := &tableWriter{Table: t, w: w, tasks: 1, quantised: new(quantisedCopy)}
 	tw.meter = opts.Stage("making vectors", "", cost(t.Counts))
 	if len(t.Words) > 0 {
 		tw.tasks = len(t.Cuts)
 	}
 	if t.Quantise {
 		tw.quantised = newQuantisedCopy(len(t.Words), t.Dims, opts)
-		tw.whole -= t.Rounded
 	}
 	tw.made = make(chan int, tw.tasks)
-	tw.ends = make([]uint64, 1, tw.whole+1)
+	tw.ends = make([]uint64, 1, t.wholeRows()+1)
 	tw.norms = make([]float32, 0, len(t.Words))
 	return tw
 }
@@ -97,7 +95,7 @@ func (tw *tableWriter) writeBlock(_ int, b *block) error {
 			return err
 		}
 	}
-	if len(tw.norms) >= tw.whole {
+	if len(tw.norms) >= tw.wholeRows() {
 		tw.made <- len(tw.norms)
 	}
 	return tw.quantised.add(b.quantised)
